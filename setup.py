@@ -1,0 +1,17 @@
+"""Builds the ROS-free library for pip. colcon uses CMakeLists.txt instead."""
+
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+sources = Path("compiled_modules.txt").read_text().split()
+extensions = [
+    Extension(source.removesuffix(".py").replace("/", "."), [source], language="c++")
+    for source in sources
+]
+
+setup(
+    packages=find_packages(include=["strips_planner*"]),
+    ext_modules=cythonize(extensions, build_dir="build/cython", language_level=3),
+)

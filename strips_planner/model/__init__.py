@@ -1,0 +1,1 @@
+"""Facts, actions, tasks and plans: immutable values and what they mean."""

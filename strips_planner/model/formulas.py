@@ -1,0 +1,167 @@
+"""Conditions and goals, in negation normal form. `str` gives their PDDL text."""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from strips_planner.model.facts import Binding, Literal, bind, is_variable, show
+from strips_planner.model.numbers import (
+    Expression,
+    bind_expression,
+    function_terms,
+    show_expression,
+)
+
+RELATIONS: dict[str, Callable[[float, float], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+
+
+class Variable(NamedTuple):
+    """A parameter or quantified variable, which ranges over the objects of any of `types`."""
+
+    name: str
+    types: tuple[str, ...] = ("object",)
+
+    def __str__(self) -> str:
+        kind = self.types[0] if len(self.types) == 1 else show(("either", *self.types))
+        return f"{self.name} - {kind}"
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    parts: tuple["Formula", ...]
+
+    def __str__(self) -> str:
+        return show(("and", *map(str, self.parts)))
+
+
+@dataclass(frozen=True, slots=True)
+class Or:
+    parts: tuple["Formula", ...]
+
+    def __str__(self) -> str:
+        return show(("or", *map(str, self.parts)))
+
+
+@dataclass(frozen=True, slots=True)
+class Quantified:
+    """`forall` if `universal`, else `exists`."""
+
+    universal: bool
+    variables: tuple[Variable, ...]
+    body: "Formula"
+
+    def __str__(self) -> str:
+        word = "forall" if self.universal else "exists"
+        return f"({word} {show(tuple(map(str, self.variables)))} {self.body})"
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """A relation between two numbers. It does not hold where either is undefined."""
+
+    relation: str
+    left: Expression
+    right: Expression
+    positive: bool = True
+
+    def __str__(self) -> str:
+        text = show((self.relation, show_expression(self.left), show_expression(self.right)))
+        return text if self.positive else f"(not {text})"
+
+
+Formula = Literal | And | Or | Quantified | Comparison
+
+TRUE = And(())
+FALSE = Or(())
+
+
+def conjuncts(formula: Formula) -> tuple[Formula, ...]:
+    return formula.parts if isinstance(formula, And) else (formula,)
+
+
+def disjuncts(formula: Formula) -> tuple[Formula, ...]:
+    return formula.parts if isinstance(formula, Or) else (formula,)
+
+
+def all_of(formulas: Iterable[Formula]) -> Formula:
+    """The flat conjunction. A constant result is `TRUE` or `FALSE` itself."""
+    parts: list[Formula] = []
+    for formula in formulas:
+        if formula is FALSE:
+            return FALSE
+        parts += conjuncts(formula)
+    return And(tuple(parts)) if len(parts) > 1 else parts[0] if parts else TRUE
+
+
+def any_of(formulas: Iterable[Formula]) -> Formula:
+    """The flat disjunction. A constant result is `TRUE` or `FALSE` itself."""
+    parts: list[Formula] = []
+    for formula in formulas:
+        if formula is TRUE:
+            return TRUE
+        parts += disjuncts(formula)
+    return Or(tuple(parts)) if len(parts) > 1 else parts[0] if parts else FALSE
+
+
+def negate(formula: Formula) -> Formula:
+    if isinstance(formula, Literal):
+        return formula.negated()
+    if isinstance(formula, And):
+        return any_of(map(negate, formula.parts))
+    if isinstance(formula, Or):
+        return all_of(map(negate, formula.parts))
+    if isinstance(formula, Quantified):
+        return Quantified(not formula.universal, formula.variables, negate(formula.body))
+    return Comparison(formula.relation, formula.left, formula.right, not formula.positive)
+
+
+def rewrite(formula: Formula, leaf: Callable[[Literal | Comparison], Formula]) -> Formula:
+    """Replace each literal and comparison by what `leaf` makes of it."""
+    if isinstance(formula, And):
+        return all_of(rewrite(part, leaf) for part in formula.parts)
+    if isinstance(formula, Or):
+        return any_of(rewrite(part, leaf) for part in formula.parts)
+    if isinstance(formula, Quantified):
+        return Quantified(formula.universal, formula.variables, rewrite(formula.body, leaf))
+    return leaf(formula)
+
+
+def substitute(formula: Formula, binding: Binding) -> Formula:
+    """Bind free variables. None is captured: the reader never lets one variable hide another."""
+
+    def bound(leaf: Literal | Comparison) -> Formula:
+        if isinstance(leaf, Literal):
+            return Literal(bind(leaf.fact, binding), leaf.positive)
+        left, right = bind_expression(leaf.left, binding), bind_expression(leaf.right, binding)
+        return Comparison(leaf.relation, left, right, leaf.positive)
+
+    return rewrite(formula, bound)
+
+
+def literals(formula: Formula) -> Iterator[Literal]:
+    """Every literal in the formula, at any depth."""
+    if isinstance(formula, Literal):
+        yield formula
+    elif isinstance(formula, Quantified):
+        yield from literals(formula.body)
+    elif not isinstance(formula, Comparison):
+        for part in formula.parts:
+            yield from literals(part)
+
+
+def free_variables(formula: Formula) -> set[str]:
+    if isinstance(formula, Literal):
+        return set(filter(is_variable, formula.fact))
+    if isinstance(formula, Comparison):
+        terms = function_terms(formula.left) + function_terms(formula.right)
+        return {name for term in terms for name in term if is_variable(name)}
+    if isinstance(formula, Quantified):
+        return free_variables(formula.body) - {variable.name for variable in formula.variables}
+    return set().union(*map(free_variables, formula.parts))

@@ -1,0 +1,37 @@
+"""The stated limits on input, and the deadline that every long computation watches."""
+
+import math
+import time
+from collections.abc import Callable
+
+from strips_planner.model.errors import GaveUp
+
+MAX_FILE_BYTES = 16 * 2**20
+MAX_NESTING = 100
+MAX_GROUND_ACTIONS = 3_000_000
+MAX_EXPANSIONS = 3_000_000
+
+
+class Deadline:
+    """Ends work after `seconds`, or as soon as `canceled` returns true."""
+
+    def __init__(self, seconds: float = math.inf, canceled: Callable[[], bool] = bool) -> None:
+        self._seconds = seconds
+        self._end = time.monotonic() + seconds
+        self._canceled = canceled
+        self._ticks = 0
+
+    def passed(self) -> bool:
+        return time.monotonic() >= self._end or self._canceled()
+
+    def check(self) -> None:
+        """Raise `GaveUp` if it is time to stop."""
+        if self.passed():
+            limit = f"the time limit of {self._seconds:g} s was reached"
+            raise GaveUp("planning was canceled" if self._canceled() else limit)
+
+    def tick(self) -> None:
+        """A cheap `check` for inner loops."""
+        self._ticks += 1
+        if not self._ticks & 255:
+            self.check()

@@ -1,0 +1,113 @@
+"""What holds in a state, and why."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from strips_planner.model.facts import Binding, Fact, Literal
+from strips_planner.model.formulas import And, Formula, Or, conjuncts, substitute
+from strips_planner.model.task import Task
+from strips_planner.model.universe import Universe
+
+Verdict = tuple[bool, list[Literal]]
+"""Whether a ground formula holds, and true literals that are enough to make it so."""
+
+
+class State:
+    """The true facts; all others are false. Derived facts are worked out when asked for."""
+
+    def __init__(self, universe: Universe, fluents: frozenset[Fact]) -> None:
+        self.universe = universe
+        self.fluents = fluents
+        self._derived: dict[Fact, Verdict] = {}
+
+    @classmethod
+    def of(cls, task: Task, universe: Universe | None = None) -> "State":
+        """The task's initial state."""
+        universe = universe or Universe(task)
+        return cls(universe, task.facts - universe.facts)
+
+    @property
+    def facts(self) -> frozenset[Fact]:
+        """The static and the fluent facts."""
+        return self.universe.facts | self.fluents
+
+    def after(self, changes: Iterable[Literal]) -> "State":
+        """The state less the deletes, plus the adds: an add wins."""
+        changes = list(changes)
+        if not changes:
+            return self
+        fluents = set(self.fluents)
+        fluents.difference_update([change.fact for change in changes if not change.positive])
+        fluents.update([change.fact for change in changes if change.positive])
+        return State(self.universe, frozenset(fluents))
+
+    def holds(self, formula: Formula, binding: Binding | None = None) -> bool:
+        return _judge(self.universe.instantiate(formula, binding or {}), self._is_true)[0]
+
+    def support(self, formula: Formula, binding: Binding | None = None) -> Verdict:
+        """Whether the formula holds, and fluent literals that keep it that way while they hold."""
+        holds, reasons = _judge(self.universe.instantiate(formula, binding or {}), self._is_true)
+        if not self.universe.domain.rules:
+            return holds, reasons
+        basic, seen = [], set()
+        while reasons:
+            literal = reasons.pop()
+            if literal not in seen:
+                seen.add(literal)
+                if literal.fact in self._derived:
+                    reasons += self._derived[literal.fact][1]
+                else:
+                    basic.append(literal)
+        return holds, basic
+
+    def unmet(self, formula: Formula, binding: Binding | None = None) -> Formula | None:
+        """The first part of a conjunction that does not hold."""
+        failed = (part for part in conjuncts(formula) if not self.holds(part, binding))
+        return next((substitute(part, binding or {}) for part in failed), None)
+
+    def _is_true(self, fact: Fact) -> bool:
+        if fact[0] not in self.universe.domain.rules:
+            return fact in self.fluents
+        if fact not in self._derived:
+            self._derive(fact)
+        return self._derived[fact][0]
+
+    def _derive(self, root: Fact) -> None:
+        """Find the least fixpoint of the rules of one stratum, as far as `root` depends on them."""
+        strata = self.universe.domain.derived
+        watchers: dict[Fact, list[Fact]] = defaultdict(list)
+        found: dict[Fact, Verdict] = {root: (False, [])}
+        agenda = [root]
+
+        def so_far(fact: Fact) -> bool:
+            if strata.get(fact[0]) != strata[root[0]] or fact in self._derived:
+                return self._is_true(fact)
+            if fact not in found:
+                found[fact] = (False, [])
+                agenda.append(fact)
+            watchers[fact].append(current)
+            return found[fact][0]
+
+        while agenda:
+            current = agenda.pop()
+            if not found[current][0]:
+                found[current] = _judge(self.universe.definition(current), so_far)
+                if found[current][0]:
+                    agenda += watchers.pop(current, ())
+        self._derived.update(found)
+
+
+def _judge(formula: Formula, is_true: Callable[[Fact], bool]) -> Verdict:
+    if isinstance(formula, Literal):
+        holds = is_true(formula.fact) == formula.positive
+        return holds, [formula if holds else formula.negated()]
+    if not isinstance(formula, And | Or):
+        raise TypeError(f"not ground: {formula}")
+    decisive = isinstance(formula, Or)
+    reasons: list[Literal] = []
+    for part in formula.parts:
+        holds, because = _judge(part, is_true)
+        if holds == decisive:
+            return holds, because
+        reasons += because
+    return not decisive, reasons

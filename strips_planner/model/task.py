@@ -1,0 +1,96 @@
+"""Domains and planning tasks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from strips_planner.model.facts import Binding, Call, Fact, Literal
+from strips_planner.model.formulas import TRUE, Formula, Variable
+from strips_planner.model.numbers import Expression, Values
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Makes `literals` true, for each binding of `variables` under which the conditions hold.
+
+    `condition` is read just before the effect, and `start_condition` when the action starts.
+    """
+
+    literals: tuple[Literal, ...]
+    variables: tuple[Variable, ...] = ()
+    condition: Formula = TRUE
+    start_condition: Formula = TRUE
+
+
+@dataclass(frozen=True)
+class Action:
+    """An action schema. One that is not durative has only a precondition and effects."""
+
+    name: str
+    parameters: tuple[Variable, ...]
+    precondition: Formula
+    effects: tuple[Effect, ...]
+    cost: Expression = 1.0
+    durative: bool = False
+    duration: Expression = 1.0
+    invariant: Formula = TRUE
+    end_condition: Formula = TRUE
+    end_effects: tuple[Effect, ...] = ()
+
+    def binding(self, call: Call) -> Binding:
+        return {variable.name: arg for variable, arg in zip(self.parameters, call[1:], strict=True)}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One way to derive a predicate."""
+
+    parameters: tuple[Variable, ...]
+    body: Formula
+
+
+@dataclass(frozen=True)
+class Domain:
+    """`types` maps each type to all the types that it is: itself, its ancestors and `object`.
+
+    `derived` maps each derived predicate to its stratum: it negates only those of lower strata.
+    """
+
+    name: str
+    types: Mapping[str, frozenset[str]]
+    constants: Mapping[str, str]
+    predicates: Mapping[str, tuple[Variable, ...]]
+    functions: Mapping[str, tuple[Variable, ...]]
+    actions: Mapping[str, Action]
+    rules: Mapping[str, tuple[Rule, ...]] = field(default_factory=dict)
+    derived: Mapping[str, int] = field(default_factory=dict)
+
+    @cached_property
+    def fluent(self) -> frozenset[str]:
+        """The predicates that some action changes."""
+        return frozenset(
+            literal.fact[0]
+            for action in self.actions.values()
+            for effect in action.effects + action.end_effects
+            for literal in effect.literals
+        )
+
+    @cached_property
+    def static(self) -> frozenset[str]:
+        """The predicates that no action changes and no rule derives, `=` among them."""
+        return frozenset({"=", *self.predicates} - self.fluent - self.rules.keys())
+
+    def is_a(self, kind: str, types: tuple[str, ...]) -> bool:
+        return not self.types[kind].isdisjoint(types)
+
+
+@dataclass(frozen=True)
+class Task:
+    """`objects` maps every name, the domain's constants too, to its type."""
+
+    domain: Domain
+    objects: Mapping[str, str]
+    facts: frozenset[Fact]
+    goal: Formula
+    values: Values = field(default_factory=dict)
+    minimize_cost: bool = False
