@@ -1,0 +1,20 @@
+; The blocks world with one hand. Each action deletes its whole precondition.
+(define (domain blocks)
+  (:requirements :strips)
+  (:predicates (on ?x ?y) (ontable ?x) (clear ?x) (holding ?x) (handempty))
+  (:action pickup
+    :parameters (?x)
+    :precondition (and (ontable ?x) (clear ?x) (handempty))
+    :effect (and (not (ontable ?x)) (not (clear ?x)) (not (handempty)) (holding ?x)))
+  (:action putdown
+    :parameters (?x)
+    :precondition (holding ?x)
+    :effect (and (not (holding ?x)) (ontable ?x) (clear ?x) (handempty)))
+  (:action stack
+    :parameters (?x ?y)
+    :precondition (and (holding ?x) (clear ?y))
+    :effect (and (not (holding ?x)) (not (clear ?y)) (on ?x ?y) (clear ?x) (handempty)))
+  (:action unstack
+    :parameters (?x ?y)
+    :precondition (and (on ?x ?y) (clear ?x) (handempty))
+    :effect (and (not (on ?x ?y)) (not (clear ?x)) (not (handempty)) (holding ?x) (clear ?y))))

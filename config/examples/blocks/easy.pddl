@@ -1,0 +1,5 @@
+(define (problem easy)
+  (:domain blocks)
+  (:objects a b c)
+  (:init (on c a) (ontable a) (ontable b) (clear c) (clear b) (handempty))
+  (:goal (and (on c b) (on a c))))
