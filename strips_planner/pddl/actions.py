@@ -1,0 +1,194 @@
+"""Reading actions, plain and durative."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from strips_planner.model.errors import suggestion
+from strips_planner.model.facts import Literal
+from strips_planner.model.formulas import TRUE, Formula, Quantified, all_of
+from strips_planner.model.numbers import Arithmetic, Expression
+from strips_planner.model.task import Action, Effect
+from strips_planner.pddl.conditions import Scope, moment
+from strips_planner.pddl.syntax import Group, Item, Mistake, as_group, operands
+
+_PLAIN_KEYS = (":parameters", ":precondition", ":effect")
+_DURATIVE_KEYS = (":parameters", ":duration", ":condition", ":effect")
+_UPDATES = ("increase", "decrease", "assign", "scale-up", "scale-down")
+
+
+def read_action(scope: Scope, section: Group, name: str) -> Action:
+    """The action's cost is 0 unless it increases `total-cost`."""
+    durative = section.head == ":durative-action"
+    fields = _fields(scope, section, _DURATIVE_KEYS if durative else _PLAIN_KEYS)
+    scope, parameters = scope.declare(fields[":parameters"])
+    duration: Expression = 1.0
+    if durative:
+        with scope.source.recovering():
+            duration = _duration(scope, fields[":duration"])
+        conditions = _timed_conditions(scope, fields[":condition"], section)
+    else:
+        conditions = {"start": scope.condition(fields[":precondition"], section)}
+    effects = _Effects(duration)
+    effects.read(scope, fields[":effect"], section, Effect(()), "" if durative else "start")
+    return Action(
+        name,
+        parameters,
+        conditions["start"],
+        effects.at("start"),
+        effects.cost(),
+        durative,
+        duration,
+        conditions.get("all", TRUE),
+        conditions.get("end", TRUE),
+        effects.at("end"),
+    )
+
+
+def _fields(scope: Scope, section: Group, keys: tuple[str, ...]) -> dict[str, Group]:
+    """The value of each keyword; an empty group for one that is left out."""
+    absent = Group()
+    absent.start = section.start
+    fields = dict.fromkeys(keys, absent)
+    items = iter(section[2:])
+    for key in items:
+        if isinstance(key, Group):
+            cause = f"expected one of {', '.join(keys)}; is an 'and' or a ')' missing?"
+            raise Mistake(cause, section, key)
+        value = next(items, None)
+        with scope.source.recovering():
+            if key not in keys:
+                raise Mistake(f"unknown keyword '{key}'{suggestion(key, keys)}", section, key)
+            if fields[key] is not absent or value is None:
+                fault = "has no value" if value is None else "is given twice"
+                raise Mistake(f"{key} {fault}", section, key)
+            fields[key] = as_group(value, section, f"the value of {key}")
+    return fields
+
+
+def _duration(scope: Scope, group: Group) -> Expression:
+    if group.head == "and" and len(group) == 2:
+        return _duration(scope, as_group(group[1], group, "a duration"))
+    if group.head in ("and", "<=", ">=", "<", ">"):
+        cause = "duration inequalities are not supported; write (= ?duration ...)"
+        raise Mistake(cause, group)
+    if group[:2] != ["=", "?duration"]:
+        raise Mistake("expected :duration (= ?duration ...)", group)
+    return _amount(scope, operands(group, 2)[1], group)
+
+
+def _amount(scope: Scope, item: Item, parent: Group) -> Expression:
+    amount = scope.expression(item, parent)
+    if isinstance(amount, float) and amount < 0:
+        raise Mistake("a duration or a cost cannot be negative", parent, item)
+    return amount
+
+
+def _timed_conditions(scope: Scope, item: Item, parent: Group) -> dict[str, Formula]:
+    """What must hold at the `start`, over `all` and at the `end`."""
+    parts = list(_timed_parts(scope, item, parent))
+    times = ("start", "all", "end")
+    return {time: all_of(formula for when, formula in parts if when == time) for time in times}
+
+
+def _timed_parts(scope: Scope, item: Item, parent: Group) -> Iterator[tuple[str, Formula]]:
+    with scope.source.recovering():
+        group = as_group(item, parent, "a condition")
+        if moment(group):
+            yield moment(group), scope.condition(group[2], group)
+        elif not group or group.head == "and":
+            for part in group[1:]:
+                yield from _timed_parts(scope, part, group)
+        elif group.head == "forall":
+            inner, variables, body = scope.quantify(group)
+            for time, formula in _timed_parts(inner, body, group):
+                yield time, Quantified(True, variables, formula)
+        elif group.head == "preference":
+            raise Mistake("preferences are not supported", group)
+        else:
+            raise Mistake("this condition needs 'at start', 'over all' or 'at end'", group)
+
+
+class _Effects:
+    """Flattens an effect into literals, grouped by their time, variables and conditions."""
+
+    def __init__(self, duration: Expression) -> None:
+        self._duration = duration
+        self._literals: dict[tuple[str, Effect], list[Literal]] = defaultdict(list)
+        self._costs: list[Expression] = []
+
+    def at(self, time: str) -> tuple[Effect, ...]:
+        groups = self._literals.items()
+        return tuple(replace(e, literals=tuple(made)) for (when, e), made in groups if when == time)
+
+    def cost(self) -> Expression:
+        return Arithmetic("+", tuple(self._costs)) if self._costs[1:] else [*self._costs, 0.0][0]
+
+    def read(self, scope: Scope, item: Item, parent: Group, within: Effect, time: str) -> None:
+        with scope.source.recovering():
+            group = as_group(item, parent, "an effect")
+            if not group or group.head == "and":
+                for part in group[1:]:
+                    self.read(scope, part, group, within, time)
+            elif moment(group):
+                self._timed(scope, group, within, time)
+            elif group.head in scope.domain.predicates:
+                self._literal(scope, group, within, time)
+            elif group.head == "forall":
+                inner, variables, body = scope.quantify(group)
+                within = replace(within, variables=within.variables + variables)
+                self.read(inner, body, group, within, time)
+            elif group.head == "when":
+                condition, body = operands(group, 2)
+                self.read(scope, body, group, _guard(scope, condition, group, within, time), time)
+            elif group.head in _UPDATES:
+                self._update(scope, group, within)
+            else:
+                self._literal(scope, group, within, time)
+
+    def _timed(self, scope: Scope, group: Group, within: Effect, time: str) -> None:
+        if time or moment(group) == "all":
+            raise Mistake(f"'{group.head} {moment(group)}' is not allowed here", group)
+        if moment(group) == "start":
+            if within.condition is not TRUE:
+                raise Mistake("an effect at start cannot depend on a condition at end", group)
+            within = Effect((), within.variables, within.start_condition)
+        self.read(scope, group[2], group, within, moment(group))
+
+    def _literal(self, scope: Scope, group: Group, within: Effect, time: str) -> None:
+        positive = group.head != "not"
+        atom = group if positive else as_group(operands(group, 1)[0], group, "a fact")
+        if atom.head in ("or", "oneof", "exists", "imply", "probabilistic", "=", "and", "not"):
+            raise Mistake(f"'{atom.head}' is not supported in an effect", atom)
+        fact = scope.fact(atom)
+        if not time:
+            raise Mistake("this effect needs 'at start' or 'at end'", group)
+        if fact[0] in scope.domain.derived:
+            raise Mistake(f"'{fact[0]}' is derived, so no effect can change it", atom)
+        self._literals[time, within].append(Literal(fact, positive))
+
+    def _update(self, scope: Scope, group: Group, within: Effect) -> None:
+        target, amount = operands(group, 2)
+        name = target if isinstance(target, str) else target.head
+        if name != "total-cost":
+            cause = f"changing the function '{name}' ({group.head}) is not supported"
+            raise Mistake(f"{cause}; only total-cost may change", group)
+        if group.head != "increase" or within != Effect(()):
+            raise Mistake("total-cost can only be increased, and not under when or forall", group)
+        self._costs.append(
+            self._duration if amount == "?duration" else _amount(scope, amount, group)
+        )
+
+
+def _guard(scope: Scope, item: Item, parent: Group, within: Effect, time: str) -> Effect:
+    """`within`, under the further condition of a `when`."""
+    if time:
+        return replace(within, condition=all_of([within.condition, scope.condition(item, parent)]))
+    timed = _timed_conditions(scope, item, parent)
+    if timed["all"] is not TRUE:
+        raise Mistake("'over all' in the condition of 'when' is not supported", parent, item)
+    return replace(
+        within,
+        condition=all_of([within.condition, timed["end"]]),
+        start_condition=all_of([within.start_condition, timed["start"]]),
+    )

@@ -1,0 +1,169 @@
+"""Reading conditions and numeric expressions, and checking the names and types in them."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from strips_planner.model.errors import suggestion
+from strips_planner.model.facts import Fact, Literal
+from strips_planner.model.formulas import (
+    RELATIONS,
+    TRUE,
+    Comparison,
+    Formula,
+    Quantified,
+    Variable,
+    all_of,
+    any_of,
+    negate,
+)
+from strips_planner.model.numbers import OPERATIONS, Arithmetic, Expression
+from strips_planner.model.task import Domain
+from strips_planner.pddl.declarations import read_variables
+from strips_planner.pddl.syntax import Group, Item, Mistake, Source, as_group, operands
+
+Signatures = Mapping[str, tuple[Variable, ...]]
+
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?")
+
+
+def number(item: Item) -> float | None:
+    if isinstance(item, str) and _NUMBER.fullmatch(item) and math.isfinite(float(item)):
+        return float(item)
+    return None
+
+
+def moment(group: Group) -> str:
+    """`start`, `end` or `all` if the group is `(at start ...)` and so on, else nothing."""
+    timed = len(group) == 3 and isinstance(group[2], Group)
+    if timed and group[:2] in (["at", "start"], ["at", "end"], ["over", "all"]):
+        return str(group[1])
+    return ""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The names that may be used at one place in a source."""
+
+    source: Source
+    domain: Domain
+    objects: Mapping[str, str]
+    variables: Mapping[str, Variable] = field(default_factory=dict)
+
+    def declare(self, group: Group, first: int = 0) -> tuple["Scope", tuple[Variable, ...]]:
+        """An inner scope with the group's variables. One that would hide another is renamed."""
+        fresh: dict[str, Variable] = {}
+        for name, types in read_variables(self.source, group, first, self.domain.types):
+            if name in fresh:
+                raise Mistake(f"the variable {name} is declared twice", group, name)
+            hidden = self.variables.get(name)
+            fresh[name] = Variable(f"{hidden.name}?" if hidden else name, types)
+        return replace(self, variables={**self.variables, **fresh}), tuple(fresh.values())
+
+    def quantify(self, group: Group) -> tuple["Scope", tuple[Variable, ...], Item]:
+        """The scope, variables and body of `(forall (...) body)` or `(exists (...) body)`."""
+        variables, body = operands(group, 2)
+        return *self.declare(as_group(variables, group, "variables")), body
+
+    def condition(self, item: Item, parent: Group) -> Formula:
+        """The item as a formula. Mistakes are reported, and reading goes on."""
+        try:
+            return self._condition(as_group(item, parent, "a condition"))
+        except Mistake as mistake:
+            self.source.report(mistake)
+            return TRUE
+
+    def fact(self, group: Group) -> Fact:
+        return self.application(group, self.domain.predicates, "predicate")
+
+    def application(self, group: Group, signatures: Signatures, kind: str) -> Fact:
+        """A predicate, function or action with its arguments."""
+        name = group.head
+        if not name:
+            raise Mistake(f"expected the name of a {kind}; is an 'and' missing?", group)
+        if name not in signatures:
+            raise Mistake(f"unknown {kind} '{name}'{suggestion(name, signatures)}", group, name)
+        pairs = zip(operands(group, len(signatures[name])), signatures[name], strict=True)
+        return (name, *[self._term(item, group, wanted.types) for item, wanted in pairs])
+
+    def expression(self, item: Item, parent: Group) -> Expression:
+        if (value := number(item)) is not None:
+            return value
+        name = item if isinstance(item, str) else item.head
+        if name == "total-cost":
+            raise Mistake("total-cost may only be increased, not read", parent, item)
+        if isinstance(item, str):
+            if self.domain.functions.get(item) != ():
+                raise Mistake(f"expected a number or a function, found '{item}'", parent, item)
+            return (item,)
+        if name not in OPERATIONS:
+            return self.application(item, self.domain.functions, "function")
+        parts = tuple(self.expression(part, item) for part in item[1:])
+        if len(parts) < (1 if name == "-" else 2):
+            raise Mistake(f"'{name}' takes two or more arguments", item)
+        return Arithmetic(name, parts if parts[1:] else (0.0, *parts))
+
+    def _condition(self, group: Group) -> Formula:
+        head = group.head
+        if head in self.domain.predicates and not moment(group):
+            return Literal(self.fact(group))
+        if not group or head in ("and", "or"):
+            parts = [self.condition(item, group) for item in group[1:]]
+            return any_of(parts) if head == "or" else all_of(parts)
+        if head == "not":
+            return negate(self.condition(operands(group, 1)[0], group))
+        if head == "imply":
+            premise, conclusion = (self.condition(item, group) for item in operands(group, 2))
+            return any_of([negate(premise), conclusion])
+        if head in ("forall", "exists"):
+            scope, variables, body = self.quantify(group)
+            return Quantified(head == "forall", variables, scope.condition(body, group))
+        if head in RELATIONS:
+            return self._relation(group)
+        if head == "preference":
+            raise Mistake("preferences are not supported", group)
+        if moment(group):
+            raise Mistake(f"'{head} {moment(group)}' is not allowed here", group)
+        return Literal(self.fact(group))
+
+    def _relation(self, group: Group) -> Formula:
+        left, right = operands(group, 2)
+        if group.head == "=" and not (self._is_numeric(left) or self._is_numeric(right)):
+            anything = ("object",)
+            return Literal(("=", *(self._term(item, group, anything) for item in (left, right))))
+        return Comparison(group.head, self.expression(left, group), self.expression(right, group))
+
+    def _is_numeric(self, item: Item) -> bool:
+        if isinstance(item, Group):
+            return True
+        return item not in self.objects and (
+            item in self.domain.functions or number(item) is not None
+        )
+
+    def _term(self, item: Item, parent: Group, wanted: tuple[str, ...]) -> str:
+        """An argument. A wrong one is reported here, so that the next is checked as well."""
+        if isinstance(item, Group):
+            raise Mistake("expected an object or a variable, found a list", parent, item)
+        if item in self.objects:
+            if self.domain.is_a(self.objects[item], wanted):
+                return item
+            cause = f"'{item}' is of type {self.objects[item]}"
+        elif item in self.variables:
+            variable = self.variables[item]
+            if any(
+                not kinds.isdisjoint(variable.types) and not kinds.isdisjoint(wanted)
+                for kinds in self.domain.types.values()
+            ):
+                return variable.name
+            cause = f"{item} is of type {' or '.join(variable.types)}"
+        else:
+            kind, known = (
+                ("variable", self.variables) if item[0] == "?" else ("object", self.objects)
+            )
+            hint = suggestion(item, known)
+            self.source.report(Mistake(f"unknown {kind} '{item}'{hint}", parent, item))
+            return item
+        expected = f"'{parent.head}' needs {' or '.join(wanted)} here"
+        self.source.report(Mistake(f"{cause}, but {expected}", parent, item))
+        return item

@@ -1,0 +1,148 @@
+"""The frame of a PDDL file, and its typed lists: types, objects and variables."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+
+from strips_planner.model.errors import suggestion
+from strips_planner.model.formulas import Variable
+from strips_planner.pddl.syntax import Group, Item, Mistake, Source, as_group, as_name, operands
+
+Types = Mapping[str, frozenset[str]]
+
+_REQUIREMENTS = """
+    :strips :typing :equality :negative-preconditions :disjunctive-preconditions
+    :existential-preconditions :universal-preconditions :quantified-preconditions
+    :conditional-effects :adl :derived-predicates :domain-axioms :action-costs :fluents
+    :numeric-fluents :object-fluents :durative-actions :duration-inequalities :continuous-effects
+    :timed-initial-literals :timed-initial-fluents :preferences :constraints :time
+"""
+_UNSUPPORTED = {
+    ":process": "processes",
+    ":event": "events",
+    ":constraints": "constraints and preferences",
+}
+
+
+def read_sections(
+    source: Source, kind: str, known: Collection[str]
+) -> tuple[str, dict[str, list[Group]]]:
+    """The name in `(define (KIND name) ...)`, and its sections by keyword, in any order."""
+    sections: dict[str, list[Group]] = defaultdict(list)
+    try:
+        name, definition = _definition(source, kind)
+    except Mistake as mistake:
+        source.report(mistake)
+        source.check()
+        raise
+    for item in definition[2:]:
+        with source.recovering():
+            section = as_group(item, definition, "a section")
+            if section.head in _UNSUPPORTED:
+                what = f"{_UNSUPPORTED[section.head]} ({section.head})"
+                named = f": '{section[1]}'" if section[1:] and isinstance(section[1], str) else ""
+                raise Mistake(f"{what} are not supported{named}", section)
+            if section.head not in (*known, ":requirements"):
+                hint = suggestion(section.head, known)
+                raise Mistake(f"unknown section '{section.head}'{hint}", section)
+            sections[section.head].append(section)
+    for section in sections[":requirements"]:
+        for item in section[1:]:
+            if item not in _REQUIREMENTS.split():
+                word = item if isinstance(item, str) else "(...)"
+                hint = suggestion(word, _REQUIREMENTS.split())
+                source.report(Mistake(f"unknown requirement '{word}'{hint}", section, item))
+    return name, sections
+
+
+def _definition(source: Source, kind: str) -> tuple[str, Group]:
+    root = source.root
+    expected = f"expected '(define ({kind} NAME) ...)'"
+    if not root or not isinstance(root[0], Group) or root[0].head != "define" or not root[0][1:]:
+        raise Mistake(expected if root else f"the {kind} is empty", root, root[0] if root else None)
+    if len(root) > 1:
+        cause = f"text after the end of the {kind}; there may be a ')' too many before it"
+        raise Mistake(cause, root, root[1])
+    title = as_group(root[0][1], root[0], f"'{kind} NAME'")
+    if title.head != kind:
+        raise Mistake(f"{expected}, found '{title.head}'", title)
+    return as_name(operands(title, 1)[0], title, f"the {kind}"), root[0]
+
+
+def typed_list(group: Group, first: int) -> Iterator[tuple[Item, tuple[str, ...]]]:
+    """Each entry of `a b - t c` with its types, from the item at `first` on."""
+    pending: list[Item] = []
+    items = iter(group[first:])
+    for item in items:
+        if isinstance(item, str) and item[0] == "-":
+            types = _type_names(item[1:] or next(items, None), group)
+            yield from ((entry, types) for entry in pending)
+            pending = []
+        else:
+            pending.append(item)
+    yield from ((entry, ("object",)) for entry in pending)
+
+
+def _type_names(item: Item | None, parent: Group) -> tuple[str, ...]:
+    if item is None:
+        raise Mistake("a type must follow '-'", parent, "-")
+    if isinstance(item, Group) and item.head == "either" and item[1:]:
+        return tuple(as_name(name, item, "a type") for name in item[1:])
+    return (as_name(item, parent, "a type"),)
+
+
+def read_types(source: Source, sections: list[Group]) -> Types:
+    parents: dict[str, set[str]] = {"object": set()}
+    places = {}
+    for section in sections:
+        with source.recovering():
+            for item, above in typed_list(section, 1):
+                name = as_name(item, section, "a type")
+                places[name] = section
+                parents.setdefault(name, set()).update(set(above) - {name})
+                parents |= {parent: {"object"} for parent in above if parent not in parents}
+    types = {}
+    for name in parents:
+        ancestors, fresh = set[str](), parents[name]
+        while fresh:
+            ancestors |= fresh
+            fresh = set[str]().union(*(parents[parent] for parent in fresh)) - ancestors
+        if name in ancestors and name in places:
+            source.report(Mistake(f"the type '{name}' is its own ancestor", places[name], name))
+        types[name] = frozenset({name, "object", *ancestors})
+    return types
+
+
+def read_objects(
+    source: Source, sections: list[Group], types: Types, constants: Mapping[str, str]
+) -> dict[str, str]:
+    objects = dict(constants)
+    for section in sections:
+        with source.recovering():
+            for item, kinds in typed_list(section, 1):
+                name = as_name(item, section, "an object")
+                kind, *others = _known(source, section, kinds, types)
+                if others:
+                    source.report(Mistake(f"the object '{name}' must have one type", section, name))
+                elif kind not in types[objects.setdefault(name, kind)]:
+                    cause = f"'{name}' is declared both as {objects[name]} and as {kind}"
+                    source.report(Mistake(cause, section, name))
+    return objects
+
+
+def read_variables(source: Source, group: Group, first: int, types: Types) -> tuple[Variable, ...]:
+    variables = []
+    for item, kinds in typed_list(group, first):
+        if isinstance(item, Group) or item[0] != "?" or item == "?":
+            found = "a list" if isinstance(item, Group) else f"'{item}'"
+            raise Mistake(f"expected a variable such as ?x, found {found}", group, item)
+        variables.append(Variable(item, _known(source, group, kinds, types)))
+    return tuple(variables)
+
+
+def _known(source: Source, group: Group, kinds: tuple[str, ...], types: Types) -> tuple[str, ...]:
+    for kind in kinds:
+        if kind not in types:
+            hint = suggestion(kind, types) if len(types) > 1 else "; declare it under :types"
+            source.report(Mistake(f"unknown type '{kind}'{hint}", group, kind))
+            return ("object",)
+    return kinds

@@ -1,0 +1,121 @@
+"""Reading a domain."""
+
+from dataclasses import replace
+
+from strips_planner.model.errors import suggestion
+from strips_planner.model.formulas import RELATIONS, Variable, literals
+from strips_planner.model.task import Action, Domain, Rule
+from strips_planner.pddl.actions import read_action
+from strips_planner.pddl.conditions import Scope
+from strips_planner.pddl.declarations import (
+    Types,
+    read_objects,
+    read_sections,
+    read_types,
+    read_variables,
+    typed_list,
+)
+from strips_planner.pddl.syntax import Group, Mistake, Source, as_group, as_name, operands
+
+_ACTIONS = (":action", ":durative-action")
+_SECTIONS = (":types", ":constants", ":predicates", ":functions", ":derived", *_ACTIONS)
+_RESERVED = ("and", "or", "not", "imply", "forall", "exists", *RELATIONS)
+
+
+def domain_from(source: Source) -> Domain:
+    """The domain, or as much of it as can be read. Mistakes are left in `source`."""
+    name, sections = read_sections(source, "domain", _SECTIONS)
+    types = read_types(source, sections[":types"])
+    constants = read_objects(source, sections[":constants"], types, {})
+    predicates = _signatures(source, sections[":predicates"], types, "predicate")
+    functions = _signatures(source, sections[":functions"], types, "function")
+    domain = Domain(name, types, constants, predicates, functions, {})
+    domain = _with_rules(Scope(source, domain, constants), sections[":derived"])
+    declared = sorted((group for key in _ACTIONS for group in sections[key]), key=lambda g: g.start)
+    actions = _actions(Scope(source, domain, constants), declared)
+    source.context = ""
+    return replace(domain, actions=actions)
+
+
+def _signatures(
+    source: Source, sections: list[Group], types: Types, kind: str
+) -> dict[str, tuple[Variable, ...]]:
+    signatures: dict[str, tuple[Variable, ...]] = {}
+    for section in sections:
+        with source.recovering():
+            for item, result in typed_list(section, 1):
+                with source.recovering():
+                    group = as_group(item, section, f"a {kind}")
+                    name = as_name(group.head or group, group, f"a {kind}")
+                    parameters = read_variables(source, group, 1, types)
+                    if name in _RESERVED:
+                        raise Mistake(f"'{name}' is a keyword, not a {kind}", group)
+                    earlier = signatures.setdefault(name, parameters)
+                    if [each.types for each in earlier] != [each.types for each in parameters]:
+                        raise Mistake(f"the {kind} '{name}' is declared in two ways", group)
+                    if result not in (("object",), ("number",)):
+                        cause = f"'{name}' has values of type {result[0]}, which is not supported"
+                        raise Mistake(cause, group)
+    return signatures
+
+
+def _actions(scope: Scope, sections: list[Group]) -> dict[str, Action]:
+    actions: dict[str, Action] = {}
+    for section in sections:
+        scope.source.context = ""
+        with scope.source.recovering():
+            name = as_name([*section, section][1], section, "the action")
+            if name in actions:
+                scope.source.report(Mistake(f"the action '{name}' is defined twice", section, name))
+            scope.source.context = f"in action '{name}'"
+            actions[name] = read_action(scope, section, name)
+    if all(action.cost == 0 for action in actions.values()):
+        return {name: replace(action, cost=1.0) for name, action in actions.items()}
+    return actions
+
+
+def _with_rules(scope: Scope, sections: list[Group]) -> Domain:
+    rules: dict[str, tuple[Rule, ...]] = {}
+    places = {}
+    predicates = scope.domain.predicates
+    for section in sections:
+        scope.source.context = ""
+        with scope.source.recovering():
+            head, body = operands(section, 2)
+            head = as_group(head, section, "a predicate")
+            name = head.head
+            if name not in predicates:
+                hint = suggestion(name, predicates) or "; declare it under :predicates"
+                raise Mistake(f"unknown predicate '{name}'{hint}", head)
+            scope.source.context = f"in the rule for '{name}'"
+            inner, parameters = scope.declare(head, 1)
+            if len(parameters) != len(predicates[name]):
+                raise Mistake(f"'{name}' takes {len(predicates[name])} arguments", head)
+            rules[name] = (*rules.get(name, ()), Rule(parameters, inner.condition(body, section)))
+            places[name] = head
+    scope.source.context = ""
+    strata = _stratify(rules)
+    if strata and max(strata.values()) >= len(strata):
+        name = max(strata, key=strata.__getitem__)
+        cause = f"'{name}' is derived from a predicate that depends on its own negation"
+        scope.source.report(Mistake(cause, places[name]))
+    return replace(scope.domain, rules=rules, derived=strata)
+
+
+def _stratify(rules: dict[str, tuple[Rule, ...]]) -> dict[str, int]:
+    """The least strata. They reach `len(rules)` only if recursion passes through a negation."""
+    uses = [
+        (name, fact[0], not positive)
+        for name, ways in rules.items()
+        for rule in ways
+        for fact, positive in literals(rule.body)
+        if fact[0] in rules
+    ]
+    strata = dict.fromkeys(rules, 0)
+    changed = bool(uses)
+    while changed and max(strata.values()) < len(rules):
+        changed = False
+        for name, used, negated in uses:
+            if strata[name] < strata[used] + negated:
+                strata[name], changed = strata[used] + negated, True
+    return strata
