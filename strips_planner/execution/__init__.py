@@ -1,0 +1,1 @@
+"""Triangle tables, kernels and the execution monitor."""

@@ -1,0 +1,102 @@
+"""What the monitor reports: its decisions, a goal's progress, and how a goal ended."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import Any
+
+from strips_planner.model.facts import Call, Literal, show
+
+
+class Kind(StrEnum):
+    ACCEPTED = "accepted"
+    PLANNING = "planning"
+    PLANNED = "planned"
+    REPLANNED = "replanned"
+    """The plan is given up, and another is asked for."""
+    STARTED = "started"
+    FINISHED = "finished"
+    FAILED = "failed"
+    UNCONFIRMED = "unconfirmed"
+    """The performer reported success, but an effect was not observed."""
+    STOPPING = "stopping"
+    STOPPED = "stopped"
+    SKIPPED = "skipped"
+    REPEATED = "repeated"
+    """Comes just before the `STARTED` of a step that had been started before."""
+    LOST = "lost"
+    RECOVERED = "recovered"
+    SUCCEEDED = "succeeded"
+    ABORTED = "aborted"
+    CANCELED = "canceled"
+
+
+@dataclass(frozen=True)
+class Event:
+    time: float
+    kind: Kind
+    message: str = ""
+    step: Call | None = None
+    index: int | None = None
+    """The step's place in the plan, from 0."""
+    performer: str = ""
+    kernel: int | None = None
+    """The kernel that held: one more than the number of the plan's steps that were behind."""
+    fact: Literal | None = None
+    """The literal that decided it: true for a skip, false for a start, a repeat or a replan."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields that it has, as JSON values."""
+        fields = vars(self) | {
+            "time": round(self.time, 6),
+            "kind": self.kind.value,
+            "step": self.step and show(self.step),
+            "fact": self.fact and str(self.fact),
+        }
+        return {name: value for name, value in fields.items() if value not in (None, "")}
+
+
+class Code(IntEnum):
+    """How a goal ended. A result that nobody filled in reads as `UNKNOWN`, never as success."""
+
+    UNKNOWN = 0
+    SUCCEEDED = 1
+    CANCELED = 2
+    PREEMPTED = 3
+    SHUT_DOWN = 4
+    INVALID_GOAL = 10
+    UNSOLVABLE = 11
+    PLANNER_GAVE_UP = 12
+    REPLANS_SPENT = 13
+    STEP_FAILED = 14
+    OBJECT_GONE = 15
+    PERFORMER_LOST = 20
+    PLANNER_LOST = 21
+    PERCEPTION_LOST = 22
+    WORLD_LOST = 23
+
+    @property
+    def status(self) -> Kind:
+        """`SUCCEEDED`, `CANCELED` or `ABORTED`, as for a ROS action."""
+        named = {Code.SUCCEEDED: Kind.SUCCEEDED, Code.CANCELED: Kind.CANCELED}
+        return named.get(self, Kind.ABORTED)
+
+
+@dataclass(frozen=True)
+class GoalResult:
+    """Every goal gets exactly one."""
+
+    goal_id: str
+    code: Code
+    message: str
+    replans: int = 0
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Feedback on the active goal. `kernel` is 0 while there is no plan."""
+
+    goal_id: str
+    kernel: int
+    steps: int
+    running: tuple[Call, ...]
+    replans: int
