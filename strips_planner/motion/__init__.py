@@ -1,0 +1,1 @@
+"""The cell, kinematics, trajectories, space reservations and skills."""

@@ -1,0 +1,139 @@
+"""An arm that performs steps: a state machine with no thread, clock or socket inside."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from strips_planner.model.facts import Call, show
+from strips_planner.model.settings import Name
+from strips_planner.model.world import Ending
+from strips_planner.motion.cell import Cell, Pose, Zone
+from strips_planner.motion.commands import Grip, Outcome, Trajectory
+from strips_planner.motion.reservations import Grant, Release, Request
+from strips_planner.motion.routes import NoRoute, Route
+from strips_planner.motion.skills import Routine, Skills, StepFailed
+
+Output = Trajectory | Grip | Request | Release | Outcome
+
+_STALE = 0.5  # seconds without joint states
+_SETTLE = 3.0  # seconds that a stop waits for an arm that was making way
+
+
+class Arm:
+    """Every `start` gets one `Outcome`, once the arm has been measured at rest.
+
+    With no step the arm stands still, unless the step of another arm needs its space.
+    """
+
+    def __init__(self, cell: Cell, name: str) -> None:
+        self._cell, self._name = cell, name
+        self._joints = cell.joints(name)
+        self._skills = Skills(cell, name)
+        self._driver = self._skills.driver
+        self._routine = self._idle()
+        self._outcomes: list[Outcome] = []
+        self._stopping = False
+        self._declined: Grant | None = None
+        self.busy = False
+
+    @property
+    def moving(self) -> bool:
+        return self._driver.moving
+
+    def feel(self, stamp: float, positions: Mapping[str, float]) -> None:
+        """Take joint states. The arm's joints and the gripper's may come apart."""
+        if all(joint in positions for joint in self._joints):
+            self._driver.feel(stamp, np.array([positions[joint] for joint in self._joints]))
+        if (gap := self._cell.gap(self._name, positions)) is not None:
+            self._skills.gap = gap
+
+    def see(self, poses: Mapping[str, Pose], held: Mapping[str, str]) -> None:
+        """Take the tracker's view: where the blocks are, and which one each arm holds."""
+        self._skills.poses, self._skills.held = poses, held
+
+    def receive(self, grant: Grant) -> None:
+        self._driver.receive(grant)
+
+    def start(self, call: Call) -> None:
+        if self.busy:
+            raise RuntimeError(f"{self._name} has not ended its step")
+        self.busy, self._driver.yielding = True, False
+        self._routine = self._perform(call)
+
+    def cancel(self) -> None:
+        """Brake and stay there. The gripper is left alone, so a held block stays held."""
+        self._declined = self._driver.grant
+        self._abandon(Ending.CANCELED, "")
+
+    def fault(self, message: str) -> None:
+        """A controller has given up."""
+        self._abandon(Ending.FAILED, message)
+
+    def tick(self, now: float) -> list[Output]:
+        self._skills.now = now
+        if self._stale and (self.busy or self._driver.yielding):
+            self._abandon(Ending.FAILED, "the joint states are stale")
+        try:
+            next(self._routine)
+        except (StepFailed, NoRoute) as failure:
+            self._abandon(Ending.FAILED, str(failure))
+        outputs: list[Output] = [*self._driver.tick(now), *self._skills.grips, *self._outcomes]
+        self._skills.grips.clear()
+        self._outcomes.clear()
+        return outputs
+
+    @property
+    def _stale(self) -> bool:
+        return self._skills.now > self._driver.stamp + _STALE
+
+    def _abandon(self, ending: Ending, message: str) -> None:
+        if not self._stopping:
+            self._stopping = True
+            self._driver.halt()
+            self._routine = self._stop(Outcome(self._name, ending, message))
+
+    def _stop(self, outcome: Outcome) -> Routine:
+        driver, deadline = self._driver, self._skills.now + _SETTLE
+        while driver.moving and not self._stale:
+            yield
+        while self.busy and driver.grant.others_yielding and self._skills.now < deadline:
+            yield
+        if self._stale:
+            message = "the joint states are stale, so the stop is not confirmed"
+            outcome = Outcome(self._name, Ending.FAILED, message)
+        self._stopping = False
+        yield from self._finish(outcome)
+
+    def _perform(self, call: Call) -> Routine:
+        cell, skills = self._cell, self._skills
+        blocks = [arg for arg in call[1:] if arg in cell.blocks]
+        zones = [cell.zones[Name(arg)] for arg in call[1:] if arg in cell.zones]
+        supports: list[str | Zone] = [*blocks[1:], *zones]
+        if call[0] in cell.skills.pick and blocks:
+            yield from skills.pick(blocks[0])
+        elif call[0] in cell.skills.place and blocks and supports:
+            yield from skills.place(blocks[0], supports[0])
+        else:
+            raise StepFailed(f"{self._name} has no skill for {show(call)}")
+        yield from self._finish(Outcome(self._name, Ending.SUCCEEDED))
+
+    def _finish(self, outcome: Outcome) -> Routine:
+        if self.busy:
+            self._outcomes.append(outcome)
+        self.busy = self._driver.yielding = False
+        self._routine = self._idle()
+        yield
+
+    def _idle(self) -> Routine:
+        driver, skills = self._driver, self._skills
+        while True:
+            if self._stale or driver.moving:
+                yield
+                continue
+            if not driver.registered or driver.trouble:
+                yield from skills.claim(Route(driver.configuration[None]))
+            elif driver.grant.make_way and driver.grant is not self._declined:
+                driver.yielding = True
+                yield from skills.make_way(lambda: driver.grant.make_way)
+                driver.yielding = False
+            yield

@@ -1,0 +1,197 @@
+"""The cell file: robots, where they stand, the zones that they reach, and the blocks."""
+
+import dataclasses
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.facts import Fact
+from strips_planner.model.files import FilePath
+from strips_planner.model.settings import Name, read_settings
+
+Pose = tuple[float, float, float, float]
+"""x, y, z and yaw in the cell's frame, where the table top is z = 0."""
+
+
+@dataclass(frozen=True)
+class Gripper:
+    """`open` and `closed` are positions of `joint`; `span` is the gap when it is open."""
+
+    joint: str
+    open: float
+    closed: float
+    span: float
+    effort: float
+
+    def __post_init__(self) -> None:
+        _require_positive(span=self.span, effort=self.effort)
+        if self.open == self.closed:
+            raise InputError("'open' and 'closed' must differ")
+
+
+@dataclass(frozen=True)
+class Robot:
+    urdf: str
+    joints: tuple[str, ...]
+    home: tuple[float, ...]
+    tool: str
+    gripper: Gripper
+    acceleration: float
+    refuge: float
+    speed: float = 0.25
+
+    def __post_init__(self) -> None:
+        _require_positive(speed=self.speed, acceleration=self.acceleration, refuge=self.refuge)
+        if self.speed > 1:
+            raise InputError("'speed' is a share of the URDF's limits, so it is at most 1")
+        if len(self.home) != len(self.joints):
+            raise InputError(f"'home' needs a position for each of {len(self.joints)} joints")
+
+
+@dataclass(frozen=True)
+class Mount:
+    robot: Name
+    base: tuple[float, float, float]
+    reaches: tuple[Name, ...]
+    yaw: float = 0.0
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A rectangle on the table."""
+
+    center: tuple[float, float]
+    size: tuple[float, float]
+
+    def __post_init__(self) -> None:
+        _require_positive(size=min(self.size))
+
+    def contains(self, x: float, y: float, margin: float = 0.0) -> bool:
+        return (
+            abs(x - self.center[0]) <= self.size[0] / 2 + margin
+            and abs(y - self.center[1]) <= self.size[1] / 2 + margin
+        )
+
+    def spots(self, spacing: float) -> list[tuple[float, float]]:
+        """A centred grid of places for stacks."""
+
+        def row(center: float, size: float) -> list[float]:
+            count = max(1, math.floor(size / spacing + 1e-6))
+            return [center + spacing * (index - (count - 1) / 2) for index in range(count)]
+
+        xs, ys = map(row, self.center, self.size)
+        return [(x, y) for x in xs for y in ys]
+
+
+@dataclass(frozen=True)
+class Block:
+    color: tuple[float, float, float] = (0.7, 0.7, 0.7)
+    mass: float = 0.05
+
+    def __post_init__(self) -> None:
+        _require_positive(mass=self.mass)
+
+
+@dataclass(frozen=True)
+class Skills:
+    """The domain's actions that each skill performs."""
+
+    pick: tuple[Name, ...]
+    place: tuple[Name, ...]
+
+
+@dataclass(frozen=True)
+class Cell:
+    domain: Path
+    skills: Skills
+    robots: Mapping[Name, Robot]
+    arms: Mapping[Name, Mount]
+    zones: Mapping[Name, Zone]
+    spacing: float
+    blocks: Mapping[Name, Block]
+    block_size: float
+
+    def __post_init__(self) -> None:
+        _require_positive(spacing=self.spacing, block_size=self.block_size)
+        if not (self.arms and self.zones and self.blocks):
+            raise InputError("a cell needs at least one arm, one zone and one block")
+        names = [*self.arms, *self.zones, *self.blocks]
+        if len(self.objects) < len(names):
+            raise InputError(f"'{max(names, key=names.count)}' names two things")
+        for arm, mount in self.arms.items():
+            require_known("robot", mount.robot, self.robots)
+            for zone in mount.reaches:
+                require_known("zone", zone, self.zones)
+            if self.robot(arm).gripper.span <= self.block_size:
+                raise InputError(f"the gripper of '{arm}' does not open wider than a block")
+
+    @property
+    def objects(self) -> dict[str, str]:
+        """The PDDL objects and their types."""
+        kinds = {"block": self.blocks, "zone": self.zones, "arm": self.arms}
+        return {name: kind for kind, names in kinds.items() for name in names}
+
+    @property
+    def facts(self) -> frozenset[Fact]:
+        """The facts that never change."""
+        return frozenset(
+            ("reaches", arm, zone) for arm, mount in self.arms.items() for zone in mount.reaches
+        )
+
+    def mount(self, arm: str) -> Mount:
+        require_known("arm", arm, self.arms)
+        return self.arms[Name(arm)]
+
+    def robot(self, arm: str) -> Robot:
+        return self.robots[self.mount(arm).robot]
+
+    def joints(self, arm: str) -> list[str]:
+        """The arm's joints as joint states and controllers name them."""
+        return [f"{arm}_{joint}" for joint in self.robot(arm).joints]
+
+    def gripper_joint(self, arm: str) -> str:
+        return f"{arm}_{self.robot(arm).gripper.joint}"
+
+    def gap(self, arm: str, positions: Mapping[str, float]) -> float | None:
+        """The distance between the arm's fingers, if these joint positions tell it."""
+        position, gripper = positions.get(self.gripper_joint(arm)), self.robot(arm).gripper
+        if position is None:
+            return None
+        return gripper.span * (position - gripper.closed) / (gripper.open - gripper.closed)
+
+    def zone_at(self, x: float, y: float, former: str | None = None) -> str | None:
+        """The zone of a point. It stays in its `former` zone until it is half a block outside."""
+        if former and self.zones[Name(former)].contains(x, y, self.block_size / 2):
+            return former
+        return next((name for name, zone in self.zones.items() if zone.contains(x, y)), None)
+
+    def with_blocks(self, count: int) -> "Cell":
+        """The cell with only its first blocks."""
+        if not 1 <= count <= len(self.blocks):
+            raise InputError(f"the cell has 1 to {len(self.blocks)} blocks, not {count}")
+        return dataclasses.replace(self, blocks=dict(list(self.blocks.items())[:count]))
+
+
+def read_cell(path: FilePath) -> Cell:
+    """Read a cell file. A `urdf` that is not a `package://` URL is relative to it."""
+    cell = read_settings(path, Cell)
+    robots = {
+        name: robot
+        if "://" in robot.urdf
+        else dataclasses.replace(robot, urdf=str(Path(path).parent / robot.urdf))
+        for name, robot in cell.robots.items()
+    }
+    return dataclasses.replace(cell, robots=robots)
+
+
+def require_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise InputError(f"unknown {kind} '{name}'{suggestion(name, known)}")
+
+
+def _require_positive(**values: float) -> None:
+    for name, value in values.items():
+        if value <= 0:
+            raise InputError(f"'{name}' must be above 0")

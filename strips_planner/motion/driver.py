@@ -1,0 +1,118 @@
+"""Driving an arm along a route, never beyond what has been granted."""
+
+import math
+
+import numpy as np
+
+from strips_planner.motion.cell import Cell
+from strips_planner.motion.commands import Array, Trajectory
+from strips_planner.motion.kinematics import Kinematics
+from strips_planner.motion.reservations import REFUSED, ROLL_CALL, Grant, Release, Request
+from strips_planner.motion.routes import Route
+from strips_planner.motion.timing import Timing
+
+_ARRIVED = 0.004  # radians from a waypoint, for any joint
+_ASTRAY = 0.15  # the same, from the nearest waypoint
+_STILL = 0.05  # radians a second
+_LATE = 2.0  # seconds after a trajectory's end
+_RESEND = 0.08  # the least time between two trajectories, as a grant grows
+
+
+class Driver:
+    """Talks to the reservations and to the trajectory controller. Others set `wanted`."""
+
+    def __init__(self, cell: Cell, arm: str, kinematics: Kinematics) -> None:
+        self._arm, self._kinematics = arm, kinematics
+        self._acceleration = cell.robot(arm).acceleration
+        self.configuration = np.array(cell.robot(arm).home)
+        self.stamp = -math.inf
+        self.still = False
+        self.yielding = False
+        self.proposal: Route | None = None
+        """The route that has been asked for, until the answer comes."""
+        self._tickets = 0
+        self._requests: list[Request] = []
+        self._release: Release | None = None
+        self._sent_at = self._now = -math.inf
+        self._adopt(Route(self.configuration[None]), Grant(arm, ROLL_CALL, 0))
+
+    def _adopt(self, route: Route, grant: Grant) -> None:
+        self.route, self.grant = route, grant
+        self.passed = self.wanted = 0
+        self._astray = False
+        self._timing = Timing(self._arm, route.path, self._kinematics.speeds, self._acceleration)
+
+    @property
+    def registered(self) -> bool:
+        return self.grant.ticket != ROLL_CALL
+
+    @property
+    def moving(self) -> bool:
+        """Whether a trajectory is running, or the joints were last measured in motion."""
+        return not self.still or self.stamp < self._timing.end
+
+    @property
+    def arrived(self) -> bool:
+        return self.passed == self._timing.stop == self.wanted and not self.moving
+
+    @property
+    def trouble(self) -> str | None:
+        """Why the arm cannot go on along its route."""
+        if self._astray:
+            return "the arm has left its path"
+        if self._timing.end > -math.inf and self.stamp > self._timing.end + _LATE:
+            return None if self.passed == self._timing.stop else "the arm has stopped short"
+        return None
+
+    def feel(self, stamp: float, configuration: Array) -> None:
+        if stamp <= self.stamp:
+            return
+        moved = np.abs(configuration - self.configuration).max()
+        self.still = moved < _STILL * (stamp - self.stamp)
+        self.stamp, self.configuration = stamp, configuration
+        ahead = self.route.path[self.passed : self._timing.stop + 1]
+        errors = np.abs(ahead - configuration).max(axis=1)
+        self._astray = errors.min() > _ASTRAY
+        if errors[-1] < _ARRIVED and stamp >= self._timing.end:
+            self.passed = self._timing.stop
+        elif not self._astray:
+            self.passed += max(int(errors.argmin()) - 1, 0)
+
+    def receive(self, grant: Grant) -> None:
+        if self.proposal and grant.ticket == self._tickets:
+            if grant.upto != REFUSED:
+                self._adopt(self.proposal, grant)
+            self.proposal = None
+        elif grant.ticket == ROLL_CALL:
+            self.halt()
+            self.grant = Grant(self._arm, ROLL_CALL, self.grant.upto)
+        elif grant.ticket == self.grant.ticket:
+            self.grant = grant
+
+    def propose(self, route: Route) -> None:
+        """Ask for a route. The arm must be at rest, and it stays so until the answer comes."""
+        self._tickets += 1
+        self.proposal = route
+        spheres = self._kinematics.spheres(route.path).astype(np.float32)
+        self._requests.append(Request(self._arm, self._tickets, spheres))
+
+    def halt(self) -> None:
+        """Brake along the route, as hard as the limits allow."""
+        self.wanted = self._timing.earliest_stop(self._now)
+
+    def tick(self, now: float) -> list[Trajectory | Request | Release]:
+        self._now = now
+        messages: list[Trajectory | Request | Release] = [*self._requests]
+        self._requests.clear()
+        stop = min(self.wanted, self.grant.upto)
+        if stop < self._timing.stop:
+            self.wanted = stop = max(stop, self._timing.earliest_stop(now))
+        due = stop == self.wanted or now >= self._sent_at + _RESEND
+        if stop != self._timing.stop and due and not self.proposal:
+            messages.append(self._timing.run_to(stop, now))
+            self._sent_at = now
+        release = Release(self._arm, self.grant.ticket, self.passed, self.wanted, self.yielding)
+        if release != self._release and self.registered:
+            self._release = release
+            messages.append(release)
+        return messages

@@ -1,0 +1,155 @@
+"""The authority that shares space between the arms at run time.
+
+An arm asks for a whole route, which ends where the arm is in nobody's way. Routes stand in one
+queue, and an arm is granted its route as far as it is clear of what is left of those before it.
+A route joins the queue as late as it can, in a place where no arm stands on a route that is before
+its own; if there is none, it is refused and the arm keeps the route that it had. So the first arm
+can always finish, then the second, and so on: there is no deadlock.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Spheres = NDArray[np.float32]
+"""For each waypoint, the spheres (x, y, z, radius) that cover an arm and what it holds."""
+
+MARGIN = 0.02
+"""Kept between two arms' spheres, for tracking errors and for the motion between waypoints."""
+
+REFUSED = -1
+ROLL_CALL = 0
+"""The ticket of a grant to an arm that the authority does not know: it must stop and ask anew."""
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """An arm at rest asks to exchange its route for one that starts where it stands."""
+
+    arm: str
+    ticket: int
+    spheres: Spheres
+
+
+@dataclass(frozen=True)
+class Release:
+    """An arm was measured at or past the waypoint `passed`, and would go on to `wanted`."""
+
+    arm: str
+    ticket: int
+    passed: int
+    wanted: int
+    yielding: bool = False
+    """It is moving with no step of its own."""
+
+
+@dataclass(frozen=True)
+class Grant:
+    """The arm may go as far as the waypoint `upto`, which never falls; or it is `REFUSED`."""
+
+    arm: str
+    ticket: int
+    upto: int
+    make_way: bool = False
+    """Another arm is waiting for it to go further."""
+    others_yielding: bool = False
+
+
+@dataclass
+class _Claim:
+    spheres: Spheres
+    state: Release
+    upto: int = 0
+
+
+class Reservations:
+    """Nothing is granted until every arm has said where it stands. A silent arm keeps its space."""
+
+    def __init__(self, arms: Iterable[str]) -> None:
+        self._arms = list(arms)
+        self._queue: dict[str, _Claim] = {}
+        self._overlaps: dict[tuple[str, str], NDArray[np.bool_]] = {}
+        self._replies: list[Grant] = []
+        self._sent: dict[str, Grant] = {}
+        self._changed = False
+
+    def receive(self, message: Request | Release) -> None:
+        if message.arm not in self._arms:
+            return
+        self._changed = True
+        claim = self._queue.get(message.arm)
+        if isinstance(message, Request):
+            self._admit(message)
+        elif claim and claim.state.ticket == message.ticket:
+            claim.state = message
+
+    def grants(self) -> list[Grant]:
+        """What the arms have not been told yet."""
+        if not self._changed:
+            return []
+        absent = [arm for arm in self._arms if arm not in self._queue]
+        news = [*self._replies, *[Grant(arm, ROLL_CALL, REFUSED) for arm in absent]]
+        self._replies, self._changed = [], False
+        awaited = set() if absent else self._advance()
+        yielding = {arm for arm, claim in self._queue.items() if claim.state.yielding}
+        for arm, claim in self._queue.items():
+            grant = Grant(
+                arm, claim.state.ticket, claim.upto, arm in awaited, bool(yielding - {arm})
+            )
+            if self._sent.get(arm) != grant:
+                self._sent[arm] = grant
+                news.append(grant)
+        return news
+
+    def _admit(self, request: Request) -> None:
+        arm = request.arm
+        others = [item for item in self._queue.items() if item[0] != arm]
+        overlaps = {other: overlap(request.spheres, claim.spheres) for other, claim in others}
+        place = next(
+            (i for i, (o, c) in enumerate(others) if overlaps[o][0, c.state.passed :].any()),
+            len(others),
+        )
+        if any(overlaps[o][:, c.state.passed : c.upto + 1].any() for o, c in others[place:]):
+            self._replies.append(Grant(arm, request.ticket, REFUSED))
+            return
+        others.insert(place, (arm, _Claim(request.spheres, Release(arm, request.ticket, 0, 0))))
+        self._queue = dict(others)
+        self._sent.pop(arm, None)
+        for other, table in overlaps.items():
+            self._overlaps[arm, other], self._overlaps[other, arm] = table, table.T
+
+    def _advance(self) -> set[str]:
+        """Extend every grant as far as it can go. Returns the arms that others are waiting for."""
+        awaited = set()
+        queue = list(self._queue.items())
+        for place, (arm, claim) in enumerate(queue):
+            wanted = upto = min(claim.state.wanted, len(claim.spheres) - 1)
+            for other, before in queue[:place]:
+                ahead = self._overlaps[arm, other][claim.upto + 1 : wanted + 1]
+                blocked = ahead[:, before.state.passed :].any(axis=1)
+                if blocked.any():
+                    upto = min(upto, claim.upto + int(blocked.argmax()))
+                    awaited.add(other)
+            claim.upto = max(claim.upto, upto)
+        return awaited
+
+
+def overlap(first: Spheres, second: Spheres) -> NDArray[np.bool_]:
+    """Which waypoints of one route come within the margin of which waypoints of another."""
+    table = np.zeros((len(first), len(second)), dtype=bool)
+    (rows, a), (columns, b) = _within(first, second), _within(second, first)
+    squares = sum((a[:, None, axis] - b[None, :, axis]) ** 2 for axis in range(3))
+    i, j = np.nonzero(squares < (a[:, None, 3] + b[None, :, 3] + MARGIN) ** 2)
+    table[rows[i], columns[j]] = True
+    return table
+
+
+def _within(route: Spheres, other: Spheres) -> tuple[NDArray[np.intp], Spheres]:
+    """The spheres of a route that reach into the bounding box of another, and their waypoints."""
+    low = (other[..., :3] - other[..., 3:]).min(axis=(0, 1))
+    high = (other[..., :3] + other[..., 3:]).max(axis=(0, 1))
+    centers, reach = route[..., :3], route[..., 3:] + MARGIN
+    inside = ((centers + reach > low) & (centers - reach < high)).all(axis=2)
+    return np.nonzero(inside)[0], route[inside]

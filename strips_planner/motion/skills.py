@@ -1,0 +1,217 @@
+"""Pick, place and make way. Each is a generator that is resumed once a tick."""
+
+import math
+from collections.abc import Callable, Generator, Iterator, Mapping
+
+from strips_planner.motion.cell import Cell, Pose, Zone
+from strips_planner.motion.commands import Grip
+from strips_planner.motion.driver import Driver
+from strips_planner.motion.kinematics import Kinematics
+from strips_planner.motion.routes import NoRoute, Route, Router
+
+Routine = Iterator[None]
+
+_MOVED = 0.008  # a block this far from where it was has been moved
+_DROP = 0.0015  # a block is let go this far above its support
+_GRIP_TIME = 3.0
+_PATIENCE = 20.0  # seconds that an arm waits for space, getting no further
+_TRIES = 12  # routes planned for one step
+
+
+class StepFailed(Exception):
+    """The message says why."""
+
+
+class Skills:
+    """One arm's skills. The owner keeps `now`, `gap`, `poses` and `held` up to date."""
+
+    def __init__(self, cell: Cell, arm: str) -> None:
+        self._cell, self._arm = cell, arm
+        self._kinematics = Kinematics(cell, arm)
+        self._router = Router(cell, arm, self._kinematics)
+        self._gripper = cell.robot(arm).gripper
+        self.driver = Driver(cell, arm, self._kinematics)
+        self.grips: list[Grip] = []
+        self.now = self.gap = 0.0
+        self.poses: Mapping[str, Pose] = {}
+        self.held: Mapping[str, str] = {}
+
+    def pick(self, block: str) -> Routine:
+        if self._load:
+            raise StepFailed(f"{self._arm} is already holding {self._load}")
+        if self._cell.block_size * 0.75 < self.gap < self._cell.block_size * 1.25:
+            raise StepFailed(f"{self._arm} is holding something")
+        target = self._find(block)
+        self._grip(self._gripper.open)
+        yield from self._travel(lambda: [target], lambda: self._check_unmoved(block, target), block)
+        yield from self._await(lambda: self.gap > 0.9 * self._gripper.span, "the hand did not open")
+        self._grip(self._gripper.closed)
+        yield from self._await(
+            lambda: bool(self._load) or self.gap < self._cell.block_size / 2,
+            f"the hand did not close on {block}",
+        )
+        if not self._load:
+            yield from self._let_go(block)
+            raise StepFailed(f"the hand closed on nothing: {block} was not there")
+        yield from self._lift(lambda: self._check_held(block), block)
+
+    def place(self, block: str, support: str | Zone) -> Routine:
+        """Put the held block on another, or on a free spot of a zone."""
+        if self._load != block:
+            raise StepFailed(f"{self._arm} is not holding {block}")
+        below = None if isinstance(support, Zone) else (support, self._find(support))
+
+        def targets() -> list[Pose]:
+            if isinstance(support, Zone):
+                return self._spots(support)
+            x, y, z, yaw = self._find(support)
+            return [(x, y, z + self._cell.block_size + _DROP, yaw)]
+
+        def check() -> None:
+            self._check_held(block)
+            if below:
+                self._check_unmoved(*below)
+
+        yield from self._travel(targets, check, block)
+        yield from self._let_go(block)
+
+    def make_way(self, needed: Callable[[], bool]) -> Routine:
+        """Retreat towards the refuge for as long as it is `needed`."""
+        driver = self.driver
+        leaving = len(driver.route.path) > 1 and driver.passed >= driver.route.work
+        if not leaving or driver.trouble or self._obstacle(len(driver.route.path) - 1, None):
+            route = self._router.to_refuge(driver.configuration, self._blocks(), bool(self._load))
+            if not (yield from self.claim(route)):
+                return
+        for _ in self._follow(len(driver.route.path) - 1, lambda: None, None):
+            if not needed():
+                break
+            yield
+        yield from self.stop()
+
+    def stop(self) -> Routine:
+        self.driver.halt()
+        while self.driver.moving:
+            yield
+
+    def claim(self, route: Route) -> Generator[None, None, bool]:
+        """Ask for a route, and say whether the arm now has it."""
+        self.driver.propose(route)
+        yield from self._await(lambda: not self.driver.proposal, "the reservations do not answer")
+        return self.driver.route is route
+
+    def _travel(
+        self, targets: Callable[[], list[Pose]], check: Callable[[], None], block: str
+    ) -> Routine:
+        """Bring the tool to the first target that has a route, planning anew as blocks move."""
+        for _ in range(_TRIES):
+            yield from self.stop()
+            check()
+            route = self._plan(targets(), block)
+            if not (yield from self.claim(route)):
+                yield from self.make_way(lambda: True)
+            elif (yield from self._follow(route.work, check, block)):
+                return
+        raise StepFailed("the way is never clear")
+
+    def _plan(self, targets: list[Pose], block: str) -> Route:
+        failure = "there is no free spot"
+        for target in targets:
+            try:
+                start, loaded = self.driver.configuration, bool(self._load)
+                return self._router.to_work(start, target, self._blocks(block), loaded)
+            except NoRoute as error:
+                failure = str(error)
+        raise StepFailed(failure)
+
+    def _follow(
+        self, stop: int, check: Callable[[], None], block: str | None
+    ) -> Generator[None, None, bool]:
+        """Drive to a waypoint, or brake and return False if a block has come into the way."""
+        driver = self.driver
+        driver.wanted = stop
+        checked: Mapping[str, Pose] = {}
+        passed, since = driver.passed, self.now
+        while not (driver.arrived and driver.passed == stop):
+            check()
+            blocks = self._blocks(block)
+            if any(_moved(pose, checked.get(name)) for name, pose in blocks.items()):
+                checked = blocks
+                if self._obstacle(stop, block):
+                    driver.halt()
+                    return False
+            if driver.passed > passed:
+                passed, since = driver.passed, self.now
+            if driver.trouble or not driver.registered:
+                raise StepFailed(driver.trouble or "the reservations were lost")
+            if self.now > since + _PATIENCE:
+                raise StepFailed("another arm does not make way")
+            yield
+        check()
+        return True
+
+    def _let_go(self, block: str) -> Routine:
+        self._grip(self._gripper.open)
+        free = (self._cell.block_size + self._gripper.span) / 2
+        yield from self._await(lambda: self.gap > free, "the hand did not open")
+        yield from self._lift(lambda: None, block)
+
+    def _lift(self, check: Callable[[], None], block: str) -> Routine:
+        if not (yield from self._follow(self.driver.route.lifted, check, block)):
+            raise StepFailed("a block is in the way of the hand")
+
+    def _await(self, done: Callable[[], bool], failure: str) -> Routine:
+        deadline = self.now + _GRIP_TIME
+        while not done():
+            if self.now > deadline:
+                raise StepFailed(failure)
+            yield
+
+    def _spots(self, zone: Zone) -> list[Pose]:
+        """Free spots, nearest first. Those with less room than the cell's spacing come last."""
+        spacing, here = self._cell.spacing, self._kinematics.pose(self.driver.configuration)
+        taken = [pose[:2] for pose in self._blocks().values()]
+
+        def free(pitch: float) -> list[tuple[float, float]]:
+            spots = sorted(zone.spots(pitch), key=lambda spot: math.dist(spot, here[:2]))
+            return [s for s in spots if all(math.dist(s, t) > 0.85 * pitch for t in taken)][:4]
+
+        height = self._cell.block_size / 2 + _DROP
+        return [(x, y, height, 0.0) for x, y in free(spacing) + free(spacing / 2)]
+
+    @property
+    def _load(self) -> str | None:
+        return self.held.get(self._arm)
+
+    def _blocks(self, but: str | None = None) -> dict[str, Pose]:
+        """The blocks to keep clear of. A held one is part of its arm."""
+        skipped = {but, *self.held.values()}
+        return {name: pose for name, pose in self.poses.items() if name not in skipped}
+
+    def _obstacle(self, stop: int, block: str | None) -> str | None:
+        ahead = self.driver.route.path[self.driver.passed + 1 : stop + 1]
+        return self._kinematics.obstacle(ahead, self._blocks(block), bool(self._load))
+
+    def _find(self, block: str) -> Pose:
+        if block not in self._blocks():
+            raise StepFailed(f"{block} is {'in a hand' if block in self.poses else 'not in sight'}")
+        return self.poses[block]
+
+    def _check_unmoved(self, block: str, pose: Pose) -> None:
+        if _moved(self._find(block), pose):
+            raise StepFailed(f"{block} has moved")
+
+    def _check_held(self, block: str) -> None:
+        if self._load != block:
+            raise StepFailed(
+                f"{block} is not in the hand" + f"; {self._load} is" * bool(self._load)
+            )
+
+    def _grip(self, position: float) -> None:
+        self.grips.append(Grip(self._arm, position, self._gripper.effort))
+
+
+def _moved(pose: Pose, former: Pose | None) -> bool:
+    if former is None or math.dist(pose[:3], former[:3]) > _MOVED:
+        return True
+    return abs(math.remainder(pose[3] - former[3], math.pi / 2)) > 0.2

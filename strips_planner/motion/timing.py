@@ -1,0 +1,87 @@
+"""Timing a path: as fast as the limits allow, to a stop that can be moved while the arm runs."""
+
+import bisect
+import math
+
+import numpy as np
+
+from strips_planner.motion.commands import Array, Trajectory
+
+_LEAD = 0.04  # seconds for a trajectory to reach the controller; it changes nothing sooner
+_BEND = 0.8  # the share of the acceleration that a bend may use up
+
+
+class Timing:
+    """When the arm passes each waypoint up to `stop`, where it comes to rest."""
+
+    def __init__(self, arm: str, path: Array, speeds: Array, acceleration: float) -> None:
+        self._arm, self._path, self._acceleration = arm, path, acceleration
+        self._times, self._squares = [-math.inf], [0.0]  # squared speeds along the path
+        padded = np.vstack([path[:1], path, path[-1:]])
+        chords = np.diff(padded, axis=0)
+        lengths = np.maximum(np.linalg.norm(chords, axis=1), 1e-9)[:, None]
+        units = chords / lengths
+        units[0], units[-1] = units[1], units[-2]
+        spans = lengths[:-1] + lengths[1:]
+        self._tangents = (units[:-1] * lengths[1:] + units[1:] * lengths[:-1]) / spans
+        bends = np.maximum(np.abs(np.diff(units, axis=0) * 2 / spans).max(axis=1), 1e-9)
+        steepest = np.maximum(np.abs(units[:-1]), np.abs(units[1:])) + 1e-9
+        caps = np.minimum((speeds / steepest).min(axis=1) ** 2, _BEND * acceleration / bends)
+        self._caps, self._bends = caps.tolist(), bends.tolist()
+        self._lengths = lengths[1:, 0].tolist()
+        self._slopes = (np.abs(units[1:]).max(axis=1) + 1e-9).tolist()
+
+    @property
+    def stop(self) -> int:
+        return len(self._times) - 1
+
+    @property
+    def end(self) -> float:
+        """The time at which the arm is to be at `stop`."""
+        return self._times[-1]
+
+    def earliest_stop(self, now: float) -> int:
+        """The first waypoint at which the arm can be at rest."""
+        first = self._pivot(now)
+        square = 0.0
+        for stop in range(first, self.stop):
+            square = 0.0
+            for index in range(stop, first, -1):
+                square = self._gain(square, index, index - 1)
+            if square >= self._squares[first] - 1e-9:
+                return stop
+        return self.stop
+
+    def run_to(self, stop: int, now: float) -> Trajectory:
+        """Move the stop, to no sooner than `earliest_stop`."""
+        first = self._pivot(now)
+        if first == self.stop and self.end <= now:
+            self._times = [-math.inf] * first + [now]
+        squares = [*self._squares[: first + 1], *[0.0] * (stop - first)]
+        for index in range(stop - 1, first, -1):
+            squares[index] = self._gain(squares[index + 1], index + 1, index)
+        del self._times[first + 1 :]
+        for index in range(first + 1, stop + 1):
+            squares[index] = min(squares[index], self._gain(squares[index - 1], index - 1, index))
+            length = self._lengths[index - 1]
+            speed = (math.sqrt(squares[index - 1]) + math.sqrt(squares[index])) / 2
+            lapse = length / speed if speed else math.sqrt(6 * length / self._acceleration)
+            self._times.append(self._times[-1] + lapse)
+        self._squares = squares
+        begin = max(bisect.bisect_right(self._times, now) - 1, 0)
+        part = slice(begin, stop + 1)
+        times = np.array(self._times[part])
+        velocities = self._tangents[part] * np.sqrt(squares[part])[:, None]
+        return Trajectory(self._arm, times[0], times - times[0], self._path[part], velocities)
+
+    def _pivot(self, now: float) -> int:
+        """The last waypoint whose timing can no longer change."""
+        return min(bisect.bisect_left(self._times, now + _LEAD), self.stop)
+
+    def _gain(self, square: float, start: int, end: int) -> float:
+        """The highest squared speed at a waypoint, given that at its neighbour."""
+        segment = min(start, end)
+        reach = 2 * self._lengths[segment] / self._slopes[segment]
+        leaving = square + reach * (self._acceleration - self._bends[start] * square)
+        arriving = (square + reach * self._acceleration) / (1 + reach * self._bends[end])
+        return float(min(leaving, arriving, self._caps[end]))

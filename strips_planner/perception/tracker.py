@@ -1,0 +1,207 @@
+"""Facts about blocks, from detections and the grippers' joint states."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from strips_planner.model.facts import Fact
+from strips_planner.model.world import Observation
+from strips_planner.perception.poses import Pose, PoseFilter
+
+SENSED = frozenset({"on", "ontable", "clear", "in", "holding", "handempty"})
+
+_CONFIRM = 3  # detections in a row that a new place needs
+_STALL = 0.05  # seconds for which a gripper's gap stays put on a block
+_FLIGHT = 3.0  # seconds after which a block that rests on nothing known loses its old place
+_SILENCE = 0.5  # a longer gap between frames does not count against a hidden block
+
+
+class Layout(Protocol):
+    """What the tracker needs to know of a cell."""
+
+    @property
+    def block_size(self) -> float: ...
+    @property
+    def blocks(self) -> Collection[str]: ...
+    @property
+    def arms(self) -> Collection[str]: ...
+    @property
+    def objects(self) -> Mapping[str, str]: ...
+    def gap(self, arm: str, positions: Mapping[str, float]) -> float | None: ...
+    def zone_at(self, x: float, y: float, former: str | None = None) -> str | None: ...
+
+
+class Place(NamedTuple):
+    """`holding` an arm, `on` a block, `ontable`, or none of these."""
+
+    relation: str = ""
+    other: str = ""
+    zone: str | None = None
+
+
+@dataclass
+class _Track:
+    place: Place | None = None
+    candidate: Place | None = None
+    """Where the block seems to be, while that is in doubt."""
+    votes: int = 0
+    since: float = 0.0
+    seen: float = 0.0
+    """On the clock that runs only while frames come."""
+
+
+@dataclass
+class _Hand:
+    gap: float = math.inf
+    since: float = 0.0
+    stamp: float = -math.inf
+    gripping: bool = False
+
+
+class Tracker:
+    """Detections name the blocks, and each arm's tool by the arm's name.
+
+    A hidden block stays where it was, until it has been missing for `lost_after` seconds.
+    """
+
+    def __init__(self, layout: Layout, lost_after: float = 10.0) -> None:
+        self._layout, self._size, self._lost_after = layout, layout.block_size, lost_after
+        self._filter = PoseFilter([*layout.blocks, *layout.arms])
+        self._tracks = {block: _Track() for block in layout.blocks}
+        self._hands = {arm: _Hand() for arm in layout.arms}
+        self._stamp = self._reported = -math.inf
+        self._watched = 0.0
+        self._gone: set[str] = set()
+        self.held: dict[str, str] = {}
+        """The block that each arm holds."""
+
+    @property
+    def poses(self) -> dict[str, Pose]:
+        """Where the blocks are."""
+        known = self._filter.poses
+        return {
+            name: known[name] for name in self._tracks if name in known and name not in self._gone
+        }
+
+    def feel(self, stamp: float, positions: Mapping[str, float]) -> None:
+        """Take joint states. A gripper grips when it has stalled at about the width of a block."""
+        for arm, hand in self._hands.items():
+            gap = self._layout.gap(arm, positions)
+            if gap is None or stamp <= hand.stamp:
+                continue
+            hand.stamp = stamp
+            if abs(gap - hand.gap) > self._size / 40:
+                hand.gap, hand.since = gap, stamp
+            fits = abs(gap - self._size) < self._size / 4
+            if (
+                gripping := fits and (hand.gripping or stamp > hand.since + _STALL)
+            ) != hand.gripping:
+                hand.gripping = gripping
+                self._review_hand(arm)
+
+    def see(self, stamp: float, detections: Mapping[str, Pose]) -> None:
+        """Take a frame, which may be late, out of order, or lack some things."""
+        if stamp > self._stamp:
+            self._watched += min(stamp - self._stamp, _SILENCE)
+            self._stamp = stamp
+        seen = [name for name in self._filter.add(stamp, detections) if name in self._tracks]
+        self._gone.difference_update(seen)
+        for arm in self._hands:
+            self._review_hand(arm)
+        for block in [*seen, *self.held.values()]:
+            self._tracks[block].seen = self._watched
+        for block, place in self._places([b for b in seen if b not in self.held.values()]):
+            self._vote(self._tracks[block], place)
+        for block, track in self._tracks.items():
+            if self._watched > track.seen + self._lost_after:
+                self._gone.add(block)
+                track.place = track.candidate = None
+
+    def observe(self) -> Observation | None:
+        """All the facts, if there is a new frame and every block and hand is accounted for."""
+        stamp = min(self._stamp, *[hand.stamp for hand in self._hands.values()])
+        places = {block: track.place for block, track in self._tracks.items() if track.place}
+        starting = self._reported == -math.inf and len(places) + len(self._gone) < len(self._tracks)
+        if stamp <= self._reported or starting:
+            return None
+        self._reported = stamp
+        unplaced = self._tracks.keys() - places.keys()
+        return Observation(
+            "perception",
+            stamp,
+            frozenset(self._facts(places)),
+            SENSED,
+            objects={n: kind for n, kind in self._layout.objects.items() if n not in unplaced},
+            unseen=frozenset(block for block in places if self._tracks[block].candidate),
+            gone=frozenset(unplaced),
+        )
+
+    def _facts(self, places: Mapping[str, Place]) -> list[Fact]:
+        facts: list[Fact] = []
+        occupied = {place.other for place in places.values()}
+        for block, (relation, other, zone) in places.items():
+            if relation == "holding" or other in places:
+                facts.append((relation, block, other))
+            elif relation == "ontable":
+                facts.append((relation, block))
+            if relation in ("on", "ontable") and block not in occupied:
+                facts.append(("clear", block))
+            if zone:
+                facts.append(("in", block, zone))
+        free = [arm for arm, hand in self._hands.items() if not hand.gripping]
+        return facts + [("handempty", arm) for arm in free if arm not in occupied]
+
+    def _review_hand(self, arm: str) -> None:
+        """A gripping hand holds the block that is at its tool, or else the one that it held."""
+        hand, tool, former = self._hands[arm], self._filter.poses.get(arm), self.held.get(arm)
+        if tool is None or not (hand.gripping or former):
+            return
+        block = None
+        if hand.gripping:
+            near = [(math.dist(pose[:3], tool[:3]), name) for name, pose in self.poses.items()]
+            distance, block = min(near, default=(math.inf, None))
+            block = block if distance < 0.75 * self._size else former
+        if former and block != former:
+            del self.held[arm]
+            track = self._tracks[former]
+            track.candidate, track.votes, track.since = Place(), 0, self._stamp
+            if not hand.gripping:
+                self._filter.assume(former, hand.stamp, tool)
+        if block:
+            self.held[arm] = block
+            track = self._tracks[block]
+            track.place, track.candidate = Place("holding", arm), None
+
+    def _places(self, blocks: list[str]) -> list[tuple[str, Place]]:
+        """Where blocks seem to be. The tolerances are wider for the place that a block has."""
+        if not blocks:
+            return []
+        poses = self.poses
+        names = list(poses)
+        centers = np.array(list(poses.values()))[:, :3] / self._size
+        under = np.array([poses[block][:3] for block in blocks]) / self._size - (0, 0, 1)
+        misfits = (np.abs(under[:, None] - centers[None]) * (2, 2, 4)).max(axis=2)
+        places = []
+        nearest = zip(misfits.argmin(axis=1).tolist(), misfits.min(axis=1).tolist(), strict=True)
+        for block, (index, misfit) in zip(blocks, nearest, strict=True):
+            (x, y, z, _), former = poses[block], self._tracks[block].place or Place()
+            zone, place = self._layout.zone_at(x, y, former.zone), Place()
+            if abs(z / self._size - 0.5) * 4 < (1.5 if former.relation == "ontable" else 1):
+                place = Place("ontable", "", zone)
+            elif misfit < (1.5 if former.other == names[index] else 1):
+                place = Place("on", names[index], zone)
+            places.append((block, place))
+        return places
+
+    def _vote(self, track: _Track, place: Place) -> None:
+        if place == track.place:
+            track.candidate = None
+            return
+        if place != track.candidate:
+            track.candidate, track.votes, track.since = place, 0, self._stamp
+        track.votes += 1
+        if track.votes >= _CONFIRM and (place.relation or self._stamp > track.since + _FLIGHT):
+            track.place, track.candidate = place, None

@@ -1,0 +1,44 @@
+"""A pose detector with the faults of a real one."""
+
+import heapq
+from collections.abc import Mapping
+
+import numpy as np
+
+from strips_planner.motion.cell import Pose
+
+Frame = tuple[float, dict[str, Pose]]
+"""When a picture was taken, and what was detected in it."""
+
+_NOISE = (0.001, 0.001, 0.001, 0.02)  # standard deviations of x, y, z and yaw
+_LATENCY = (0.01, 0.07)  # wide enough for frames to overtake each other
+_HIDE = 0.01  # the chance in each frame that a block goes out of sight
+_HIDDEN = (0.05, 0.5)  # for how many seconds
+_STRAY = 0.002  # the chance that a block is taken for another
+
+
+class Detector:
+    """Blocks are noisy, at times hidden or mistaken. Tools are exact, as from joint encoders."""
+
+    def __init__(self, seed: int) -> None:
+        self._random = np.random.default_rng(abs(seed))
+        self._hidden: dict[str, float] = {}
+        self._queue: list[tuple[float, Frame]] = []
+
+    def capture(self, now: float, blocks: Mapping[str, Pose], tools: Mapping[str, Pose]) -> None:
+        random, detections = self._random, dict(tools)
+        poses = (list(blocks.values()) + random.normal(0, _NOISE, (len(blocks), 4))).tolist()
+        for name, pose, luck in zip(blocks, poses, random.random(len(blocks)), strict=True):
+            if luck < _HIDE:
+                self._hidden[name] = now + random.uniform(*_HIDDEN)
+            if now >= self._hidden.get(name, 0):
+                stray = luck > 1 - _STRAY
+                detections[name] = tuple(poses[random.integers(len(poses))] if stray else pose)
+        heapq.heappush(self._queue, (now + random.uniform(*_LATENCY), (now, detections)))
+
+    def due(self, now: float) -> list[Frame]:
+        """The frames that have arrived by now."""
+        frames = []
+        while self._queue and self._queue[0][0] <= now:
+            frames.append(heapq.heappop(self._queue)[1])
+        return frames
