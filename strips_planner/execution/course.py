@@ -1,0 +1,89 @@
+"""Where the world stands in one plan."""
+
+from collections import Counter
+from collections.abc import Iterable, Set
+
+from strips_planner.execution.attempt import Attempt
+from strips_planner.execution.events import Kind
+from strips_planner.execution.kernels import Agenda, Kernels
+from strips_planner.execution.outbox import Outbox
+from strips_planner.execution.shortcuts import has_surplus, shortcut
+from strips_planner.model.facts import Fact, Literal
+from strips_planner.model.plan import Plan
+
+
+class Course:
+    """Finds the agenda anew in each world state, and reports the steps that drop out of it."""
+
+    def __init__(self, plan: Plan, out: Outbox) -> None:
+        self.plan = plan
+        self.starts: Counter[int] = Counter()
+        self.kernel = 1
+        self._out = out
+        self._kernels = Kernels(plan)
+        self._false = -1
+        self._agenda: Agenda | None = None
+        self._due = set(range(len(plan.steps)))  # in the last agenda, and not started since
+        self._supplied: list[list[Literal]] = [[] for _ in plan.steps]
+        for link in sorted(plan.links, key=lambda link: (-link.consumer, link.literal)):
+            if link.supplier >= 0:
+                self._supplied[link.supplier].append(link.literal)
+
+    def locate(self, facts: Set[Fact], attempts: list[Attempt]) -> Agenda | None:
+        """What is left to do once the attempts have had their effects, if the plan still serves.
+
+        Assuming those effects pins the running steps and masks the facts that they are changing.
+        """
+        assumed = [effect for attempt in attempts for effect in attempt.step.effects]
+        false = self._kernels.false(facts, assumed)
+        if false != self._false:
+            self._false, self._agenda = false, self._find(false)
+        if self._agenda:
+            running = {attempt.index for attempt in attempts if self._owns(attempt)}
+            due = set(self._agenda.steps) - running
+            self.kernel = len(self.plan.steps) - len(due) - len(running) + 1
+            self._skip(self._due - due, facts)
+            self._due = due
+        return self._agenda
+
+    def start(self, index: int) -> None:
+        self.starts[index] += 1
+        self._due.discard(index)
+
+    def finish(self, facts: Set[Fact]) -> None:
+        """The goal holds, so whatever was due is skipped."""
+        self.kernel = len(self.plan.steps) + 1
+        self._skip(self._due, facts)
+
+    def supplied(self, index: int, facts: Set[Fact], true: bool) -> Literal | None:
+        """Of the true or false literals that a step supplies, the one that is needed latest."""
+        return _first(self._supplied[index], facts, true)
+
+    def broken(self, facts: Set[Fact]) -> Literal | None:
+        """A false literal of the kernel that was expected to hold."""
+        ahead = {*self._due, len(self.plan.steps)}
+        links = sorted(self.plan.links, key=lambda link: (link.consumer, link.literal))
+        crossing = (literal for a, literal, b in links if a not in ahead and b in ahead)
+        return _first(crossing, facts, False)
+
+    def _find(self, false: int) -> Agenda | None:
+        kernels = self._kernels
+        if cut := kernels.highest(false):
+            surplus = has_surplus(kernels, cut.steps, false)
+            return (surplus and shortcut(kernels, cut.steps, false)) or cut
+        onward = shortcut(kernels, sorted(self._due), false)
+        return onward or shortcut(kernels, range(kernels.goal), false)
+
+    def _owns(self, attempt: Attempt) -> bool:
+        return attempt.index in self.starts and self.plan.steps[attempt.index] is attempt.step
+
+    def _skip(self, indexes: Set[int], facts: Set[Fact]) -> None:
+        for index in sorted(indexes):
+            step, fact = self.plan.steps[index].call, self.supplied(index, facts, True)
+            self._out.report(Kind.SKIPPED, step=step, index=index, kernel=self.kernel, fact=fact)
+
+
+def _first(literals: Iterable[Literal], facts: Set[Fact], true: bool) -> Literal | None:
+    return next(
+        (each for each in literals if ((each.fact in facts) == each.positive) == true), None
+    )

@@ -1,0 +1,94 @@
+"""The performers, and the attempts that they have in hand."""
+
+from strips_planner.execution.attempt import Attempt
+from strips_planner.execution.knowledge import Knowledge
+from strips_planner.execution.liveness import Watch
+from strips_planner.execution.outbox import Outbox
+from strips_planner.execution.settings import MonitorSettings, Performer
+from strips_planner.model.plan import Step
+from strips_planner.model.world import Heartbeat, StepCommand, StepOutcome
+
+
+class Crew:
+    """An attempt outlives its plan and its goal: only its performer's word can end it."""
+
+    def __init__(self, knowledge: Knowledge, settings: MonitorSettings, out: Outbox) -> None:
+        self.attempts: dict[str, Attempt] = {}
+        self.watches = {
+            each.name: Watch(f"performer '{each.name}'", settings, out, each.name)
+            for each in settings.performers
+        }
+        self._knowledge = knowledge
+        self._settings = settings
+        self._out = out
+        self._occupied: set[str] = set()  # by steps that an earlier monitor sent
+
+    def hear(self, heartbeat: Heartbeat) -> None:
+        name, running = heartbeat.performer, heartbeat.running
+        if name not in self.watches:
+            return
+        self.watches[name].hear()
+        self._occupied.discard(name)
+        if running is not None:
+            if not all(map(self._out.issued, running)):
+                self._occupied.add(name)
+            for attempt in self.attempts.values():
+                if attempt.performer == name:
+                    attempt.listed(attempt.tag in running)
+
+    def end(self, outcome: StepOutcome) -> None:
+        if attempt := self.attempts.get(outcome.attempt):
+            attempt.end(outcome)
+
+    def review(self) -> list[Attempt]:
+        """Supervise the running attempts, and hand over those that have settled."""
+        for watch in self.watches.values():
+            watch.review()
+        settled = []
+        for attempt in list(self.attempts.values()):
+            watch = self.watches[attempt.performer]
+            if watch.lost:
+                attempt.stop(watch.complaint)
+            if attempt.running:
+                attempt.supervise()
+            elif attempt.settle():
+                settled.append(self.attempts.pop(attempt.tag))
+        return settled
+
+    def given_up(self) -> dict[str, str]:
+        """The performers that are no longer waited for, each with the reason."""
+        reasons = {name: watch.complaint for name, watch in self.watches.items() if watch.given_up}
+        for attempt in self.attempts.values():
+            name = attempt.performer
+            if attempt.unstoppable and not self.watches[name].lost:
+                reasons[name] = f"performer '{name}' does not stop {attempt.step}"
+        return reasons
+
+    def awaited(self) -> list[Attempt]:
+        """The attempts that are expected to settle. The others may be running for all we know."""
+        given_up = self.given_up()
+        attempts = self.attempts.values()
+        return [each for each in attempts if not (each.running and each.performer in given_up)]
+
+    def unaccounted(self) -> str:
+        """Names a performer that may be moving on another monitor's orders."""
+        for name, watch in self.watches.items():
+            if not watch.lost and not watch.heard:
+                return watch.complaint
+            if not watch.lost and name in self._occupied:
+                return f"performer '{name}' is running a step that this monitor did not send"
+        return ""
+
+    def obstacle(self, step: Step, performer: Performer) -> Attempt | None:
+        """An attempt that has to settle before this step starts."""
+        for attempt in self.attempts.values():
+            busy = attempt.performer == performer.name and not performer.concurrent
+            if busy or self._settings.serial or attempt.interferes(step):
+                return attempt
+        return None
+
+    def start(self, step: Step, index: int, performer: str) -> Attempt:
+        attempt = Attempt(step, index, performer, self._knowledge, self._settings, self._out)
+        self.attempts[attempt.tag] = attempt
+        self._out.send(StepCommand(performer, attempt.tag, step.call, step.duration))
+        return attempt

@@ -1,0 +1,195 @@
+"""The execution monitor, as a state machine: inputs and the time go in, commands come out."""
+
+from collections.abc import Callable, Mapping
+
+from strips_planner.execution.crew import Crew
+from strips_planner.execution.events import Code, GoalResult, Kind, Progress
+from strips_planner.execution.knowledge import Doubt, Knowledge
+from strips_planner.execution.messages import (
+    Achieve,
+    Cancel,
+    Input,
+    Now,
+    Output,
+    PlannerAlive,
+    PlanReply,
+    Shutdown,
+)
+from strips_planner.execution.outbox import Abort, Outbox
+from strips_planner.execution.planner_link import PlannerLink
+from strips_planner.execution.pursuit import Pursuit
+from strips_planner.execution.settings import MonitorSettings
+from strips_planner.model.errors import InputError
+from strips_planner.model.formulas import Formula
+from strips_planner.model.task import Domain
+from strips_planner.model.world import Heartbeat, StepOutcome, WorldState
+
+GoalParser = Callable[[str, Domain, Mapping[str, str]], Formula]
+
+_CANCELED = "the goal was canceled"
+_PREEMPTED = "a newer goal took its place"
+_SHUT_DOWN = "the monitor is shutting down"
+
+
+class Monitor:
+    """Sees goals through, one at a time. Each ends in one `GoalResult`, after its steps stop.
+
+    A goal is read once the world state is up to date. Only if it is well formed does it preempt
+    the active goal, and it takes over when that one has ended.
+    """
+
+    def __init__(
+        self, domain: Domain, settings: MonitorSettings, parse_goal: GoalParser, session: str
+    ) -> None:
+        settings.check(domain)
+        self._domain = domain
+        self._settings = settings
+        self._parse_goal = parse_goal
+        self._out = Outbox(session)
+        self._knowledge = Knowledge(domain, settings, self._out)
+        self._crew = Crew(self._knowledge, settings, self._out)
+        self._link = PlannerLink(settings, self._out)
+        self._unread: list[Achieve] = []
+        self._next: Pursuit | None = None
+        self._active: Pursuit | None = None
+        self._ending: tuple[Code, str] | None = None
+        self._closed = False
+        self._arrival = 0.0
+        self._doubted: tuple[Code, Now] | None = None
+
+    @property
+    def idle(self) -> bool:
+        return not (self._unread or self._next or self._active)
+
+    def progress(self) -> Progress | None:
+        return self._active.progress() if self._active else None
+
+    def faults(self) -> list[str]:
+        """What is wrong around the monitor, whether or not there is a goal."""
+        watches = [self._link.watch, *self._crew.watches.values()]
+        faults = [watch.complaint for watch in watches if not watch.alive]
+        faults += self._crew.given_up().values()
+        if fault := self._knowledge.fault():
+            faults.append(fault.message)
+        return list(dict.fromkeys(faults))
+
+    def handle(self, now: Now, *inputs: Input) -> list[Output]:
+        """Take in all the inputs, then decide. Call it often with none, to let timeouts run."""
+        self._out.now = now
+        self._arrival = min(self._arrival, now.robot)  # the clock may have been reset
+        for message in inputs:
+            self._receive(message)
+        self._link.watch.review()
+        for attempt in self._crew.review():
+            if self._active:
+                self._active.record(attempt)
+        self._knowledge.review()
+        trusted = not self.idle and self._trusts_world()
+        while trusted and self._unread:
+            self._read(self._unread.pop(0))
+        self._conclude()
+        if trusted and self._active and not self._ending:
+            self._pursue(self._active)
+            self._conclude()
+        if self.idle:
+            self._doubted = None
+        return self._out.drain()
+
+    def _receive(self, message: Input) -> None:
+        match message:
+            case WorldState():
+                self._knowledge.receive(message)
+            case Heartbeat():
+                self._crew.hear(message)
+            case StepOutcome():
+                self._crew.end(message)
+            case PlannerAlive():
+                self._link.hear(message)
+            case PlanReply():
+                self._link.receive(message)
+            case Achieve():
+                self._accept(message)
+            case Cancel():
+                self._end(Code.CANCELED, _CANCELED, message.goal_id)
+            case Shutdown():
+                self._closed = True
+                self._end(Code.SHUT_DOWN, _SHUT_DOWN)
+
+    def _accept(self, goal: Achieve) -> None:
+        if self._closed:
+            self._report(GoalResult(goal.goal_id, Code.SHUT_DOWN, _SHUT_DOWN))
+            return
+        self._out.report(Kind.ACCEPTED, goal.text)
+        self._unread.append(goal)
+        self._arrival = self._out.now.robot
+        self._knowledge.write()  # so that an update sent just before the goal is seen
+
+    def _trusts_world(self) -> bool:
+        """Whether to act on the world state. A doubt that lasts ends every goal."""
+        doubt, now = self._knowledge.doubt(self._arrival), self._out.now
+        if doubt is None and (unaccounted := self._crew.unaccounted()):
+            doubt = Doubt(Code.PERFORMER_LOST, unaccounted)
+        if doubt is None:
+            self._doubted = None
+            return True
+        if self._doubted is None or self._doubted[0] is not doubt.code:
+            self._doubted = doubt.code, now
+        since = self._doubted[1]
+        pausable = doubt.code is Code.PERCEPTION_LOST
+        waited = now.robot - since.robot if pausable else now.steady - since.steady
+        if waited > self._settings.patience + self._settings.liveness_timeout:
+            self._end(*doubt)
+        return False
+
+    def _read(self, goal: Achieve) -> None:
+        try:
+            formula = self._parse_goal(goal.text, self._domain, self._knowledge.world.objects)
+        except InputError as error:
+            self._report(GoalResult(goal.goal_id, Code.INVALID_GOAL, str(error)))
+            return
+        for older in (self._next, self._active):
+            if older:
+                self._end(Code.PREEMPTED, _PREEMPTED, older.goal_id)
+        parts = self._knowledge, self._crew, self._link, self._settings, self._out
+        self._next = Pursuit(goal.goal_id, formula, *parts)
+
+    def _pursue(self, pursuit: Pursuit) -> None:
+        try:
+            if pursuit.advance():
+                self._end(Code.SUCCEEDED, "the goal was observed to hold", pursuit.goal_id)
+        except Abort as abort:
+            self._end(abort.code, str(abort), pursuit.goal_id)
+
+    def _end(self, code: Code, message: str, goal_id: str | None = None) -> None:
+        """End the goal with this id, or every goal. The active one first has its steps stopped."""
+        for goal in [goal for goal in self._unread if goal_id in (None, goal.goal_id)]:
+            self._unread.remove(goal)
+            self._report(GoalResult(goal.goal_id, code, message))
+        if self._next and goal_id in (None, self._next.goal_id):
+            self._report(GoalResult(self._next.goal_id, code, message))
+            self._next = None
+        if self._active and goal_id in (None, self._active.goal_id) and not self._ending:
+            self._ending = code, message
+            self._link.cancel()
+            for attempt in self._crew.attempts.values():
+                attempt.stop(message)
+
+    def _conclude(self) -> None:
+        """Report the ending goal once its steps have stopped, and let the next one take over."""
+        if self._active and self._ending:
+            if any(attempt.running for attempt in self._crew.awaited()):
+                return
+            code, message = self._ending
+            for attempt in self._crew.attempts.values():
+                if code is Code.CANCELED and attempt.running and attempt in self._active.attempts:
+                    cause = self._crew.given_up()[attempt.performer]
+                    code, message = Code.PERFORMER_LOST, f"{message}, but {cause}"
+            replans = self._active.planning.replans
+            self._report(GoalResult(self._active.goal_id, code, message, replans))
+            self._active = self._ending = None
+        if self._active is None:
+            self._active, self._next = self._next, None
+
+    def _report(self, result: GoalResult) -> None:
+        self._out.report(result.code.status, result.message)
+        self._out.send(result)

@@ -1,0 +1,110 @@
+"""Getting plans for one goal: around what has failed or is lost, and within a budget."""
+
+from strips_planner.execution.crew import Crew
+from strips_planner.execution.events import Code, Kind
+from strips_planner.execution.knowledge import Knowledge
+from strips_planner.execution.messages import Avoid, PlanRequest
+from strips_planner.execution.outbox import Abort, Outbox
+from strips_planner.execution.planner_link import PlannerLink
+from strips_planner.execution.setbacks import Setbacks
+from strips_planner.execution.settings import MonitorSettings
+from strips_planner.model.facts import Literal
+from strips_planner.model.formulas import FALSE, TRUE, Comparison, Formula, literals, rewrite
+from strips_planner.model.plan import PlanResult, Status
+
+
+class Planning:
+    def __init__(
+        self,
+        goal: Formula,
+        knowledge: Knowledge,
+        crew: Crew,
+        link: PlannerLink,
+        settings: MonitorSettings,
+        out: Outbox,
+    ) -> None:
+        self.replans = 0
+        self.setbacks = Setbacks(settings)
+        self._goal = goal
+        self._knowledge = knowledge
+        self._crew = crew
+        self._link = link
+        self._settings = settings
+        self._out = out
+        self._objects = set(knowledge.world.objects)
+        self._spare_suspects = True
+
+    def gone(self) -> set[str]:
+        """The objects that have gone since the goal arrived."""
+        return self._objects.intersection(self._knowledge.world.gone)
+
+    def begin(self) -> None:
+        self._out.report(Kind.PLANNING)
+        self._ask(self._remaining_goal())
+
+    def again(self, reason: str, fact: Literal | None = None) -> None:
+        goal = self._remaining_goal()
+        if self.replans >= self._settings.max_replans:
+            cause = f"{reason}: {fact} is false" if fact else reason
+            raise Abort(Code.REPLANS_SPENT, f"{cause}; all {self.replans} replans are spent")
+        self.replans += 1
+        self._out.report(Kind.REPLANNED, reason, fact=fact)
+        self._ask(goal)
+
+    def poll(self) -> PlanResult | None:
+        """A result with a plan, once there is one. Raises `Abort` when there will be none."""
+        request = self._link.request
+        result = self._link.poll()
+        if request is None or result is None or result.plan:
+            return result
+        if request.task != self._knowledge.task(request.task.goal):
+            self.again("the world changed while the planner found no plan")
+        elif self._suspects():
+            self._spare_suspects = False
+            self.again(f"there is no plan without {', '.join(sorted(self.setbacks.suspects()))}")
+        else:
+            raise self._refusal(result)
+        self._link.poll()
+        return None
+
+    def _ask(self, goal: Formula) -> None:
+        names = self._suspects().union(self._crew.given_up())
+        performers = tuple(each for each in self._settings.performers if each.name in names)
+        calls = frozenset(self.setbacks.excluded())
+        avoid = Avoid(calls, performers) if calls or performers else None
+        self._link.ask(PlanRequest("", self._knowledge.task(goal), avoid))
+
+    def _suspects(self) -> set[str]:
+        return self.setbacks.suspects() if self._spare_suspects else set()
+
+    def _remaining_goal(self) -> Formula:
+        """The goal, given that nothing is true of an object that has gone."""
+        gone = self.gone()
+
+        def without(leaf: Literal | Comparison) -> Formula:
+            if isinstance(leaf, Comparison) or gone.isdisjoint(leaf.fact[1:]):
+                return leaf
+            return FALSE if leaf.positive else TRUE
+
+        goal = rewrite(self._goal, without) if gone else self._goal
+        if gone and goal is FALSE:
+            named = {name for literal in literals(self._goal) for name in literal.fact[1:]}
+            raise Abort(Code.OBJECT_GONE, f"{has_gone(gone & named)}, and the goal needs it")
+        return goal
+
+    def _refusal(self, result: PlanResult) -> Abort:
+        """Blame whatever the planner had to do without, before the goal itself."""
+        causes = [
+            *((Code.STEP_FAILED, reason) for reason in self.setbacks.excluded().values()),
+            *((Code.PERFORMER_LOST, reason) for reason in self._crew.given_up().values()),
+            *((Code.OBJECT_GONE, has_gone({name})) for name in sorted(self.gone())),
+        ]
+        if causes:
+            reasons = "; ".join(reason for _, reason in causes)
+            return Abort(causes[0][0], f"{reasons}; no other way was found: {result.message}")
+        codes = {Status.UNSOLVABLE: Code.UNSOLVABLE, Status.INVALID_INPUT: Code.INVALID_GOAL}
+        return Abort(codes.get(result.status, Code.PLANNER_GAVE_UP), result.message)
+
+
+def has_gone(objects: set[str]) -> str:
+    return f"object '{min(objects)}' has gone"

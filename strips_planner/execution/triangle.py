@@ -1,0 +1,50 @@
+"""The triangle table of STRIPS and PLANEX, for a plan taken in the order of its steps."""
+
+from collections import defaultdict
+from collections.abc import Set
+
+from strips_planner.model.facts import Fact, Literal
+from strips_planner.model.plan import Plan
+
+
+class TriangleTable:
+    """Cell `(i, j)` has the literals that step `j` supplies to step `i`.
+
+    Steps count from 1. Column 0 is the start state, and the last row is the goal.
+    """
+
+    def __init__(self, plan: Plan) -> None:
+        self.rows = len(plan.steps) + 1
+        self._cells: dict[int, dict[int, set[Literal]]] = defaultdict(dict)
+        for supplier, literal, consumer in sorted(plan.links):
+            self._cells[consumer + 1].setdefault(supplier + 1, set()).add(literal)
+
+    def cell(self, row: int, column: int) -> frozenset[Literal]:
+        return frozenset(self._cells[row].get(column, ()))
+
+    def kernel(self, number: int) -> frozenset[Literal]:
+        """What must hold for the steps from `number` on to reach the goal."""
+        return frozenset(
+            literal
+            for row in range(number, self.rows + 1)
+            for column, cell in self._cells[row].items()
+            if column < number
+            for literal in cell
+        )
+
+    def highest_kernel(self, facts: Set[Fact]) -> int | None:
+        """Scan from the bottom row up, testing each cell at most once.
+
+        A false cell in column `j` rules out the kernels from `j + 1` to its row. Those above its
+        row are out already, so the boundary moves left to `j`.
+        """
+        boundary = self.rows
+        for row in range(self.rows, 0, -1):
+            for column, cell in self._cells[row].items():
+                if column >= boundary:
+                    break
+                if any((fact in facts) != positive for fact, positive in cell):
+                    boundary = column
+            if boundary == row:
+                return row
+        return None

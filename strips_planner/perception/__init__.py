@@ -1,0 +1,1 @@
+"""From detections to facts, and from many sources to one world state."""

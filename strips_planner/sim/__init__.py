@@ -1,0 +1,1 @@
+"""Simulators, and the loop that runs them in one process."""

@@ -1,0 +1,30 @@
+"""Scripted faults."""
+
+import math
+from dataclasses import dataclass
+
+from strips_planner.model.facts import Call, Fact
+
+
+@dataclass(frozen=True)
+class Disturbance:
+    """Happens once `after_steps` steps have finished and the time is `at` or later."""
+
+    after_steps: int = 0
+    at: float = 0.0
+    add: frozenset[Fact] = frozenset()
+    delete: frozenset[Fact] = frozenset()
+    gone: frozenset[str] = frozenset()
+    """Objects that leave for good."""
+    fail: Call | None = None
+    """A step that fails and changes nothing, the next `times` times."""
+    in_vain: Call | None = None
+    """A step that reports success and changes nothing, the next `times` times."""
+    times: int = 1
+    hide: frozenset[str] = frozenset()
+    """Objects that are out of sight for `seconds`."""
+    blind: bool = False
+    """Whether perception stops for `seconds`."""
+    kill: str | None = None
+    """A performer that drops its step without a word, and is dead for `seconds`."""
+    seconds: float = math.inf

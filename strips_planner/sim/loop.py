@@ -1,0 +1,141 @@
+"""The whole loop in one process: a robot, the world model, the monitor and the planner."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from strips_planner.execution.events import Code, Event, GoalResult
+from strips_planner.execution.messages import (
+    Achieve,
+    Cancel,
+    Input,
+    Now,
+    Output,
+    PlanAdopted,
+    PlannerAlive,
+    PlanReply,
+    PlanRequest,
+    StopStep,
+)
+from strips_planner.execution.monitor import Monitor
+from strips_planner.execution.settings import MonitorSettings
+from strips_planner.model.plan import PlanResult
+from strips_planner.model.task import Task
+from strips_planner.model.world import Observation, StepCommand, WorldState
+from strips_planner.pddl.reader import parse_goal
+from strips_planner.perception.world import WorldModel
+from strips_planner.planning.planner import Planner
+from strips_planner.sim.robot import Robot
+from strips_planner.views.events import exit_code, summary
+
+
+class Loop:
+    """Carries the messages that ROS would. Planning takes one turn of the robot.
+
+    The robot's time serves as steady time too, since nothing here can pause on its own.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        robot: Robot,
+        settings: MonitorSettings,
+        canceled: Callable[[], bool] = bool,
+    ) -> None:
+        self.robot = robot
+        self.world = WorldModel(task.domain, "loop", task)
+        self.monitor = Monitor(task.domain, settings, parse_goal, "loop")
+        self._planner = Planner()
+        self._minimize_cost = task.minimize_cost
+        self._canceled = canceled
+        self._replies: list[Input] = []
+
+    def turn(self, *inputs: Input) -> list[Output]:
+        """Advance the robot, then let the monitor act on its reports and on `inputs`."""
+        batch: list[Input] = [PlannerAlive(), *self._replies]
+        self._replies = []
+        for report in self.robot.advance():
+            if isinstance(report, Observation):
+                self.world.observe(report, self.robot.time)
+            else:
+                batch.append(report)
+        now = Now(self.robot.time, self.robot.time)
+        outputs = []
+        queue = deque(self.monitor.handle(now, *batch, self.world.state(now.robot), *inputs))
+        while queue:
+            outputs.append(output := queue.popleft())
+            if isinstance(output, Observation):
+                self.world.observe(output, now.robot)
+                queue += self.monitor.handle(now, self.world.state(now.robot))
+            else:
+                self._deliver(output)
+        return outputs
+
+    def plan(self, request: PlanRequest) -> PlanResult:
+        task = replace(request.task, minimize_cost=self._minimize_cost)
+        return self._planner.plan(task, avoid=request.avoid, canceled=self._canceled)
+
+    def _deliver(self, output: Output) -> None:
+        match output:
+            case StepCommand():
+                self.robot.start(output)
+            case StopStep():
+                self.robot.stop(output.attempt)
+            case PlanRequest():
+                self._replies.append(PlanReply(output.request, self.plan(output)))
+            case Event():
+                self.robot.notice(output)
+
+
+@dataclass(frozen=True)
+class Run:
+    """How a goal ended, and all that a replay needs."""
+
+    code: Code
+    message: str
+    replans: int
+    sim_seconds: float
+    events: tuple[Event, ...]
+    plans: tuple[PlanResult, ...]
+    """One for each `PLANNED` event."""
+    worlds: tuple[WorldState, ...]
+    """Each world state that differed from the one before."""
+
+    @property
+    def exit_code(self) -> int:
+        return exit_code(self.code)
+
+    def to_dict(self) -> dict[str, Any]:
+        return summary(self.code, self.message, self.replans, self.sim_seconds, self.events)
+
+
+def run(
+    task: Task,
+    robot: Robot,
+    settings: MonitorSettings,
+    on_event: Callable[[Event], object] = id,
+    canceled: Callable[[], bool] = bool,
+) -> Run:
+    """Pursue the task's goal to its end. The goal is canceled once `canceled` returns true."""
+    loop, start = Loop(task, robot, settings, canceled), robot.time
+    events: list[Event] = []
+    plans: list[PlanResult] = []
+    worlds: list[WorldState] = []
+    inputs: list[Input] = [Achieve("goal", str(task.goal))]
+    while True:
+        outputs = loop.turn(*inputs)
+        world = loop.world.state(robot.time)
+        if not worlds or (world.facts, world.objects) != (worlds[-1].facts, worlds[-1].objects):
+            worlds.append(world)
+        for output in outputs:
+            match output:
+                case Event():
+                    events.append(output)
+                    on_event(output)
+                case PlanAdopted():
+                    plans.append(output.result)
+                case GoalResult(_, code, message, replans):
+                    record = tuple(events), tuple(plans), tuple(worlds)
+                    return Run(code, message, replans, robot.time - start, *record)
+        inputs = [Cancel("goal")] if canceled() else []

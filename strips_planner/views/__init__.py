@@ -1,0 +1,1 @@
+"""Plans and runs, shown to people."""

@@ -1,0 +1,40 @@
+"""A run as it is printed: a line for each event, or one JSON object."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from strips_planner.execution.events import Code, Event, Kind
+from strips_planner.model.facts import show
+
+
+def describe(event: Event) -> str:
+    """One line, such as `  5.00  repeated  (stack b c) by left: kernel 4, (on b c) is false`."""
+    subject = show(event.step) if event.step else ""
+    if subject and event.performer:
+        subject += f" by {event.performer}"
+    details = [event.message]
+    if event.kernel is not None:
+        details.append(f"kernel {event.kernel}")
+    if event.fact and event.kind is not Kind.STARTED:
+        details.append(f"{event.fact} {'holds' if event.kind is Kind.SKIPPED else 'is false'}")
+    text = ": ".join(filter(None, [subject, ", ".join(filter(None, details))]))
+    printable = "".join(letter if letter.isprintable() else " " for letter in text)
+    return f"{event.time:7.2f}  {event.kind:<11}  {' '.join(printable.split())}".rstrip()
+
+
+def summary(
+    code: Code, message: str, replans: int, sim_seconds: float, events: Iterable[Event]
+) -> dict[str, Any]:
+    """What `--json` prints."""
+    return {
+        "status": code.status.value,
+        "code": code.name.lower(),
+        "message": message,
+        "replans": replans,
+        "sim_seconds": round(sim_seconds, 6),
+        "events": [event.to_dict() for event in events],
+    }
+
+
+def exit_code(code: Code) -> int:
+    return {Code.SUCCEEDED: 0, Code.INVALID_GOAL: 2, Code.PLANNER_GAVE_UP: 3}.get(code, 1)
