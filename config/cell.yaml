@@ -21,11 +21,11 @@ arms:
   left: {robot: panda, base: [-0.55, 0, 0], yaw: 0, reaches: [left_zone, shared]}
   right: {robot: panda, base: [0.55, 0, 0], yaw: 3.14159, reaches: [right_zone, shared]}
 
-spacing: 0.16               # between stacks: room for an open hand
+spacing: 0.17               # between stacks: room for an open hand
 zones:
-  left_zone: {center: [-0.55, 0.42], size: [0.64, 0.2]}
-  shared: {center: [0, 0], size: [0.2, 0.96]}
-  right_zone: {center: [0.55, -0.42], size: [0.64, 0.2]}
+  left_zone: {center: [-0.55, 0.44], size: [0.68, 0.2]}
+  shared: {center: [0, 0], size: [0.2, 1.02]}
+  right_zone: {center: [0.55, -0.44], size: [0.68, 0.2]}
 
 block_size: 0.04
 blocks:

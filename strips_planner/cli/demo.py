@@ -1,7 +1,6 @@
 """`strips-planner demo`: two arms build a tower in MuJoCo."""
 
 import argparse
-import json
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -9,6 +8,7 @@ from importlib.util import find_spec
 from strips_planner.cli.run import interruption
 from strips_planner.execution.events import Event
 from strips_planner.model.errors import InputError
+from strips_planner.views.demo import Verdict, disturbance
 from strips_planner.views.events import describe
 
 
@@ -37,18 +37,13 @@ def _in_process(args: argparse.Namespace) -> int:
     def tell(event: Event) -> None:
         nonlocal told
         for time, words in rig.disturbances[told:]:
-            print(f"{time:7.2f}  {'disturbance':<11}  {words}")
+            print(disturbance(time, words))
         told = len(rig.disturbances)
         print(describe(event), flush=True)
 
     with interruption() as interrupted:
-        result = build_tower(cell, rig, bool(args.serial), id if args.json else tell, interrupted)
-    if args.json:
-        print(json.dumps(result.to_dict() | {"arm_contacts": rig.arm_contacts}))
-    else:
-        print(
-            f"The tower {'stands' if rig.tower_stands() else 'does not stand'} after "
-            f"{result.sim_seconds:.1f} simulated seconds, {rig.overlap_seconds:.1f} of them with "
-            f"both arms moving. Replans: {result.replans}. Arm contacts: {rig.arm_contacts}."
-        )
-    return result.exit_code
+        run = build_tower(cell, rig, bool(args.serial), id if args.json else tell, interrupted)
+    reported = run.code, run.message, run.replans, run.sim_seconds, run.events
+    verdict = Verdict(*reported, rig.arm_contacts, rig.overlap_seconds, rig.tower_stands())
+    print(verdict.to_json() if args.json else verdict)
+    return verdict.exit_code

@@ -62,7 +62,6 @@ class Arm:
 
     def cancel(self) -> None:
         """Brake and stay there. The gripper is left alone, so a held block stays held."""
-        self._declined = self._driver.grant
         self._abandon(Ending.CANCELED, "")
 
     def fault(self, message: str) -> None:
@@ -89,6 +88,8 @@ class Arm:
     def _abandon(self, ending: Ending, message: str) -> None:
         if not self._stopping:
             self._stopping = True
+            if self._driver.yielding:
+                self._declined = self._driver.grant
             self._driver.halt()
             self._routine = self._stop(Outcome(self._name, ending, message))
 

@@ -37,7 +37,9 @@ class Kinematics:
         self._data.qpos[self._joints] = robot.home
         self._solver = mink.Configuration(model, self._data.qpos)
         self._reach = mink.FrameTask(model.body(self._tool).name, "body", 1.0, 0.5)
-        self._posture = mink.PostureTask(model, cost=0.005)
+        costs = np.full(model.nv, 0.01)
+        costs[self._joints[[0, -1]]] = 0  # the base and the flange turn freely
+        self._posture = mink.PostureTask(model, costs)
         self._posture.set_target(self._data.qpos)
         self._limits = [mink.ConfigurationLimit(model, min_distance_from_limits=0.01)]
         self._bodies, self._centers, self._radii = _cover(model)
@@ -53,8 +55,8 @@ class Kinematics:
         self._reach.set_target(mink.SE3(np.array([*down, *pose[:3]])))
         self._data.qpos[self._joints] = near
         self._solver.update(self._data.qpos)
-        tasks = [self._reach, self._posture]
-        for _ in range(12):
+        for attempt in range(12):
+            tasks = [self._reach] if attempt else [self._reach, self._posture]
             try:
                 step = mink.solve_ik(self._solver, tasks, 1.0, "daqp", 1e-4, limits=self._limits)
             except mink.NoSolutionFound:

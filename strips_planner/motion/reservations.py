@@ -19,6 +19,8 @@ Spheres = NDArray[np.float32]
 MARGIN = 0.02
 """Kept between two arms' spheres, for tracking errors and for the motion between waypoints."""
 
+_SLACK = 0.02  # an arm that waits stays this much further off, so that the other may change route
+
 REFUSED = -1
 ROLL_CALL = 0
 """The ticket of a grant to an arm that the authority does not know: it must stop and ask anew."""
@@ -70,7 +72,7 @@ class Reservations:
     def __init__(self, arms: Iterable[str]) -> None:
         self._arms = list(arms)
         self._queue: dict[str, _Claim] = {}
-        self._overlaps: dict[tuple[str, str], NDArray[np.bool_]] = {}
+        self._gaps: dict[tuple[str, str], NDArray[np.float32]] = {}
         self._replies: list[Grant] = []
         self._sent: dict[str, Grant] = {}
         self._changed = False
@@ -82,7 +84,7 @@ class Reservations:
         claim = self._queue.get(message.arm)
         if isinstance(message, Request):
             self._admit(message)
-        elif claim and claim.state.ticket == message.ticket:
+        elif claim and claim.state.ticket == message.ticket and 0 <= message.passed <= claim.upto:
             claim.state = message
 
     def grants(self) -> list[Grant]:
@@ -106,19 +108,19 @@ class Reservations:
     def _admit(self, request: Request) -> None:
         arm = request.arm
         others = [item for item in self._queue.items() if item[0] != arm]
-        overlaps = {other: overlap(request.spheres, claim.spheres) for other, claim in others}
+        tables = {other: gaps(request.spheres, claim.spheres) for other, claim in others}
         place = next(
-            (i for i, (o, c) in enumerate(others) if overlaps[o][0, c.state.passed :].any()),
+            (i for i, (o, c) in enumerate(others) if tables[o][0, c.state.passed :].min() < 0),
             len(others),
         )
-        if any(overlaps[o][:, c.state.passed : c.upto + 1].any() for o, c in others[place:]):
+        if any(tables[o][:, c.state.passed : c.upto + 1].min() < 0 for o, c in others[place:]):
             self._replies.append(Grant(arm, request.ticket, REFUSED))
             return
         others.insert(place, (arm, _Claim(request.spheres, Release(arm, request.ticket, 0, 0))))
         self._queue = dict(others)
         self._sent.pop(arm, None)
-        for other, table in overlaps.items():
-            self._overlaps[arm, other], self._overlaps[other, arm] = table, table.T
+        for other, table in tables.items():
+            self._gaps[arm, other], self._gaps[other, arm] = table, table.T
 
     def _advance(self) -> set[str]:
         """Extend every grant as far as it can go. Returns the arms that others are waiting for."""
@@ -127,8 +129,8 @@ class Reservations:
         for place, (arm, claim) in enumerate(queue):
             wanted = upto = min(claim.state.wanted, len(claim.spheres) - 1)
             for other, before in queue[:place]:
-                ahead = self._overlaps[arm, other][claim.upto + 1 : wanted + 1]
-                blocked = ahead[:, before.state.passed :].any(axis=1)
+                ahead = self._gaps[arm, other][claim.upto + 1 : wanted + 1]
+                blocked = ahead[:, before.state.passed :].min(axis=1) < _SLACK
                 if blocked.any():
                     upto = min(upto, claim.upto + int(blocked.argmax()))
                     awaited.add(other)
@@ -136,13 +138,17 @@ class Reservations:
         return awaited
 
 
-def overlap(first: Spheres, second: Spheres) -> NDArray[np.bool_]:
-    """Which waypoints of one route come within the margin of which waypoints of another."""
-    table = np.zeros((len(first), len(second)), dtype=bool)
+def gaps(first: Spheres, second: Spheres) -> NDArray[np.float32]:
+    """The room beyond the margin between each waypoint of a route and each of another.
+
+    It is infinite where there is plenty.
+    """
+    table = np.full((len(first), len(second)), np.inf, dtype=np.float32)
     (rows, a), (columns, b) = _within(first, second), _within(second, first)
     squares = sum((a[:, None, axis] - b[None, :, axis]) ** 2 for axis in range(3))
-    i, j = np.nonzero(squares < (a[:, None, 3] + b[None, :, 3] + MARGIN) ** 2)
-    table[rows[i], columns[j]] = True
+    room = np.sqrt(squares) - (a[:, None, 3] + b[None, :, 3] + MARGIN)
+    i, j = np.nonzero(room < _SLACK)
+    np.minimum.at(table, (rows[i], columns[j]), room[i, j])
     return table
 
 
@@ -150,6 +156,6 @@ def _within(route: Spheres, other: Spheres) -> tuple[NDArray[np.intp], Spheres]:
     """The spheres of a route that reach into the bounding box of another, and their waypoints."""
     low = (other[..., :3] - other[..., 3:]).min(axis=(0, 1))
     high = (other[..., :3] + other[..., 3:]).max(axis=(0, 1))
-    centers, reach = route[..., :3], route[..., 3:] + MARGIN
+    centers, reach = route[..., :3], route[..., 3:] + MARGIN + _SLACK
     inside = ((centers + reach > low) & (centers - reach < high)).all(axis=2)
     return np.nonzero(inside)[0], route[inside]

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,16 @@ _STRIDE = 0.09  # between the poses that inverse kinematics solves
 _TURN = 0.4  # the same, for the tool's yaw
 _HEADROOM = 0.035  # under a carried block
 _EXACT, _ROUGH = 0.0003, 0.004  # tolerances at the work pose, and on the way
+
+
+class _Style(NamedTuple):
+    bow: float
+    """How far a leg is drawn towards the base, for each metre of its length."""
+    berth: float
+    """A leg goes over the stacks that it passes within this share of the cell's spacing."""
+
+
+_STYLES = (_Style(0, 0.85), _Style(1.5, 0.85), _Style(0, 1.6))
 
 
 class NoRoute(Exception):
@@ -53,10 +64,10 @@ class Router:
         nearest = rest + math.remainder(target[3] - rest, math.pi / 2)
         quarter = math.copysign(math.pi / 2, rest - nearest)
         failures = []
-        for yaw, bow in itertools.product((nearest, nearest + quarter), BOWS):
+        for style, yaw in itertools.product(_STYLES, (nearest, nearest + quarter)):
             try:
                 end = np.array([*target[:3], yaw])
-                way_in = self._leg(start, end, blocks, loaded, bow, target[2] + self._size / 2)
+                way_in = self._leg(start, end, blocks, loaded, style, target[2] + self._size / 2)
                 way_out = self._way_out(way_in[-1], blocks, not loaded)
             except NoRoute as failure:
                 failures.append(failure)
@@ -75,7 +86,11 @@ class Router:
         bearing = self._bearing(here)
         x, y = self._base + self._refuge * np.array([math.cos(bearing), math.sin(bearing)])
         height = max(here[2] + self._size + _HEADROOM, self._refuge / 2)
-        return self._leg(start, np.array([x, y, height, bearing + self._twist]), blocks, loaded)
+        end = np.array([x, y, height, bearing + self._twist])
+        try:
+            return self._leg(start, end, blocks, loaded, _STYLES[0])
+        except NoRoute:
+            return self._leg(start, end, blocks, loaded, _STYLES[-1])
 
     def _leg(
         self,
@@ -83,18 +98,18 @@ class Router:
         end: Array,
         blocks: Mapping[str, Pose],
         loaded: bool,
-        bow: float = 0.0,
+        style: _Style,
         top: float | None = None,
     ) -> Array:
         """A smooth path to `end`, from above if something there reaches up to `top`."""
         here = np.array(self._kinematics.pose(start))
-        track = self._track(here, end, bow)
+        track = self._track(here, end, style.bow)
         tops = [(x, y, z + self._size / 2) for x, y, z, _ in blocks.values()]
         if top is None:
             tops.append((here[0], here[1], here[2] + self._size / 2))
         else:
             tops.append((end[0], end[1], top - self._size * loaded))
-        track[:, 2] = self._heights(track, np.array(tops), here[2], end[2])
+        track[:, 2] = self._heights(track, np.array(tops), style.berth, here[2], end[2])
         here[3] = track[0, 3]
         poses = [*_column(here, track[0]), *track[1:], *_column(track[-1], end)]
         corners = [start]
@@ -126,10 +141,10 @@ class Router:
         xy = self._base + radius[:, None] * np.column_stack([np.cos(bearing), np.sin(bearing)])
         return np.column_stack([xy, np.zeros(count + 1), yaw + share * (end[3] - yaw)])
 
-    def _heights(self, track: Array, tops: Array, first: float, last: float) -> Array:
+    def _heights(self, track: Array, tops: Array, berth: float, first: float, last: float) -> Array:
         """The height of a string pulled taut over whatever stands near the track."""
         distances = np.linalg.norm(track[:, None, :2] - tops[None, :, :2], axis=2)
-        near = distances < 0.8 * self._spacing
+        near = distances < berth * self._spacing
         floor = np.where(near, tops[:, 2], 0).max(axis=1) + self._size / 2 + _HEADROOM
         floor[0], floor[-1] = max(floor[0], first), max(floor[-1], last)
         heights = floor.copy()
@@ -142,9 +157,6 @@ class Router:
         """The direction from the base, within half a turn of that of the arm at home."""
         x, y = pose[:2] - self._base
         return self._facing + math.remainder(math.atan2(y, x) - self._facing, math.tau)
-
-
-BOWS = (0.0, 1.5)
 
 
 def _column(start: Array, end: Array) -> Array:

@@ -14,7 +14,8 @@ Routine = Iterator[None]
 _MOVED = 0.008  # a block this far from where it was has been moved
 _DROP = 0.0015  # a block is let go this far above its support
 _GRIP_TIME = 3.0
-_PATIENCE = 20.0  # seconds that an arm waits for space, getting no further
+_PATIENCE = 5.0  # seconds that an arm waits for space before it backs off
+_RETRY = 0.3  # seconds after a way out was refused
 _TRIES = 12  # routes planned for one step
 
 
@@ -82,11 +83,14 @@ class Skills:
         if not leaving or driver.trouble or self._obstacle(len(driver.route.path) - 1, None):
             route = self._router.to_refuge(driver.configuration, self._blocks(), bool(self._load))
             if not (yield from self.claim(route)):
+                later = self.now + _RETRY
+                while self.now < later:
+                    yield
                 return
         for _ in self._follow(len(driver.route.path) - 1, lambda: None, None):
+            yield
             if not needed():
                 break
-            yield
         yield from self.stop()
 
     def stop(self) -> Routine:
@@ -108,10 +112,13 @@ class Skills:
             yield from self.stop()
             check()
             route = self._plan(targets(), block)
-            if not (yield from self.claim(route)):
-                yield from self.make_way(lambda: True)
-            elif (yield from self._follow(route.work, check, block)):
-                return
+            if (yield from self.claim(route)):
+                if (yield from self._follow(route.work, check, block)):
+                    return
+                if self.driver.passed < self.driver.grant.upto:
+                    continue
+            yield from self.stop()
+            yield from self.make_way(lambda: True)
         raise StepFailed("the way is never clear")
 
     def _plan(self, targets: list[Pose], block: str) -> Route:
@@ -127,7 +134,7 @@ class Skills:
     def _follow(
         self, stop: int, check: Callable[[], None], block: str | None
     ) -> Generator[None, None, bool]:
-        """Drive to a waypoint, or brake and return False if a block has come into the way."""
+        """Drive to a waypoint, or brake and return False if a block or an arm stays in the way."""
         driver = self.driver
         driver.wanted = stop
         checked: Mapping[str, Pose] = {}
@@ -145,7 +152,8 @@ class Skills:
             if driver.trouble or not driver.registered:
                 raise StepFailed(driver.trouble or "the reservations were lost")
             if self.now > since + _PATIENCE:
-                raise StepFailed("another arm does not make way")
+                driver.halt()
+                return False
             yield
         check()
         return True
@@ -157,8 +165,11 @@ class Skills:
         yield from self._lift(lambda: None, block)
 
     def _lift(self, check: Callable[[], None], block: str) -> Routine:
-        if not (yield from self._follow(self.driver.route.lifted, check, block)):
-            raise StepFailed("a block is in the way of the hand")
+        for _ in range(_TRIES):
+            if (yield from self._follow(self.driver.route.lifted, check, block)):
+                return
+            yield from self.stop()
+        raise StepFailed("the way up is never clear")
 
     def _await(self, done: Callable[[], bool], failure: str) -> Routine:
         deadline = self.now + _GRIP_TIME

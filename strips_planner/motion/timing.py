@@ -17,19 +17,24 @@ class Timing:
     def __init__(self, arm: str, path: Array, speeds: Array, acceleration: float) -> None:
         self._arm, self._path, self._acceleration = arm, path, acceleration
         self._times, self._squares = [-math.inf], [0.0]  # squared speeds along the path
-        padded = np.vstack([path[:1], path, path[-1:]])
-        chords = np.diff(padded, axis=0)
+        chords = np.diff(path, axis=0, prepend=path[:1], append=path[-1:])
         lengths = np.maximum(np.linalg.norm(chords, axis=1), 1e-9)[:, None]
         units = chords / lengths
         units[0], units[-1] = units[1], units[-2]
-        spans = lengths[:-1] + lengths[1:]
-        self._tangents = (units[:-1] * lengths[1:] + units[1:] * lengths[:-1]) / spans
-        bends = np.maximum(np.abs(np.diff(units, axis=0) * 2 / spans).max(axis=1), 1e-9)
-        steepest = np.maximum(np.abs(units[:-1]), np.abs(units[1:])) + 1e-9
-        caps = np.minimum((speeds / steepest).min(axis=1) ** 2, _BEND * acceleration / bends)
+        before, after = units[:-1], units[1:]
+        weights = lengths[1:] / (lengths[:-1] + lengths[1:])
+        self._tangents = weights * before + (1 - weights) * after
+        # How the controller's spline bends on each segment. Where a path turns back, the arm rests.
+        onward = (before * after).sum(axis=1, keepdims=True) > 0
+        first, last = (onward * (self._tangents - unit) for unit in (after, before))
+        ends = np.abs([4 * first[:-1] + 2 * last[1:], 2 * first[:-1] + 4 * last[1:]])
+        bends = (ends / lengths[1:-1]).max(axis=(0, 2)) + 1e-9
+        sharpest = np.maximum(np.append(bends, 1e-9), np.append(1e-9, bends))
+        steepest = np.maximum(np.abs(before), np.abs(after)) + 1e-9
+        caps = np.minimum((speeds / steepest).min(axis=1) ** 2, _BEND * acceleration / sharpest)
         self._caps, self._bends = caps.tolist(), bends.tolist()
         self._lengths = lengths[1:, 0].tolist()
-        self._slopes = (np.abs(units[1:]).max(axis=1) + 1e-9).tolist()
+        self._slopes = (np.abs(after).max(axis=1) + 1e-9).tolist()
 
     @property
     def stop(self) -> int:
@@ -43,7 +48,6 @@ class Timing:
     def earliest_stop(self, now: float) -> int:
         """The first waypoint at which the arm can be at rest."""
         first = self._pivot(now)
-        square = 0.0
         for stop in range(first, self.stop):
             square = 0.0
             for index in range(stop, first, -1):
@@ -82,6 +86,6 @@ class Timing:
         """The highest squared speed at a waypoint, given that at its neighbour."""
         segment = min(start, end)
         reach = 2 * self._lengths[segment] / self._slopes[segment]
-        leaving = square + reach * (self._acceleration - self._bends[start] * square)
-        arriving = (square + reach * self._acceleration) / (1 + reach * self._bends[end])
+        leaving = square + reach * (self._acceleration - self._bends[segment] * square)
+        arriving = (square + reach * self._acceleration) / (1 + reach * self._bends[segment])
         return float(min(leaving, arriving, self._caps[end]))

@@ -1,0 +1,100 @@
+"""The MuJoCo cell's figures: does it survive disturbances, and what does the second arm gain?
+
+    python benchmarks/cell.py robustness [--runs 100] [--blocks 5] [--disturb 3]
+    python benchmarks/cell.py speedup [--runs 20] [--blocks 8]
+
+Exits 1 if a run fails or the speedup is under its target. Each run is that of
+`strips-planner demo --no-ros` with the same seed and options.
+"""
+
+import argparse
+import statistics
+import sys
+from collections import Counter
+
+from strips_planner.execution.events import Code, Kind
+from strips_planner.sim.demo import build_tower
+from strips_planner.sim.loop import Run
+from strips_planner.sim.rig import Rig, demo_cell
+
+TARGET = 1.6
+HANG = 300  # simulated seconds
+
+
+def built(run: Run, rig: Rig) -> bool:
+    return run.code is Code.SUCCEEDED and rig.tower_stands()
+
+
+def demo(seed: int, blocks: int, disturb: int, serial: bool = False) -> tuple[Run, Rig]:
+    cell = demo_cell(blocks)
+    rig = Rig(cell, seed, disturb)
+    run = build_tower(cell, rig, serial, canceled=lambda: rig.time > HANG)
+    if not built(run, rig) or rig.arm_contacts:
+        print(f"seed {seed}: {run.code.name}, {rig.arm_contacts} arm contacts: {run.message}")
+    return run, rig
+
+
+def robustness(seeds: range, blocks: int, disturb: int) -> bool:
+    total: Counter[str] = Counter()
+    for seed in seeds:
+        run, rig = demo(seed, blocks, disturb)
+        kinds = Counter(event.kind for event in run.events)
+        total.update(
+            {
+                "towers standing": int(built(run, rig)),
+                "false successes": int(run.code is Code.SUCCEEDED and not rig.tower_stands()),
+                "hangs": int(rig.time > HANG),
+                "arm contacts": rig.arm_contacts,
+                "disturbances": len(rig.disturbances),
+                "failed steps": kinds[Kind.FAILED],
+                "repeated steps": kinds[Kind.REPEATED],
+                "skipped steps": kinds[Kind.SKIPPED],
+                "replans": run.replans,
+            }
+        )
+    print(f"{len(seeds)} runs with {blocks} blocks and {disturb} disturbances each")
+    for name, count in total.items():
+        print(f"{count:6}  {name}")
+    return total["towers standing"] == len(seeds) and not total["arm contacts"]
+
+
+def speedup(seeds: range, blocks: int) -> bool:
+    print("seed  steps  parallel s  serial s  speedup  on paper")
+    rows, sound = [], True
+    for seed in seeds:
+        runs = [demo(seed, blocks, 0, serial) for serial in (False, True)]
+        sound &= all(built(run, rig) and not rig.arm_contacts for run, rig in runs)
+        parallel, serial = (run.sim_seconds for run, _ in runs)
+        plan = runs[0][0].plans[0].plan
+        assert plan is not None
+        paper = sum(step.duration for step in plan.steps) / plan.makespan
+        rows.append((len(plan.steps), parallel, serial, paper))
+        print(
+            f"{seed:4}  {len(plan.steps):5}  {parallel:10.1f}  {serial:8.1f}  "
+            f"{serial / parallel:7.2f}  {paper:8.2f}",
+            flush=True,
+        )
+    steps, parallel, serial, paper = map(statistics.mean, zip(*rows, strict=True))
+    print(
+        f"mean  {steps:5.1f}  {parallel:10.1f}  {serial:8.1f}  {serial / parallel:7.2f}  "
+        f"{paper:8.2f}   (target {TARGET})"
+    )
+    return sound and serial / parallel >= TARGET
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("figure", choices=["robustness", "speedup"])
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--runs", type=int)
+    parser.add_argument("--blocks", type=int)
+    parser.add_argument("--disturb", type=int, default=3)
+    args = parser.parse_args()
+    first = args.first_seed
+    if args.figure == "speedup":
+        return not speedup(range(first, first + (args.runs or 20)), args.blocks or 8)
+    return not robustness(range(first, first + (args.runs or 100)), args.blocks or 5, args.disturb)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,153 @@
+import dataclasses
+import math
+import random
+import subprocess
+import sys
+
+import pytest
+
+from strips_planner.motion.cell import Block, Zone, read_cell
+from strips_planner.perception.poses import cube_yaw
+from strips_planner.perception.tracker import Tracker
+from strips_planner.shipped import CONFIG
+
+CELL = read_cell(CONFIG / "cell.yaml").with_blocks(3)
+ON_B, ASIDE = (0, 0, 0.06, 0), (0, 0.3, 0.02, 0)
+
+
+class Watch:
+    """A tracker that watches a on b, and c on the left."""
+
+    def __init__(self, cell=CELL, **poses):
+        self.tracker, self.now, self.finger = Tracker(cell), 0.0, 0.04
+        self.poses = poses or {"a": ON_B, "b": (0, 0, 0.02, 0), "c": (-0.5, 0.4, 0.02, 0)}
+        self.poses |= {"left": (-0.3, 0, 0.4, 0), "right": (0.3, 0, 0.4, 0)}
+        self.chance = random.Random(0)
+        self.start = self.frames(5)[-1]
+
+    def frames(self, count, hidden=(), noise=0.0):
+        observations = []
+        for _ in range(count):
+            self.now += 0.04
+            fingers = {"left_panda_finger_joint1": self.finger, "right_panda_finger_joint1": 0.04}
+            self.tracker.feel(self.now, fingers)
+            detections = {
+                name: tuple(value + self.chance.gauss(0, noise) for value in pose)
+                for name, pose in self.poses.items()
+                if name not in hidden
+            }
+            self.tracker.see(self.now, detections)
+            observations.append(self.tracker.observe())
+        return observations
+
+    def grasp_a(self):
+        self.poses["left"] = ON_B
+        self.frames(5)
+        self.finger = 0.02
+        return self.frames(4)[-1]
+
+
+def test_poses_become_facts():
+    assert Watch().start.facts == {
+        *[("on", "a", "b"), ("ontable", "b"), ("ontable", "c"), ("clear", "a"), ("clear", "c")],
+        *[("in", "a", "shared"), ("in", "b", "shared"), ("in", "c", "left_zone")],
+        *[("handempty", "left"), ("handempty", "right")],
+    }
+
+
+def test_facts_do_not_flicker_in_noise_even_on_the_edge_of_a_zone():
+    watch = Watch(a=(0.019, 0, 0.06, 0), b=(0, 0, 0.02, 0), c=(0.099, 0.3, 0.02, 0))
+    assert {seen.facts for seen in watch.frames(500, noise=0.003)} == {watch.start.facts}
+
+
+def test_a_block_that_is_mistaken_for_another_for_two_frames_changes_nothing():
+    watch = Watch()
+    watch.poses["a"], watch.poses["c"] = watch.poses["c"], watch.poses["a"]
+    seen = watch.frames(2)
+    watch.poses["a"], watch.poses["c"] = watch.poses["c"], watch.poses["a"]
+    assert {each.facts for each in seen + watch.frames(9)} == {watch.start.facts}
+
+
+def test_late_frames_do_not_bring_back_the_past():
+    watch = Watch()
+    watch.poses["a"] = ASIDE
+    facts = watch.frames(6)[-1].facts
+    assert {("ontable", "a"), ("clear", "b")} <= facts
+    for late in range(9):
+        watch.tracker.see(0.01 * late, {"a": ON_B})
+        assert watch.tracker.observe() is None
+    assert watch.frames(1)[0].facts == facts
+
+
+def test_a_hidden_block_stays_until_it_is_gone_for_good_and_may_come_back():
+    watch = Watch()
+    assert {seen.facts for seen in watch.frames(240, hidden="a")} == {watch.start.facts}
+    seen = watch.frames(20, hidden="a")[-1]
+    assert seen.gone == {"a"}
+    assert ("clear", "b") in seen.facts
+    assert not any("a" in fact for fact in seen.facts)
+    seen = watch.frames(5)[-1]
+    assert (seen.facts, seen.gone) == (watch.start.facts, set())
+
+
+def test_nothing_is_lost_while_the_detector_is_silent():
+    watch = Watch()
+    watch.now += 600
+    assert watch.frames(1, hidden="abc")[0].facts == watch.start.facts
+
+
+def test_a_grasped_block_is_held_even_if_the_hand_hides_it():
+    watch = Watch()
+    facts = watch.grasp_a().facts
+    assert {("holding", "a", "left"), ("clear", "b")} <= facts
+    assert not {("on", "a", "b"), ("clear", "a"), ("handempty", "left")} & facts
+    watch.poses["left"] = (-0.3, 0, 0.3, 0)
+    assert watch.frames(400, hidden="a")[-1].facts == facts
+
+
+def test_a_hand_that_closes_on_nothing_holds_nothing():
+    watch = Watch()
+    watch.poses["left"] = ON_B
+    for step in range(40, -1, -2):
+        watch.finger = step / 1000
+        assert ("handempty", "left") in watch.frames(1, hidden="a")[0].facts
+
+
+def test_a_released_block_is_in_doubt_until_it_is_seen():
+    watch = Watch()
+    watch.grasp_a()
+    watch.finger, watch.poses["a"] = 0.04, ASIDE
+    assert all(seen.unseen == {"a"} for seen in watch.frames(10, hidden="a"))
+    later = watch.frames(6)
+    assert not any(("on", "a", "b") in seen.facts for seen in later)
+    assert ("ontable", "a") in later[-1].facts
+    assert not later[-1].unseen
+
+
+def test_unknown_names_and_nan_are_ignored():
+    watch = Watch()
+    watch.poses |= {"a": (math.nan, 0, 0, 0), "cup": ASIDE}
+    assert watch.frames(9)[-1].facts == watch.start.facts
+
+
+def test_two_hundred_blocks_are_told_apart():
+    poses = {f"b{i}": (i // 4 * 0.05, 0, 0.02 + i % 4 * 0.04, 0) for i in range(200)}
+    zones = CELL.zones | {"shared": Zone((0, 0), (9, 0.2))}
+    cell = dataclasses.replace(CELL, blocks=dict.fromkeys(poses, Block()), zones=zones)
+    facts = Watch(cell, **poses).frames(5, noise=0.001)[-1].facts
+    expected = {("on", f"b{i}", f"b{i - 1}") for i in range(200) if i % 4}
+    assert {fact for fact in facts if fact[0] == "on"} == expected
+
+
+@pytest.mark.parametrize("tip", [(1, 0, 0), (0.5**0.5, 0.5**0.5, 0), (0.5**0.5, 0, 0.5**0.5)])
+def test_a_cube_has_the_same_yaw_on_any_face(tip):
+    (w, x, y), cosine, sine = tip, math.cos(0.15), math.sin(0.15)
+    turned = (cosine * w, cosine * x - sine * y, cosine * y + sine * x, sine * w)
+    assert math.remainder(cube_yaw(turned), math.pi / 2) == pytest.approx(0.3)
+
+
+def test_the_tracker_and_the_reservations_need_no_mujoco():
+    modules = ["perception.tracker", "motion.cell", "motion.commands", "motion.reservations"]
+    imports = "; ".join(f"import strips_planner.{module}" for module in modules)
+    code = f"import sys; sys.modules['mujoco'] = None; {imports}"
+    subprocess.run([sys.executable, "-c", code], check=True)
