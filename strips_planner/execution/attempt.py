@@ -71,6 +71,11 @@ class Attempt:
             self._report(Kind.STOPPING, reason, fact)
             self._send_stop()
 
+    def cut_off(self, reason: str) -> None:
+        """Its performer is lost. The time that it has to stop runs from when it is back."""
+        self.stop(reason)
+        self._stop_asked = self._out.now.robot
+
     def end(self, outcome: StepOutcome) -> None:
         if self.running:
             self.ending = outcome.ending

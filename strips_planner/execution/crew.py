@@ -48,7 +48,7 @@ class Crew:
         for attempt in list(self.attempts.values()):
             watch = self.watches[attempt.performer]
             if watch.lost:
-                attempt.stop(watch.complaint)
+                attempt.cut_off(watch.complaint)
             if attempt.running:
                 attempt.supervise()
             elif attempt.settle():
@@ -59,8 +59,8 @@ class Crew:
         """The performers that are no longer waited for, each with the reason."""
         reasons = {name: watch.complaint for name, watch in self.watches.items() if watch.given_up}
         for attempt in self.attempts.values():
-            name = attempt.performer
-            if attempt.unstoppable and not self.watches[name].lost:
+            if attempt.unstoppable:
+                name = attempt.performer
                 reasons[name] = f"performer '{name}' does not stop {attempt.step}"
         return reasons
 

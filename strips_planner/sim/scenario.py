@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from strips_planner.execution.settings import MonitorSettings
@@ -86,7 +86,8 @@ class Scenario:
     def stage(self, seed: int = 0) -> tuple[Task, Robot, MonitorSettings]:
         """All that a run needs. Only a cell needs MuJoCo."""
         if self.cell is None:
-            return self.task, self.symbolic_robot(seed), self.monitor
+            robot = self.symbolic_robot(seed)
+            return self.task, robot, replace(self.monitor, sensed=tuple(map(Name, robot.senses)))
         try:
             from strips_planner.sim.cell_robot import from_scenario  # noqa: PLC0415
         except ModuleNotFoundError as error:

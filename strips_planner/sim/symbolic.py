@@ -43,7 +43,7 @@ class SymbolicRobot:
     ) -> None:
         self.time = 0.0
         self.world = SymbolicWorld(task)
-        self._senses = frozenset(task.domain.predicates).difference(task.domain.rules, believed)
+        self.senses = frozenset(task.domain.predicates).difference(task.domain.rules, believed)
         self._objects = frozenset(task.objects)
         self._script = list(disturbances)
         self._latency = latency
@@ -164,14 +164,14 @@ class SymbolicRobot:
     def _observe(self) -> list[Observation]:
         task, queue = self.world.task, self._observations
         if self._blind_until <= self.time:
-            facts = frozenset(fact for fact in task.facts if fact[0] in self._senses)
+            facts = frozenset(fact for fact in task.facts if fact[0] in self.senses)
             unseen = [name for name, until in self._hidden_until.items() if until > self.time]
             queue.append(
                 Observation(
                     "simulator",
                     self.time,
                     facts,
-                    self._senses,
+                    self.senses,
                     objects=task.objects,
                     unseen=frozenset(unseen),
                     gone=self._objects.difference(task.objects),

@@ -1,0 +1,111 @@
+import math
+
+import pytest
+
+from strips_planner.model.errors import InputError
+from strips_planner.model.world import Observation
+from strips_planner.pddl.reader import parse_domain, parse_task
+from strips_planner.perception.world import WorldModel
+
+DOMAIN = """(define (domain store) (:types box room) (:constants dock - room)
+  (:predicates (in ?b - box ?r - room) (sealed ?b - box) (shipped ?b - box))
+  (:functions (weight ?b - box))
+  (:derived (shipped ?b - box) (in ?b dock))
+  (:action seal :parameters (?b - box) :effect (sealed ?b)))"""
+PROBLEM = """(define (problem day) (:domain store) (:objects a b - box hall - room)
+  (:init (in a hall) (in b hall) (sealed a) (= (weight a) 2)) (:goal (sealed b)))"""
+
+
+def facts(text):
+    return frozenset(tuple(fact.split()) for fact in text.split(",") if fact)
+
+
+def camera(stamp, text, **more):
+    return Observation("camera", stamp, facts(text), frozenset({"in"}), **more)
+
+
+@pytest.fixture
+def world():
+    task = parse_task(parse_domain(DOMAIN), PROBLEM)
+    return WorldModel(task.domain, "epoch", task)
+
+
+def test_a_source_replaces_the_predicates_that_it_senses_and_no_others(world):
+    before = world.state(0)
+    assert world.observe(camera(1, "in a dock"), 2)
+    assert world.state(2).facts == facts("in a dock, sealed a")
+    assert (before.sensed, world.state(2).sensed) == ({}, {"in": 1})
+
+
+def test_believed_facts_change_one_by_one_and_an_add_wins(world):
+    world.observe(Observation("user", 0, facts("sealed b"), deleted=facts("sealed a, sealed b")), 0)
+    assert world.state(0).facts == facts("in a hall, in b hall, sealed b")
+
+
+def test_a_late_batch_does_not_bring_back_the_past(world):
+    world.observe(camera(2, "in a dock"), 3)
+    assert not world.observe(camera(1, "in a hall"), 3)
+    assert world.state(3).facts == facts("in a dock, sealed a")
+
+
+def test_a_stamp_from_the_future_does_not_shut_out_later_batches(world):
+    world.observe(camera(1e9, "in a dock"), 1)
+    assert world.state(1).sensed == {"in": 1}
+    assert world.observe(camera(2, "in a hall"), 2)
+
+
+def test_observations_are_taken_again_after_the_clock_is_reset(world):
+    world.observe(camera(100, "in a dock"), 100)
+    assert world.state(1).sensed == {}
+    assert world.observe(camera(1, "in a hall"), 1)
+
+
+def test_an_unseen_object_stays_where_it_was(world):
+    world.observe(camera(1, "in a hall, in b hall"), 1)
+    world.observe(camera(2, "in b dock", unseen=frozenset("a")), 2)
+    assert world.state(2).facts == facts("in a hall, in b dock, sealed a")
+    assert world.state(2).unseen == {"a"}
+
+
+def test_a_gone_object_takes_its_facts_and_values_and_may_come_back(world):
+    world.observe(camera(1, "in b hall", gone=frozenset("a")), 1)
+    state = world.state(1)
+    assert (state.facts, state.values, state.gone) == (facts("in b hall"), {}, {"a"})
+    world.observe(camera(2, "in a dock", objects={"a": "box"}), 2)
+    assert not world.state(2).gone
+
+
+def test_a_batch_with_a_receipt_is_applied_once(world):
+    seal = Observation("monitor", 0, facts("sealed b"), receipt="1")
+    world.observe(seal, 0)
+    world.observe(Observation("user", 0, deleted=facts("sealed b")), 0)
+    assert not world.observe(seal, 0)
+    assert world.state(0).receipt == "1"
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"facts": facts("in a dock")}, "sensed by 'camera'"),
+        ({"senses": frozenset({"in"})}, "sensed by 'camera'"),
+        ({"facts": facts("seeled b")}, "did you mean 'sealed'"),
+        ({"facts": facts("sealed c")}, "unknown object 'c'"),
+        ({"facts": facts("sealed hall")}, "does not fit"),
+        ({"facts": facts("sealed a b")}, "takes 1 argument"),
+        ({"facts": facts("shipped a")}, "derived"),
+        ({"objects": {"a": "room"}}, "of type box"),
+        ({"objects": {"c": "crate"}}, "unknown type"),
+        ({"objects": {"?c": "box"}}, "not a PDDL name"),
+        ({"objects": {"c d": "box"}}, "not a PDDL name"),
+        ({"objects": {"": "box"}}, "not a PDDL name"),
+        ({"values": {("weight", "a"): math.nan}}, "finite"),
+        ({"values": {("mass", "a"): 1.0}}, "unknown function"),
+        ({"gone": frozenset({"dock"})}, "constant"),
+    ],
+)
+def test_a_bad_batch_is_refused_whole(world, fields, cause):
+    world.observe(camera(1, "in a hall"), 1)
+    before = world.state(1)
+    with pytest.raises(InputError, match=cause):
+        world.observe(Observation("user", 1, deleted=facts("sealed a"), **fields), 1)
+    assert world.state(1) == before

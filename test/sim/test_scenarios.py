@@ -1,0 +1,114 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from strips_planner.model.errors import InputError
+from strips_planner.shipped import CONFIG
+from strips_planner.sim.loop import run
+from strips_planner.sim.scenario import read_scenario
+from strips_planner.views.events import describe
+
+EXAMPLES = CONFIG / "examples"
+SLIP = EXAMPLES / "blocks/slip.yaml"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def scenario(text="", folder="blocks", problem="sussman"):
+        path = tmp_path / "scenario.yaml"
+        files = EXAMPLES / folder
+        path.write_text(f"domain: {files}/domain.pddl\nproblem: {files}/{problem}.pddl\n{text}")
+        return path
+
+    return scenario
+
+
+def play(path, seed=0, **options):
+    return run(*read_scenario(path).stage(seed), **options)
+
+
+def command(*args):
+    line = [sys.executable, "-m", "strips_planner", "run", *map(str, args)]
+    return subprocess.run(line, capture_output=True, text=True, check=False, timeout=120)
+
+
+def test_the_slip_is_repaired_from_kernel_4_with_no_replanning():
+    result = play(SLIP)
+    (line,) = [describe(event) for event in result.events if event.kind == "repeated"]
+    assert line.endswith("repeated     (stack b c) by robot: kernel 4, (on b c) is false")
+    assert (result.exit_code, result.replans, len(result.plans)) == (0, 0, 1)
+
+
+def test_a_run_keeps_each_world_state_for_a_replay(write):
+    result = play(write())
+    assert [world.stamp for world in result.worlds] == [0, 1, 2, 3, 4, 5, 6]
+    assert ("on", "a", "b") in result.worlds[-1].facts
+
+
+def test_an_undisturbed_run_takes_the_makespan(write):
+    assert play(write(folder="two-hands", problem="easy")).sim_seconds == 3
+
+
+def test_a_disturbance_after_no_steps_comes_between_planning_and_the_first_step(write):
+    path = write('disturbances: [{add: ["(ontable c)", "(clear a)"], delete: ["(on c a)"]}]')
+    assert [event.kind for event in play(path).events][2:5] == ["planned", "skipped", "skipped"]
+
+
+def test_a_step_fails_as_often_as_the_script_says(write):
+    result = play(write('disturbances: [{fail: "(PICKUP A)", times: 2}]'))
+    assert [event.step for event in result.events if event.kind == "failed"] == [
+        ("pickup", "a")
+    ] * 2
+    assert result.exit_code == 0
+
+
+def test_the_seed_alone_decides_the_jitter(write):
+    path = write("jitter: 0.5\nlatency: 0.3")
+    assert play(path, 1).to_dict() == play(path, 1).to_dict() != play(path, 2).to_dict()
+
+
+def test_an_interrupted_run_is_canceled(write):
+    events = []
+    result = play(write(), on_event=events.append, canceled=lambda: len(events) > 3)
+    assert result.to_dict()["status"] == "canceled"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("disturbance: []", "did you mean 'disturbances'"),
+        ('disturbances: [{add: ["(on a z)"]}]', "disturbance 1: .*'z'"),
+        ('disturbances: [{fail: "(pickup a b)"}]', "pickup"),
+        ("disturbances: [{after_steps: 2}]", "does nothing"),
+        ("disturbances: [{after_steps: -1, blind: true}]", "negative"),
+        ("disturbances: [{times: 2, blind: true}]", "'times' goes with"),
+        ("disturbances: [{kill: left}]", "unknown performer 'left'"),
+        ("disturbances: [{hide: [z]}]", "unknown object 'z'"),
+        ("believed: [held]", "unknown predicate 'held'"),
+        ("monitor: {not_repeatable: [stak]}", "did you mean 'stack'"),
+        ("monitor: {max_age: 0}", "above 0"),
+        ("monitor: {performers: []}", "at least one"),
+    ],
+)
+def test_a_mistake_in_a_scenario_is_named(write, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_scenario(write(text))
+
+
+def test_the_command_prints_one_json_object():
+    done = command(SLIP, "--json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["status"], result["replans"]) == (0, "succeeded", 0)
+    assert result["sim_seconds"] == result["events"][-1]["time"]
+    assert [e["step"] for e in result["events"] if e["kind"] == "repeated"] == ["(stack b c)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"), [('disturbances: [{fail: "(stack a b)", times: 99}]', 1), ("colour: red", 2)]
+)
+def test_the_command_exits_with_1_for_an_aborted_goal_and_2_for_bad_input(write, text, code):
+    done = command(write(text))
+    assert done.returncode == code
+    assert "Traceback" not in done.stderr
