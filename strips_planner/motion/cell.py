@@ -1,7 +1,10 @@
 """The cell file: robots, where they stand, the zones that they reach, and the blocks."""
 
 import dataclasses
+import itertools
 import math
+import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,6 +77,10 @@ class Zone:
             and abs(y - self.center[1]) <= self.size[1] / 2 + margin
         )
 
+    def overlaps(self, other: "Zone") -> bool:
+        sides = zip(self.center, other.center, self.size, other.size, strict=True)
+        return all(abs(a - b) < (first + second) / 2 - 1e-9 for a, b, first, second in sides)
+
     def spots(self, spacing: float) -> list[tuple[float, float]]:
         """A centred grid of places for stacks."""
 
@@ -117,13 +124,20 @@ class Cell:
         _require_positive(spacing=self.spacing, block_size=self.block_size)
         if not (self.arms and self.zones and self.blocks):
             raise InputError("a cell needs at least one arm, one zone and one block")
-        names = [*self.arms, *self.zones, *self.blocks]
-        if len(self.objects) < len(names):
-            raise InputError(f"'{max(names, key=names.count)}' names two things")
+        if self.spacing < 2 * self.block_size:
+            raise InputError("'spacing' must be at least twice 'block_size'")
+        for name, count in Counter([*self.arms, *self.zones, *self.blocks]).items():
+            if not re.fullmatch(r"\w[\w-]*", name):
+                raise InputError(f"'{name}' is not a PDDL name; use letters, digits, - and _")
+            if count > 1:
+                raise InputError(f"'{name}' names two things")
+        for (first, zone), (second, other) in itertools.combinations(self.zones.items(), 2):
+            if zone.overlaps(other):
+                raise InputError(f"the zones '{first}' and '{second}' overlap")
         for arm, mount in self.arms.items():
             require_known("robot", mount.robot, self.robots)
-            for zone in mount.reaches:
-                require_known("zone", zone, self.zones)
+            for name in mount.reaches:
+                require_known("zone", name, self.zones)
             if self.robot(arm).gripper.span <= self.block_size:
                 raise InputError(f"the gripper of '{arm}' does not open wider than a block")
 

@@ -89,8 +89,11 @@ def _load(robot: Robot) -> mujoco.MjSpec:
     for name, mimic in mimics.items():
         tie = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=name, name2=mimic.get("joint"))
         tie.data[:2] = float(mimic.get("offset", 0)), float(mimic.get("multiplier", 1))
-    # MuJoCo lets a link collide with its parent when the parent is fixed to the world.
-    for name in robot.joints:
+    for name, position in zip(robot.joints, robot.home, strict=True):
+        low, high = spec.joint(name).range
+        if low < high and not low <= position <= high:
+            raise InputError(f"'home' is outside the limits of '{name}', {low:g} to {high:g}")
+        # MuJoCo lets a link collide with its parent when the parent is fixed to the world.
         link = spec.joint(name).parent
         spec.add_exclude(bodyname1=link.parent.name, bodyname2=link.name)
     return spec
