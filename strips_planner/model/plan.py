@@ -26,6 +26,7 @@ class Step:
     """The facts that it both adds and deletes: resources that it has to itself while it runs."""
     duration: float = 1.0
     cost: float = 1.0
+    durative: bool = False
 
     def __str__(self) -> str:
         return show(self.call)

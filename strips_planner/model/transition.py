@@ -39,6 +39,7 @@ def take(state: State, call: Call) -> tuple[Step, State]:
         frozenset([fact for fact, positive in written if positive and (fact, False) in written]),
         amount(state.universe, action.duration, binding, "duration"),
         amount(state.universe, action.cost, binding, "cost"),
+        action.durative,
     )
     return step, during.after(late)
 

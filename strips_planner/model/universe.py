@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 
+from strips_planner.model.errors import GaveUp
 from strips_planner.model.facts import Binding, Fact, Literal, bind, is_variable
 from strips_planner.model.formulas import (
     FALSE,
@@ -20,7 +21,7 @@ from strips_planner.model.formulas import (
     conjuncts,
     disjuncts,
 )
-from strips_planner.model.limits import Deadline
+from strips_planner.model.limits import MAX_EXPANSION, Deadline
 from strips_planner.model.numbers import evaluate
 from strips_planner.model.task import Task
 
@@ -38,6 +39,7 @@ class Universe:
         self._members: dict[tuple[str, ...], dict[str, None]] = {}
         self._indexes: dict[tuple[str, tuple[int, ...]], dict[Fact, list[Fact]]] = {}
         self._definitions: dict[Fact, Formula] = {}
+        self._nesting = self._expansion = 0
 
     def members(self, types: tuple[str, ...]) -> dict[str, None]:
         """The objects of any of these types, as an ordered set."""
@@ -78,12 +80,27 @@ class Universe:
         self, variables: tuple[Variable, ...], binding: Binding, guard: Formula = TRUE
     ) -> Iterator[Binding]:
         """Extend `binding` to `variables`, passing over objects that a static guard rules out."""
+        if not self._nesting:
+            self._expansion = 0
+        self._nesting += 1
+        try:
+            yield from self._extend(variables, binding, guard)
+        finally:
+            self._nesting -= 1
+
+    def _extend(
+        self, variables: tuple[Variable, ...], binding: Binding, guard: Formula
+    ) -> Iterator[Binding]:
         if not variables:
-            self.deadline.tick()
             yield binding
             return
-        for name in self._candidates(variables[0], binding, guard):
-            yield from self.bindings(variables[1:], {**binding, variables[0].name: name}, guard)
+        candidates = self._candidates(variables[0], binding, guard)
+        self._expansion += len(candidates)
+        if self._expansion > MAX_EXPANSION:
+            raise GaveUp(f"a quantifier expands past the limit of {MAX_EXPANSION:,} cases")
+        for name in candidates:
+            self.deadline.tick()
+            yield from self._extend(variables[1:], {**binding, variables[0].name: name}, guard)
 
     def _candidates(self, variable: Variable, binding: Binding, guard: Formula) -> list[str]:
         members = self.members(variable.types)

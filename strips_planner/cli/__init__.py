@@ -1,0 +1,1 @@
+"""The `strips-planner` command: one module for each subcommand."""

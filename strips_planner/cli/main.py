@@ -1,0 +1,71 @@
+"""The arguments of every subcommand. Each is imported only when it runs, to start quickly."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from strips_planner.model.errors import GaveUp, InputError
+
+DONE, FAILED, BAD_INPUT, GAVE_UP, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        code: int = import_module(f"strips_planner.cli.{args.command}").main(args)
+        sys.stdout.flush()
+    except (InputError, GaveUp) as error:
+        bad = isinstance(error, InputError)
+        if getattr(args, "json", False):
+            print(
+                json.dumps({"status": "invalid_input" if bad else "gave_up", "message": str(error)})
+            )
+        print(error, file=sys.stderr)
+        return BAD_INPUT if bad else GAVE_UP
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    return code
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="strips-planner",
+        description="Plan PDDL tasks for arms that work in parallel, and carry the plans out.",
+        epilog="Exit codes: 0 done; 1 impossible, invalid or aborted; 2 bad input; 3 gave up.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, *files: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=purpose)
+        for file in files:
+            sub.add_argument(file, metavar=file.upper())
+        return sub
+
+    plan = command("plan", "find a plan", "domain", "problem")
+    plan.add_argument("--strategy", metavar="NAME", help="the method (default: abstrips)")
+    plan.add_argument("--criticality", metavar="FILE", help="a YAML map of predicate to number")
+    plan.add_argument("--improve", type=float, metavar="S", help="seconds' work on a better plan")
+    plan.add_argument("--time-limit", type=float, metavar="S", help="give up after this long")
+
+    check = command("check", "report every error in PDDL files", "domain")
+    check.add_argument("problem", metavar="PROBLEM", nargs="?")
+
+    command("validate", "judge a plan, ours or another planner's", "domain", "problem", "plan")
+
+    run = command("run", "plan and execute a scenario in one process", "scenario")
+    demo = command("demo", "two Pandas build a tower in MuJoCo")
+    demo.add_argument("--blocks", type=int, metavar="N", help="how many blocks")
+    demo.add_argument("--disturb", type=int, metavar="N", help="how many random disturbances")
+    demo.add_argument("--serial", action="store_true", help="one step at a time, as a baseline")
+    demo.add_argument("--no-ros", action="store_true", help="run in one process, without ROS")
+    for sub in (run, demo):
+        sub.add_argument("--seed", type=int, metavar="N", help="the seed of all that is random")
+    for sub in (plan, run, demo):
+        sub.add_argument("--json", action="store_true", help="print one JSON object")
+    return parser

@@ -1,0 +1,32 @@
+"""`strips-planner plan`."""
+
+import argparse
+import json
+import sys
+
+from strips_planner import api
+from strips_planner.cli.main import BAD_INPUT, DONE, FAILED, GAVE_UP
+from strips_planner.model.plan import Status
+from strips_planner.pddl.plan_file import plan_text
+
+EXIT_CODES = {
+    Status.SOLVED: DONE,
+    Status.UNSOLVABLE: FAILED,
+    Status.INVALID_INPUT: BAD_INPUT,
+    Status.GAVE_UP: GAVE_UP,
+}
+
+
+def main(args: argparse.Namespace) -> int:
+    names = ("strategy", "improve", "time_limit", "criticality")
+    options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    result = api.plan(args.domain, args.problem, **options)
+    if args.json:
+        print(json.dumps(result.to_dict()))
+    elif (plan := result.plan) is None:
+        print(result.message, file=sys.stderr)
+    else:
+        print(plan_text(plan), end="")
+        size = f"{len(plan.steps)} steps, makespan {plan.makespan:g}, cost {plan.cost:g}"
+        print(f"; {size}, by {result.strategy}{result.message and f' ({result.message})'}")
+    return EXIT_CODES[result.status]

@@ -1,0 +1,47 @@
+"""A plain domain that allows whatever overlapping durative actions could do, and a little more."""
+
+from dataclasses import replace
+
+from strips_planner.model.facts import Literal
+from strips_planner.model.formulas import TRUE, Formula, all_of
+from strips_planner.model.task import Action, Domain, Effect
+
+
+def with_overlap(domain: Domain) -> Domain | None:
+    """A goal that this domain cannot reach is out of reach however the actions are timed.
+
+    None if an effect at the end depends on a condition at the start, which is not modelled.
+    """
+    actions, predicates = {}, dict(domain.predicates)
+    for action in domain.actions.values():
+        if any(effect.start_condition is not TRUE for effect in action.end_effects):
+            return None
+        actions |= {part.name: part for part in (_parts(action) if action.durative else [action])}
+        predicates |= {f"{action.name} {mark}": action.parameters for mark in _MARKS}
+    return replace(domain, actions=actions, predicates=predicates)
+
+
+_MARKS = ("running", "doubled", "kept")
+
+
+def _parts(action: Action) -> list[Action]:
+    """Its start, a moment at which its invariant holds, and its end.
+
+    Once it has been started while already running, it may end any number of times.
+    """
+    names = [variable.name for variable in action.parameters]
+    running, doubled, kept = (Literal((f"{action.name} {mark}", *names)) for mark in _MARKS)
+
+    def part(
+        name: str, needs: list[Formula], effects: tuple[Effect, ...], *marks: Literal
+    ) -> Action:
+        made = (*effects, Effect(marks))
+        return Action(f"{action.name} {name}", action.parameters, all_of(needs), made)
+
+    return [
+        part("starts", [action.precondition], action.effects, running),
+        part("starts again", [action.precondition, running], action.effects, doubled),
+        part("goes on", [action.invariant, running], (), kept),
+        part("ends", [action.end_condition, kept, running], action.end_effects, running.negated()),
+        part("ends again", [action.end_condition, kept, doubled], action.end_effects, running),
+    ]

@@ -1,0 +1,1 @@
+"""Criticalities, ABSTRIPS, DCOMP, arm scheduling and validation."""

@@ -1,0 +1,174 @@
+"""ABSTRIPS: plan for the most critical conditions, then fill the gaps one level at a time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from strips_planner.model.limits import Deadline
+from strips_planner.model.plan import Level
+from strips_planner.search.best_first import Search
+from strips_planner.search.relaxation import Relaxation
+from strips_planner.search.space import Space
+
+GAP_BUDGET = 400
+"""Evaluations for one gap. A gap that needs more shows that the skeleton is a poor one."""
+
+
+class RefinementFailed(Exception):
+    """The hierarchy found no plan. That never proves that there is none."""
+
+
+@dataclass(eq=False)
+class _Node:
+    """A part of the skeleton: a step, a goal to achieve and then protect, or both."""
+
+    goal: int | None = None
+    operator: int | None = None
+    choices: list[int] = field(default_factory=list)
+    """The operators that look the same as `operator` at its level. Lower ones may take any."""
+    level: int | None = None
+    """The level at which the step entered the plan."""
+    after: set["_Node"] = field(default_factory=set)
+
+
+def abstrips(
+    space: Space,
+    start: bytes,
+    criticality: Mapping[str, int],
+    orderings: Mapping[int, set[int]],
+    deadline: Deadline,
+) -> tuple[list[int], list[Level]]:
+    """A plan's operators, and the plan at each level. `orderings` has the goals before each goal."""
+    top = max(criticality.values(), default=0)
+    ranks = [criticality.get(fact[0], top) for fact in space.ground.facts]
+    highest = max((ranks[goal >> 1] for goal in orderings), default=top)
+    levels = sorted({rank for rank in ranks[1:] if rank <= highest} or {top}, reverse=True)
+    nodes = {goal: _Node(goal) for goal in orderings}
+    for goal, node in nodes.items():
+        node.after = {nodes[other] for other in orderings[goal] if goal not in orderings[other]}
+    skeleton = list(nodes.values())
+    for level in levels:
+        hidden = {
+            2 * f + sign for f, rank in enumerate(ranks) if f and rank < level for sign in (0, 1)
+        }
+        skeleton = _Refinement(space, start, level, hidden, deadline).run(skeleton)
+    steps = [
+        (n.operator, n.level) for n in skeleton if n.operator is not None and n.level is not None
+    ]
+    calls = [(space.ground.call(operator), entered) for operator, entered in steps]
+    plans = [Level(level, tuple(call for call, at in calls if at >= level)) for level in levels]
+    return [operator for operator, _ in steps], plans
+
+
+class _Refinement:
+    """One level. It takes the skeleton's nodes nearest first, as far as their order allows."""
+
+    def __init__(
+        self, space: Space, start: bytes, level: int, hidden: set[int], deadline: Deadline
+    ) -> None:
+        self._space, self._state, self._level = space, start, level
+        self._hidden, self._deadline = hidden, deadline
+        self._relaxation = Relaxation(space)
+        self._relaxation.hide(hidden)
+        self._goals = [goal for goal in space.goal if goal not in hidden]
+        self._protected: list[int] = []
+        self._done: list[_Node] = []
+
+    def run(self, skeleton: list[_Node]) -> list[_Node]:
+        waiting = dict.fromkeys(skeleton)
+        repairs = 10 + 2 * len(self._goals)
+        while waiting:
+            ready = [node for node in waiting if waiting.keys().isdisjoint(node.after)]
+            if not ready or not repairs:
+                raise RefinementFailed("the goals undo each other in every order tried")
+            node, path = self._nearest(ready)
+            state = self._space.after(self._state, path)
+            if (obstacle := self._protect(node.goal, state)) is None:
+                self._advance(node, path, state)
+                del waiting[node]
+            else:
+                first = _Node(operator=obstacle, choices=[obstacle])
+                node.after.add(first)
+                waiting[first] = None
+                repairs -= 1
+        self._advance(_Node(), self._fill(self._goals, []), self._state)
+        return self._skeleton()
+
+    def _holds(self, literal: int | None) -> bool:
+        if literal is None:
+            return False
+        return literal in self._hidden or self._space.is_true(self._state, literal)
+
+    def _nearest(self, ready: list[_Node]) -> tuple[_Node, list[int]]:
+        """The ready node that is soonest done, and the steps that do it."""
+        if achieved := next((node for node in ready if self._holds(node.goal)), None):
+            return achieved, []
+        targets = {choice: node for node in ready for choice in self._choices(node)}
+        if not targets:
+            return ready[0], self._fill([goal for goal in [ready[0].goal] if goal is not None], [])
+        path = self._fill([], list(targets))
+        return targets[self._relaxation.target], [*path, self._relaxation.target]
+
+    def _choices(self, node: _Node) -> list[int]:
+        if node.choices or node.goal is None:
+            return node.choices
+        return [unit for unit in self._space.achievers[node.goal] if unit < self._space.operators]
+
+    def _fill(self, goals: list[int], targets: list[int]) -> list[int]:
+        """The steps of one gap."""
+        self._relaxation.aim(self._protected + goals, targets)
+        path: list[int] | None = Search(self._relaxation, self._state, self._deadline).run(
+            GAP_BUDGET
+        )
+        if path is None:
+            raise RefinementFailed(f"a gap at criticality {self._level} could not be filled")
+        return path
+
+    def _protect(self, goal: int | None, state: bytes) -> int | None:
+        """Protect a goal. If that would block another, return a step to take before it instead."""
+        if goal is None or goal in self._hidden:
+            return None
+        relaxation = self._relaxation
+        relaxation.protect(goal)
+        relaxation.aim(self._goals)
+        if self._hidden or relaxation.relaxed_plan(state) is not None:
+            self._protected.append(goal)
+            return None
+        blocked = relaxation.unreached_literals()
+        relaxation.protect(goal, -1)
+        for operator in relaxation.relaxed_plan(state) or ():
+            shut_out = not blocked.isdisjoint(self._space.conditions[operator])
+            if shut_out and not self._space.destroys(operator, goal):
+                return int(operator)
+        raise RefinementFailed("an achieved goal stands in the way of another")
+
+    def _advance(self, node: _Node, path: list[int], state: bytes) -> None:
+        """Add the gap's steps and then the node, which takes the last of them as its own."""
+        steps = [_Node(None, step, self._lookalikes(step), self._level) for step in path]
+        if steps and node.level is not None:
+            steps[-1].level = node.level
+        last = steps.pop() if steps else _Node()
+        node.operator, node.choices, node.level = last.operator, last.choices, last.level
+        self._done += [*steps, node]
+        self._state = state
+
+    def _visible(self, literals: list[int]) -> set[int]:
+        return {literal for literal in literals if literal not in self._hidden}
+
+    def _lookalikes(self, operator: int) -> list[int]:
+        space = self._space
+        shown = self._visible(space.effects[operator]) if self._hidden else None
+        if not shown:
+            return [operator]
+        rivals = min((space.achievers[literal] for literal in sorted(shown)), key=len)
+        alike = [unit for unit in rivals if self._visible(space.effects[unit]) == shown]
+        return [unit for unit in alike if unit < space.operators]
+
+    def _skeleton(self) -> list[_Node]:
+        """Steps that need nothing at this level stay as unordered as their goals; others in line."""
+        done = [node for node in self._done if node.goal is not None or node.operator is not None]
+        needs = (self._space.conditions[n.operator] for n in done if n.operator is not None)
+        if any(node.goal is None for node in done) or any(map(self._visible, needs)):
+            for earlier, later in pairwise(done):
+                later.after = {earlier}
+        return done

@@ -1,0 +1,180 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Local search over the order of a plan's steps, their arms, and their detours."""
+
+import math
+import os
+from typing import TYPE_CHECKING
+
+import cython
+from cython.cimports.libc.math import log
+from cython.cimports.libcpp.algorithm import rotate
+from cython.cimports.libcpp.vector import vector
+
+if TYPE_CHECKING:
+    from strips_planner.planning.timeline import Timeline
+    from strips_planner.search.space import Space
+else:
+    from cython.cimports.strips_planner.planning.timeline import Timeline
+    from cython.cimports.strips_planner.search.space import Space
+
+HOT = cython.declare(cython.double, float(os.environ.get("HOT", 0.3)))
+COLD = cython.declare(cython.double, float(os.environ.get("COLD", 0.05)))
+BUSY = cython.declare(cython.double, float(os.environ.get("BUSY", 0.2)))
+ENDS = cython.declare(cython.double, float(os.environ.get("ENDS", 0.5)))
+CYCLE = cython.declare(cython.double, float(os.environ.get("CYCLE", 40)))
+TINY = cython.declare(cython.double, 1e-9)
+
+
+@cython.final
+@cython.cclass
+class Annealer:
+    """Starts from a valid plan. `best` is always valid, and depends only on the work done."""
+
+    timeline: Timeline
+    space: Space
+    by_cost: cython.bint
+    genes: vector[cython.int]
+    trial: vector[cython.int]
+    energy: cython.double
+    length: cython.size_t
+    scale: cython.double
+    cursor: cython.int
+    moves: cython.long
+    cycle: cython.long
+    seed: cython.ulonglong
+    best_first: cython.double
+    best_second: cython.double
+    best = cython.declare(vector[cython.int], visibility="readonly")
+    idle = cython.declare(cython.long, visibility="readonly")
+    """Moves since `best` last changed."""
+
+    def __init__(self, space: Space, start: bytes, operators: list[int], by_cost: bool) -> None:
+        self.timeline, self.space, self.by_cost = Timeline(space, start), space, by_cost
+        self.seed = 88172645463325252
+        self.energy = self.best_first = self.best_second = self.timeline.horizon = math.inf
+        self.length = len(operators)
+        self.trial = [2 * operator for operator in operators]
+        self._offer(math.inf, True)
+        self.scale = (self.timeline.cost if by_cost else self.timeline.busy) / max(
+            1, len(operators)
+        )
+        self.trial = [2 * operator + 1 for operator in operators]
+        self._offer(self.energy, False)
+        self.cursor = self.genes.size()
+        self.cycle = cython.cast(cython.long, CYCLE * (len(operators) + 1))
+
+    def prune(self, work: cython.longlong) -> None:
+        """Go back through the plan once, dropping steps and freeing arms where that does no harm."""
+        limit: cython.longlong = self.timeline.work + work
+        while self.cursor > 0 and self.timeline.work < limit:
+            self.cursor = min(self.cursor, self.genes.size()) - 1
+            self.trial = self.genes
+            self.trial.erase(self.trial.begin() + self.cursor)
+            if not self._offer(self.energy, False) and not self.genes[self.cursor] & 1:
+                self.trial = self.genes
+                self.trial[self.cursor] |= 1
+                self._offer(self.energy, True)
+
+    def anneal(self, work: cython.longlong) -> None:
+        """Finish pruning, then cool again and again, each time more slowly."""
+        limit: cython.longlong = self.timeline.work + work
+        self.prune(work)
+        self.length = 1 << 30
+        while self.timeline.work < limit and not self.genes.empty():
+            if self.moves == self.cycle:
+                self.moves, self.cycle = 0, self.cycle * 3 // 2
+            temperature: cython.double = HOT + (COLD - HOT) * self.moves / self.cycle
+            self.moves += 1
+            self.idle += 1
+            self.trial = self.genes
+            strict: cython.bint = self._mutate()
+            chance: cython.double = (self._random(1 << 20) + 1.0) / (1 << 20)
+            self._offer(self.energy - self.scale * temperature * log(chance), strict)
+
+    @cython.cfunc
+    def _offer(self, threshold: cython.double, strict: cython.bint) -> cython.bint:
+        """Adopt `trial` if it reaches the goal with no more energy than `threshold`."""
+        line: Timeline = self.timeline
+        if not self.by_cost:
+            line.horizon = threshold + TINY
+        if not line.play(self.trial.data(), self.trial.size(), strict):
+            return False
+        if line.steps.size() > self.length:
+            return False
+        first: cython.double = line.cost if self.by_cost else line.makespan
+        second: cython.double = (
+            line.makespan if self.by_cost else line.busy + TINY * 10 * line.steps.size()
+        )
+        if first < self.best_first - TINY or (
+            first < self.best_first + TINY and second < self.best_second - TINY
+        ):
+            self.best_first, self.best_second, self.best, self.idle = first, second, line.steps, 0
+        energy: cython.double = first
+        if not self.by_cost:  # less work and earlier ends make room for the next gain
+            energy += BUSY * line.busy + ENDS * line.ends / max(1, line.steps.size())
+        if energy > threshold + TINY:
+            return False
+        self.energy, self.genes = energy, line.kept
+        if self.length < 1 << 30:
+            self.length = line.steps.size()
+        return True
+
+    @cython.cfunc
+    def _mutate(self) -> cython.bint:
+        """Change `trial` a little. True if the change is no good unless every gene gives a step."""
+        place: cython.int = self._random(self.trial.size())
+        kind: cython.int = self._random(100)
+        if kind < 60:
+            self._shift(place)
+        elif kind < 72:
+            self.trial.erase(self.trial.begin() + place)
+        elif kind < 88:
+            self._rebind(place)
+        else:
+            self._restore(place)
+        return kind < 45
+
+    @cython.cfunc
+    def _shift(self, place: cython.int) -> cython.void:
+        """Swap two neighbouring runs of genes, one of them short."""
+        size: cython.int = self.trial.size()
+        short: cython.int = 1 + self._random(1 + self._random(4))
+        long: cython.int = 1 + self._random(1 + self._random(1 + self._random(size)))
+        if self._random(2):
+            short, long = long, short
+        middle: cython.int = min(place + short, size)
+        begin = self.trial.begin()
+        rotate(begin + place, begin + middle, begin + min(middle + long, size))
+
+    @cython.cfunc
+    def _rebind(self, place: cython.int) -> cython.void:
+        """Free a gene, or pin it to one of its variants."""
+        variants = self.timeline.variants
+        family: cython.int = self.timeline.family[self.trial[place] >> 1]
+        count: cython.int = variants.starts[family + 1] - variants.starts[family]
+        if not self.trial[place] & 1 and self._random(2):
+            self.trial[place] |= 1
+        elif count:
+            self.trial[place] = 2 * variants.items[variants.starts[family] + self._random(count)]
+
+    @cython.cfunc
+    def _restore(self, place: cython.int) -> cython.void:
+        """Give back something that a step took, or achieve one of its effects in another way."""
+        operator: cython.int = self.trial[place] >> 1
+        effects = self.space.effects
+        count: cython.int = effects.starts[operator + 1] - effects.starts[operator]
+        if count:
+            literal: cython.int = effects.items[effects.starts[operator] + self._random(count)]
+            if literal & 1:
+                self.trial.insert(self.trial.begin() + place + 1, -1 - (literal ^ 1))
+            else:
+                self.trial[place] = -1 - literal
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _random(self, bound: cython.int) -> cython.int:
+        """A number below `bound`, by xorshift."""
+        self.seed ^= self.seed << 13
+        self.seed ^= self.seed >> 7
+        self.seed ^= self.seed << 17
+        return (self.seed >> 32) * bound >> 32

@@ -1,0 +1,43 @@
+"""Criticalities: how early in the hierarchy each predicate's conditions are met."""
+
+from collections.abc import Mapping
+
+from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.files import FilePath
+from strips_planner.model.formulas import literals
+from strips_planner.model.task import Domain, Task
+
+DETAIL, GOAL, IRREPLACEABLE = 1, 2, 3
+
+
+def criticalities(task: Task, given: Mapping[str, int]) -> dict[str, int]:
+    """A number for every predicate that is not static: the one given, else a derived one.
+
+    What actions use up but never supply cannot be left for later. The goal's predicates say what
+    the plan is for. All the rest can be arranged around those.
+    """
+    domain = task.domain
+    supplied = {
+        fact[0]
+        for action in domain.actions.values()
+        for effect in action.effects + action.end_effects
+        for fact, positive in effect.literals
+        if positive
+    }
+    wanted = {fact[0] for fact, _ in literals(task.goal)}
+    derived = dict.fromkeys(domain.fluent, IRREPLACEABLE)
+    derived |= dict.fromkeys([*supplied, *domain.rules], DETAIL)
+    derived |= dict.fromkeys(wanted - domain.static, GOAL)
+    return derived | dict(given)
+
+
+def read_criticality(path: FilePath, domain: Domain) -> dict[str, int]:
+    """Read a YAML map of predicate to number."""
+    from strips_planner.model.settings import Name, read_settings  # noqa: PLC0415 (slow to import)
+
+    given: dict[str, int] = read_settings(path, dict[Name, int])  # type: ignore[assignment]
+    for name in given:
+        if name not in domain.predicates:
+            hint = suggestion(name, domain.predicates)
+            raise InputError(f"{path}: unknown predicate '{name}'{hint}")
+    return given

@@ -1,0 +1,91 @@
+"""Why a goal is out of reach: the goal fact, and the condition that nothing achieves."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from strips_planner.model.facts import Binding, Fact, Literal, is_variable, show
+from strips_planner.model.formulas import And, Formula, Or, all_of, conjuncts, substitute
+from strips_planner.model.task import Action
+from strips_planner.model.universe import Universe
+
+_MAX_WAYS = 2000
+_MAX_DEPTH = 12
+
+
+class Diagnosis:
+    """`reachable` tells whether a ground fluent literal can ever hold, when deletes are ignored."""
+
+    def __init__(self, universe: Universe, reachable: Callable[[Literal], bool]) -> None:
+        self._universe, self._reachable = universe, reachable
+
+    def explain(self, goal: Formula) -> str:
+        culprit = [*self._obstacles(goal, {}), goal][0]
+        seen, needs = [culprit], ""
+        while len(seen) < _MAX_DEPTH and isinstance(last := seen[-1], Literal):
+            ways = [way for way in islice(self._ways(last), _MAX_WAYS) if way[1]]
+            if not ways:
+                ending = " and nothing achieves it" if not needs else ", which nothing achieves"
+                start = "" if needs else ": it does not hold"
+                return f"the goal {culprit} cannot be reached{needs}{start}{ending}"
+            fresh = [way for way in ways if not set(way[1]) & set(seen)]
+            if not fresh:
+                break
+            step, obstacles = min(fresh, key=lambda way: len(way[1]))
+            needs += f"{';' if needs else ':'} {step} needs {obstacles[0]}"
+            seen.append(obstacles[0])
+        return f"the goal {culprit} cannot be reached{needs}{needs and ', which can never hold'}"
+
+    def _obstacles(self, formula: Formula, binding: Binding) -> list[Formula]:
+        """The parts of a conjunction that can never hold, narrowed to one fact where possible."""
+        obstacles: list[Formula] = []
+        for part in conjuncts(formula):
+            ground = self._universe.instantiate(part, binding)
+            if not self._possible(ground):
+                facts = [each for each in conjuncts(ground) if isinstance(each, Literal)]
+                blocked = [each for each in facts if not self._reachable(each)]
+                obstacles.append([*blocked, substitute(part, binding)][0])
+        return obstacles
+
+    def _possible(self, ground: Formula) -> bool:
+        if isinstance(ground, And | Or):
+            return (all if isinstance(ground, And) else any)(map(self._possible, ground.parts))
+        return isinstance(ground, Literal) and self._reachable(ground)
+
+    def _ways(self, literal: Literal) -> Iterator[tuple[str, list[Formula]]]:
+        """Each step or rule that could achieve a literal, with what stands in its way."""
+        universe = self._universe
+        if literal.positive and literal.fact[0] in universe.domain.rules:
+            for rule in universe.domain.rules[literal.fact[0]]:
+                names = [variable.name for variable in rule.parameters]
+                binding = dict(zip(names, literal.fact[1:], strict=True))
+                yield show(literal.fact), self._obstacles(rule.body, binding)
+        for action in universe.domain.actions.values():
+            yield from islice(self._steps(action, literal), _MAX_WAYS // 4)
+
+    def _steps(self, action: Action, literal: Literal) -> Iterator[tuple[str, list[Formula]]]:
+        for effect in action.effects + action.end_effects:
+            variables = action.parameters + effect.variables
+            needs = all_of([action.precondition, action.invariant, action.end_condition])
+            needs = all_of([needs, effect.start_condition, effect.condition])
+            for fact, positive in effect.literals:
+                known = _match(fact, literal.fact) if positive == literal.positive else None
+                if known is None or any(
+                    known[v.name] not in self._universe.members(v.types)
+                    for v in variables
+                    if v.name in known
+                ):
+                    continue
+                rest = tuple(variable for variable in variables if variable.name not in known)
+                for binding in self._universe.bindings(rest, known):
+                    call = (action.name, *[binding[each.name] for each in action.parameters])
+                    yield show(call), self._obstacles(needs, binding)
+
+
+def _match(pattern: Fact, fact: Fact) -> Binding | None:
+    binding: dict[str, str] = {}
+    if pattern[0] == fact[0] and all(
+        (binding.setdefault(term, name) if is_variable(term) else term) == name
+        for term, name in zip(pattern, fact, strict=True)
+    ):
+        return binding
+    return None

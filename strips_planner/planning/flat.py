@@ -1,0 +1,64 @@
+"""Flat search, and the proofs that a task has no plan."""
+
+from dataclasses import replace
+
+from strips_planner.model.errors import GaveUp, Unsolvable
+from strips_planner.model.facts import Literal
+from strips_planner.model.ground import NEVER
+from strips_planner.model.limits import Deadline
+from strips_planner.model.task import Task
+from strips_planner.model.universe import Universe
+from strips_planner.pddl.grounding import Grounding
+from strips_planner.pddl.overlap import with_overlap
+from strips_planner.planning.diagnosis import Diagnosis
+from strips_planner.search.best_first import Search
+from strips_planner.search.goals import conflict
+from strips_planner.search.relaxation import Relaxation
+from strips_planner.search.space import Space
+
+PATIENCE = 2000
+"""Evaluations after which a look for goals that exclude each other is worth its time."""
+OVERLAP_BUDGET = 20_000
+
+
+def flat_search(
+    task: Task, space: Space, start: bytes, deadline: Deadline, budget: int = 1 << 62
+) -> list[int]:
+    """The operators of a plan whose steps need not overlap, or else `Unsolvable` or `GaveUp`."""
+    relaxation = Relaxation(space)
+    search = Search(relaxation, start, deadline)
+    plan: list[int] | None = search.run(PATIENCE)
+    if plan is not None:
+        return plan
+    if search.evaluations == 1 and relaxation.relaxed_plan(start) is None:
+        blocked = relaxation.unreached_literals() | {NEVER}
+
+        def reachable(literal: Literal) -> bool:
+            return space.ground.encode(literal) not in blocked
+
+        raise Unsolvable(Diagnosis(Universe(task, deadline), reachable).explain(task.goal))
+    if goals := [str(space.ground.decode(goal)) for goal in conflict(space, start, deadline)]:
+        many = f"the goals {', '.join(goals[:-1])} and {goals[-1]} cannot hold together"
+        raise Unsolvable(many if goals[1:] else f"the goal {goals[0]} can never hold")
+    plan = search.run(budget)
+    if plan is None and search.exhausted:
+        raise Unsolvable(f"no state that can be reached satisfies the goal {task.goal}")
+    if plan is None:
+        raise GaveUp(f"no plan within {budget} evaluations")
+    return plan
+
+
+def overlap_cannot_help(task: Task, deadline: Deadline) -> bool:
+    """Whether a task that no sequence of steps solves is proved unsolvable for overlapping ones."""
+    if not any(action.durative for action in task.domain.actions.values()):
+        return True
+    if (domain := with_overlap(task.domain)) is None:
+        return False
+    loose = replace(task, domain=domain)
+    try:
+        grounding = Grounding(loose, deadline)
+        space = Space(grounding.ground, grounding.literals(task.goal))
+        flat_search(loose, space, space.state(grounding.start(loose)), deadline, OVERLAP_BUDGET)
+    except (Unsolvable, GaveUp) as ending:
+        return isinstance(ending, Unsolvable)
+    return False

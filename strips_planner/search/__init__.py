@@ -1,0 +1,1 @@
+"""States, heuristics and best-first search: the compiled part of the planner."""

@@ -1,0 +1,207 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Greedy best-first search with deferred evaluation, preferred operators, novelty and lookahead."""
+
+from typing import TYPE_CHECKING
+
+import cython
+from cython.cimports.libcpp.deque import deque
+from cython.cimports.libcpp.vector import vector
+
+from strips_planner.model.errors import GaveUp
+from strips_planner.model.limits import MAX_SEARCH_BYTES, Deadline
+
+if TYPE_CHECKING:
+    from strips_planner.search.lookahead import Lookahead
+    from strips_planner.search.relaxation import Relaxation
+    from strips_planner.search.space import Space
+else:
+    from cython.cimports.strips_planner.search.lookahead import Lookahead
+    from cython.cimports.strips_planner.search.relaxation import Relaxation
+    from cython.cimports.strips_planner.search.space import Space
+
+BOOST = cython.declare(cython.int, 1000)
+"""Extra turns for the preferred operators each time that the estimate reaches a new low."""
+
+
+@cython.final
+@cython.cclass
+class _Queue:
+    """Edges by their node's estimate, first in first out. An edge is a node and an operator."""
+
+    buckets: vector[deque[cython.longlong]]
+    lowest: cython.size_t
+    size: cython.long
+    turns: cython.long
+
+    @cython.cfunc
+    def push(self, estimate: cython.size_t, edge: cython.longlong) -> cython.void:
+        if estimate >= self.buckets.size():
+            self.buckets.resize(estimate + 1)
+        self.buckets[estimate].push_back(edge)
+        self.lowest = min(self.lowest, estimate) if self.size else estimate
+        self.size += 1
+
+    @cython.cfunc
+    def pop(self) -> cython.longlong:
+        while self.buckets[self.lowest].empty():
+            self.lowest += 1
+        edge: cython.longlong = self.buckets[self.lowest].front()
+        self.buckets[self.lowest].pop_front()
+        self.size -= 1
+        self.turns += 1
+        return edge
+
+
+@cython.final
+@cython.cclass
+class Search:
+    """One search, for whatever the relaxation is aimed at, among the operators that it allows."""
+
+    relaxation: Relaxation
+    space: Space
+    lookahead: Lookahead
+    deadline: Deadline
+    everything: _Queue
+    preferred: _Queue
+    novel: _Queue
+    states: list[bytes]
+    closed: set[bytes]
+    parents: vector[cython.int]
+    ends: vector[cython.size_t]
+    steps: vector[cython.int]
+    seen: vector[vector[cython.uchar]]
+    state: vector[cython.uchar]
+    lowest: cython.int
+    evaluations = cython.declare(cython.long, visibility="readonly")
+
+    def __init__(self, relaxation: Relaxation, start: bytes, deadline: Deadline) -> None:
+        self.relaxation = relaxation
+        self.space = relaxation.space
+        self.lookahead = Lookahead(relaxation)
+        self.deadline = deadline
+        self.everything, self.preferred, self.novel = _Queue(), _Queue(), _Queue()
+        self.states, self.closed = [], set()
+        self.ends.push_back(0)
+        self.lowest = 1 << 30
+        self._load(start)
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether every reachable state has been seen, or shown to be a dead end."""
+        return bool(self.evaluations and not self.everything.size)
+
+    def run(self, budget: cython.long = 1 << 62) -> list[int] | None:
+        """Go on to a plan, which stops just short of the target if there is one.
+
+        Returns None once `exhausted`, or after `budget` evaluations in all. Raises `GaveUp` at
+        the limits of time and memory.
+        """
+        found: cython.bint = not self.evaluations and self._visit(-1)
+        while not found and self.everything.size and self.evaluations < budget:
+            edge: cython.longlong = self._next_queue().pop()
+            self._load(self.states[edge >> 32])
+            self.space.apply(self.state.data(), edge & 0xFFFFFFFF)
+            self.steps.push_back(edge & 0xFFFFFFFF)
+            found = self._visit(edge >> 32)
+        return self._plan() if found else None
+
+    @cython.cfunc
+    def _load(self, state: bytes) -> cython.void:
+        bits: cython.p_uchar = state
+        self.state.assign(bits, bits + self.space.width)
+
+    @cython.cfunc
+    def _next_queue(self) -> _Queue:
+        queue: _Queue = self.everything
+        if self.novel.size and self.novel.turns <= queue.turns:
+            queue = self.novel
+        if self.preferred.size and self.preferred.turns <= queue.turns:
+            queue = self.preferred
+        return queue
+
+    @cython.cfunc
+    def _visit(self, parent: cython.int) -> cython.bint:
+        """Expand the working state, and look ahead from it while that helps. True at a goal."""
+        previous: cython.int = 1 << 30
+        while self._record(parent):
+            estimate: cython.int = self.relaxation.evaluate(self.state.data())
+            if estimate <= 0 and (estimate < 0 or self._is_goal()):
+                return estimate == 0
+            parent = len(self.states) - 1
+            self._expand(parent, estimate)
+            if estimate >= previous or not self.relaxation.hidden.empty():
+                break
+            previous = estimate
+            self.lookahead.run(self.state.data())
+            self.steps.insert(
+                self.steps.end(), self.lookahead.path.begin(), self.lookahead.path.end()
+            )
+        return False
+
+    @cython.cfunc
+    def _record(self, parent: cython.int) -> cython.bint:
+        """Make the working state a node, unless it has been one."""
+        state: bytes = cython.cast(cython.p_char, self.state.data())[: self.space.width]
+        if state in self.closed:
+            self.steps.resize(self.ends.back())
+            return False
+        self.closed.add(state)
+        self.states.append(state)
+        self.parents.push_back(parent)
+        self.ends.push_back(self.steps.size())
+        self.evaluations += 1
+        if self.space.units > 10_000 or not self.evaluations & 15:
+            self.deadline.check()
+        edges: cython.long = self.everything.size + self.preferred.size + self.novel.size
+        if self.evaluations * (self.space.width + 130) + 9 * edges > _MEMORY:
+            raise GaveUp(f"the search reached its memory limit of {_MEMORY >> 20} MB")
+        return True
+
+    @cython.cfunc
+    def _is_goal(self) -> cython.bint:
+        """With no operator in it, a relaxed plan is empty unless it negates a derived fact."""
+        return self.relaxation.plan.size() == cython.cast(
+            cython.size_t, self.relaxation.has_targets
+        )
+
+    @cython.cfunc
+    def _expand(self, node: cython.longlong, estimate: cython.int) -> cython.void:
+        n: cython.size_t
+        if estimate < self.lowest:
+            self.lowest = estimate
+            self.preferred.turns -= BOOST
+        novel: cython.bint = self._is_novel(estimate)
+        for n in range(self.relaxation.applicable.size()):
+            operator: cython.int = self.relaxation.applicable[n]
+            if self.relaxation.in_plan(operator):
+                self.preferred.push(estimate, node << 32 | operator)
+                if novel:
+                    self.novel.push(estimate, node << 32 | operator)
+            self.everything.push(estimate, node << 32 | operator)
+
+    @cython.cfunc
+    def _is_novel(self, estimate: cython.size_t) -> cython.bint:
+        """Whether the working state has a fact that no earlier one with this estimate had."""
+        k: cython.int
+        fresh: cython.uchar = 0
+        if estimate >= self.seen.size():
+            self.seen.resize(estimate + 1)
+        self.seen[estimate].resize(self.space.width)
+        seen: cython.p_uchar = self.seen[estimate].data()
+        for k in range(self.space.width):
+            fresh |= self.state[k] & ~seen[k]
+            seen[k] |= self.state[k]
+        return fresh != 0
+
+    def _plan(self) -> list[int]:
+        node: cython.int = len(self.states) - 1
+        k: cython.long
+        backwards = []
+        while node >= 0:
+            for k in range(self.ends[node + 1], self.ends[node], -1):
+                backwards.append(self.steps[k - 1])
+            node = self.parents[node]
+        return backwards[::-1]
+
+
+_MEMORY = cython.declare(cython.long, MAX_SEARCH_BYTES)

@@ -1,0 +1,23 @@
+from libcpp.vector cimport vector
+
+cimport cython
+
+from strips_planner.search.relaxation cimport Relaxation
+from strips_planner.search.space cimport Space
+
+
+@cython.final
+cdef class Lookahead:
+    cdef Relaxation relaxation
+    cdef Space space
+    cdef vector[int] path, pending, demand
+    cdef vector[unsigned char] trial
+
+    cdef void run(self, unsigned char* state)
+    cdef void _count(self, int literal, int change) noexcept
+    cdef bint _take_harmless(self, unsigned char* state) noexcept
+    cdef bint _take_best(self, unsigned char* state) noexcept
+    cdef bint _applies(self, unsigned char* state, int unit) noexcept
+    cdef int _harm(self, unsigned char* state, int operator, int unit) noexcept
+    cdef int _achiever(self, unsigned char* state, int literal) noexcept
+    cdef bint _enables(self, unsigned char* state, int operator, int literal) noexcept

@@ -1,0 +1,160 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Following a relaxed plan as far as it really goes, which saves an evaluation at each step."""
+
+from typing import TYPE_CHECKING
+
+import cython
+from cython.cimports.libcpp.vector import vector
+
+if TYPE_CHECKING:
+    from strips_planner.search.relaxation import Relaxation
+else:
+    from cython.cimports.strips_planner.search.relaxation import Relaxation
+
+
+class Lookahead:
+    """`pending` has the relaxed plan's literals that are yet to be achieved, and `demand` counts
+    the goals and the pending supporters that need each literal.
+    """
+
+    if TYPE_CHECKING:
+        path: vector[cython.int]
+        pending: vector[cython.int]
+        demand: vector[cython.int]
+        trial: vector[cython.uchar]
+
+    def __init__(self, relaxation: Relaxation) -> None:
+        self.relaxation = relaxation
+        self.space = relaxation.space
+        self.demand.resize(self.space.literals + 1)
+
+    def run(self, state: cython.p_uchar) -> cython.void:
+        """Advance the state that was just evaluated, in place, and leave the steps in `path`."""
+        n: cython.size_t
+        self.path.clear()
+        self.pending.clear()
+        for n in range(self.relaxation.goal.size()):
+            self.demand[self.relaxation.goal[n]] += 1
+        for n in range(self.relaxation.plan.size()):
+            literal: cython.int = self.relaxation.plan[n] & 0xFFFFFFFF
+            self.pending.push_back(literal)
+            self._count(literal, 1)
+        while self._take_harmless(state) or self._take_best(state):
+            pass
+        for n in range(self.pending.size()):
+            self._count(self.pending[n], -1)
+        for n in range(self.relaxation.goal.size()):
+            self.demand[self.relaxation.goal[n]] -= 1
+
+    def _count(self, literal: cython.int, change: cython.int) -> cython.void:
+        unit: cython.int = self.relaxation.supporter[literal]
+        k: cython.int
+        if unit < 0:
+            self.demand[-2 - unit] += change
+        while unit >= 0:
+            for k in range(
+                self.space.conditions.starts[unit], self.space.conditions.starts[unit + 1]
+            ):
+                self.demand[self.space.conditions.items[k]] += change
+            unit = self.space.owner[unit] if unit >= self.space.operators else -1
+
+    def _take_harmless(self, state: cython.p_uchar) -> cython.bint:
+        """Take the steps that delete nothing in demand, and drop those that are no longer needed."""
+        n: cython.size_t
+        kept: cython.size_t = 0
+        for n in range(self.pending.size()):
+            literal: cython.int = self.pending[n]
+            unit: cython.int = self.relaxation.supporter[literal]
+            if literal != self.relaxation.finish:
+                done: cython.bint = not self.demand[literal] or self.space.holds(state, literal)
+                if not done and self._applies(state, unit):
+                    if not self._harm(state, self.space.owner[unit], unit):
+                        self.space.apply(state, self.space.owner[unit])
+                        self.path.push_back(self.space.owner[unit])
+                        done = True
+                if done:
+                    self._count(literal, -1)
+                    continue
+            self.pending[kept] = literal
+            kept += 1
+        progress: cython.bint = kept < self.pending.size()
+        self.pending.resize(kept)
+        return progress
+
+    def _take_best(self, state: cython.p_uchar) -> cython.bint:
+        """Take one step towards a pending literal: if possible, one that lets another follow."""
+        n: cython.size_t
+        best: cython.int = -1
+        place: cython.size_t = 0
+        for n in range(self.pending.size()):
+            operator: cython.int = self._achiever(state, self.pending[n])
+            if operator >= 0:
+                enables: cython.bint = self._enables(state, operator, self.pending[n])
+                if enables or best < 0:
+                    best, place = operator, n
+                if enables:
+                    break
+        if best < 0:
+            return False
+        self.space.apply(state, best)
+        self.path.push_back(best)
+        self._count(self.pending[place], -1)
+        self.pending.erase(self.pending.begin() + place)
+        return True
+
+    def _applies(self, state: cython.p_uchar, unit: cython.int) -> cython.bint:
+        if not 0 <= unit < self.space.first_axiom or not self.space.meets(state, unit):
+            return False
+        operator: cython.int = self.space.owner[unit]
+        if self.relaxation.is_banned(operator):
+            return False
+        return operator == unit or self.space.meets(state, operator)
+
+    def _harm(self, state: cython.p_uchar, operator: cython.int, unit: cython.int) -> cython.int:
+        """How many demands the operator would undo, other than those of the supporter `unit`."""
+        harm: cython.int = 0
+        k: cython.int
+        for k in range(
+            self.space.effects.starts[operator], self.space.effects.starts[operator + 1]
+        ):
+            lost: cython.int = self.space.effects.items[k] ^ 1
+            if self.demand[lost] and self.space.holds(state, lost):
+                if self.space.destroys(operator, lost):
+                    own: cython.bint = self.space.conditions.has(self.space.owner[unit], lost)
+                    harm += self.demand[lost] - own
+        return harm
+
+    def _achiever(self, state: cython.p_uchar, literal: cython.int) -> cython.int:
+        """The supporter's operator if it applies, else the least harmful other that does, or -1."""
+        unit: cython.int = self.relaxation.supporter[literal]
+        if literal == self.relaxation.finish or not 0 <= unit < self.space.first_axiom:
+            return -1
+        if self._applies(state, unit):
+            return self.space.owner[unit]
+        best: cython.int = -1
+        least: cython.int = 0
+        k: cython.int
+        for k in range(
+            self.space.achievers.starts[literal], self.space.achievers.starts[literal + 1]
+        ):
+            other: cython.int = self.space.achievers.items[k]
+            if self._applies(state, other):
+                harm: cython.int = self._harm(state, self.space.owner[other], unit)
+                if best < 0 or harm < least:
+                    best, least = self.space.owner[other], harm
+        return best
+
+    def _enables(
+        self, state: cython.p_uchar, operator: cython.int, literal: cython.int
+    ) -> cython.bint:
+        """Whether a pending supporter that needs the literal would apply after the operator."""
+        n: cython.size_t
+        if self.relaxation.is_goal[literal] or not self.space.derived.empty():
+            return True
+        self.trial.assign(state, state + self.space.width)
+        self.space.apply(self.trial.data(), operator)
+        for n in range(self.pending.size()):
+            unit: cython.int = self.relaxation.supporter[self.pending[n]]
+            if self._applies(self.trial.data(), unit) and not self._applies(state, unit):
+                return True
+        return False
