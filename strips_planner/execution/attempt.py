@@ -116,8 +116,8 @@ class Attempt:
         if self.ending is Ending.SUCCEEDED:
             news = sensed.intersection(self._news)
             in_vain = bool(news) and news.issubset(missing)
-            if not in_vain and (believed := self.step.effects - sensed):
-                knowledge.write(believed)
+            if believed := self.step.effects - sensed:
+                knowledge.believe(self.tag, () if in_vain else believed)
             if missing:
                 fact = max(missing, key=lambda effect: (effect.positive, len(effect.fact)))
                 self.failure = f"its effect {fact} was not observed"

@@ -1,12 +1,19 @@
 """The performers, and the attempts that they have in hand."""
 
+from itertools import starmap
+
 from strips_planner.execution.attempt import Attempt
+from strips_planner.execution.events import Kind
 from strips_planner.execution.knowledge import Knowledge
 from strips_planner.execution.liveness import Watch
 from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.settings import MonitorSettings, Performer
+from strips_planner.model.errors import InvalidPlan
+from strips_planner.model.facts import Call, Fact, Literal
 from strips_planner.model.plan import Step
-from strips_planner.model.world import Heartbeat, StepCommand, StepOutcome
+from strips_planner.model.state import State
+from strips_planner.model.transition import fire, resolve
+from strips_planner.model.world import Ending, Heartbeat, StepCommand, StepOutcome
 
 
 class Crew:
@@ -22,6 +29,7 @@ class Crew:
         self._settings = settings
         self._out = out
         self._occupied: set[str] = set()  # by steps that an earlier monitor sent
+        self._inherited: dict[str, Call] = {}  # such steps that succeeded
 
     def hear(self, heartbeat: Heartbeat) -> None:
         name, running = heartbeat.performer, heartbeat.running
@@ -29,6 +37,11 @@ class Crew:
             return
         self.watches[name].hear()
         self._occupied.discard(name)
+        for tag, call in heartbeat.finished.items():
+            if self._out.issued(tag):
+                self.end(StepOutcome(tag, Ending.SUCCEEDED, self._out.now.robot))
+            else:
+                self._inherited[tag] = call
         if running is not None:
             if not all(map(self._out.issued, running)):
                 self._occupied.add(name)
@@ -44,6 +57,9 @@ class Crew:
         """Supervise the running attempts, and hand over those that have settled."""
         for watch in self.watches.values():
             watch.review()
+        while self._inherited and not self._knowledge.doubt():
+            tag = next(iter(self._inherited))
+            self._credit(tag, self._inherited.pop(tag))
         settled = []
         for attempt in list(self.attempts.values()):
             watch = self.watches[attempt.performer]
@@ -92,3 +108,21 @@ class Crew:
         self.attempts[attempt.tag] = attempt
         self._out.send(StepCommand(performer, attempt.tag, step.call, step.duration))
         return attempt
+
+    def _credit(self, tag: str, call: Call) -> None:
+        """Believe the effects of an earlier monitor's step, unless that monitor lived to do so."""
+        knowledge = self._knowledge
+        if tag in knowledge.credited:
+            return
+        state = State.of(knowledge.task())
+        try:
+            action, binding = resolve(state.universe, call)
+        except InvalidPlan:
+            return
+        believed: dict[Fact, bool] = {}
+        for effects in (action.effects, action.end_effects):
+            changes = sorted(fire(effects, binding, state, state)[0])  # so that an add wins
+            believed.update(each for each in changes if each.fact[0] not in knowledge.sensed)
+        if believed:
+            knowledge.believe(tag, starmap(Literal, believed.items()))
+            self._out.report(Kind.RECOVERED, "it finished while no monitor ran", step=call)

@@ -1,6 +1,7 @@
 """The monitor's view of the world model: what it says, and whether that can be acted on."""
 
 import math
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from strips_planner.model.task import Domain, Task
 from strips_planner.model.world import Observation, WorldState
 
 _RESEND_PERIOD = 0.5
+_CREDITS_KEPT = 64
 _NOTHING = WorldState("", 0.0)
 
 
@@ -32,11 +34,15 @@ class Knowledge:
         self.world = _NOTHING
         self.sensed: set[str] = set(settings.sensed)
         self.watch = Watch("the world model", settings, out)
+        self.credited: deque[str] = deque(maxlen=_CREDITS_KEPT)
+        """The latest attempts whose effects are believed. They ride on each receipt, so that the
+        world model keeps them for the next monitor."""
         self._domain = domain
         self._settings = settings
         self._out = out
         self._filled = False
         self._stale = False
+        self._unseen_since: dict[str, float] = {}
         self._changes: dict[Fact, bool] = {}  # written, but not yet seen to have arrived
         self._lost = _NOTHING  # what a restarted world model is yet to be given back
         self._receipt = ""
@@ -55,19 +61,33 @@ class Knowledge:
         return Task(self._domain, self.world.objects, self.world.facts, goal, self.world.values)
 
     def receive(self, world: WorldState) -> None:
+        receipt, *credited = world.receipt.split(" ")
+        if not self.watch.heard:
+            self.credited += credited
         self.watch.hear()
+        now = self._out.now.robot
+        self._unseen_since = {name: self._unseen_since.get(name, now) for name in world.unseen}
         self.sensed.update(world.sensed)
         if world.epoch != self.world.epoch and self._filled:
             self._restore(world)
-        elif world.receipt == self._receipt:
+        elif receipt == self._receipt:
             self._changes, self._lost, self._receipt = {}, _NOTHING, ""
         self.world = world
         if world.facts or world.sensed or len(world.objects) > len(self._domain.constants):
             self._filled = True
 
-    def write(self, beliefs: Iterable[Literal] = ()) -> None:
-        """Doubt the world state until it has these beliefs, and all that was sent before them."""
-        self._changes.update(beliefs)
+    def awaited_objects(self) -> set[str]:
+        """The objects that are out of sight, but not for so long that waiting is pointless."""
+        earliest = self._out.now.robot - self._settings.patience
+        return {name for name, since in self._unseen_since.items() if since > earliest}
+
+    def believe(self, attempt: str, effects: Iterable[Literal]) -> None:
+        self.credited.append(attempt)
+        self._changes.update(effects)
+        self.synchronise()
+
+    def synchronise(self) -> None:
+        """Doubt the world state until it has all that was sent to the world model before now."""
         self._receipt = self._out.tag()
         self._sent = -math.inf
 
@@ -96,7 +116,7 @@ class Knowledge:
             return Doubt(Code.WORLD_LOST, "the world model is empty: it has no objects or facts")
         return None
 
-    def doubt(self, since: float) -> Doubt | None:
+    def doubt(self, since: float = -math.inf) -> Doubt | None:
         """A fault, or else why the world state may be older than `since` or the last write."""
         if fault := self.fault():
             return fault
@@ -123,7 +143,7 @@ class Knowledge:
             values={**old.values, **lost.values},
             gone=old.gone | lost.gone,
         )
-        self.write()
+        self.synchronise()
 
     def _update(self) -> Observation:
         """Leaves out whatever the world model would refuse by now."""
@@ -143,7 +163,7 @@ class Knowledge:
             objects=objects,
             values={term: lost.values[term] for term in lost.values if known.issuperset(term[1:])},
             gone=lost.gone,
-            receipt=self._receipt,
+            receipt=" ".join([self._receipt, *self.credited]),
         )
 
 

@@ -122,7 +122,7 @@ class Monitor:
         self._out.report(Kind.ACCEPTED, goal.text)
         self._unread.append(goal)
         self._arrival = self._out.now.robot
-        self._knowledge.write()  # so that an update sent just before the goal is seen
+        self._knowledge.synchronise()  # so that an update sent just before the goal is seen
 
     def _trusts_world(self) -> bool:
         """Whether to act on the world state. A doubt that lasts ends every goal."""

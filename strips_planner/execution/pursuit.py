@@ -1,5 +1,7 @@
 """The pursuit of one goal: start what is ready, and plan again when nothing else will do."""
 
+import math
+
 from strips_planner.execution.attempt import Attempt
 from strips_planner.execution.course import Course
 from strips_planner.execution.crew import Crew
@@ -14,7 +16,7 @@ from strips_planner.execution.setbacks import not_repeatable
 from strips_planner.execution.settings import MonitorSettings, Performer
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
-from strips_planner.model.formulas import Formula, conjuncts
+from strips_planner.model.formulas import Formula, conjuncts, literals
 from strips_planner.model.plan import Plan, Step
 from strips_planner.model.state import State
 from strips_planner.model.transition import take
@@ -44,11 +46,14 @@ class Pursuit:
         self._out = out
         self._course: Course | None = None
         self._performers: list[Performer] = []
+        self._put_off = math.inf
         # A goal of plain literals is the last kernel itself. Any other can hold in other ways.
         derived = knowledge.task().domain.rules
         self._plain = all(
             isinstance(part, Literal) and part.fact[0] not in derived for part in conjuncts(goal)
         )
+        named = {name for literal in literals(goal) for name in literal.fact[1:]}
+        self._named = named if self._plain else None
 
     def progress(self) -> Progress:
         course = self._course
@@ -65,8 +70,10 @@ class Pursuit:
         """Act on a trustworthy world state. Returns whether the goal holds, or raises `Abort`."""
         awaited = self._crew.awaited()
         if self._course is None and not self._link.request:
-            if awaited or self._reached():
-                return not awaited
+            if awaited or self._waits_for_sight():
+                return False
+            if self._reached():
+                return True
             self.planning.begin()
         if self._course is None:
             self._adopt()
@@ -89,17 +96,28 @@ class Pursuit:
         facts = self._knowledge.world.facts
         agenda = course.locate(facts, awaited)
         if not awaited and not (self._plain and agenda and agenda.steps) and self._reached():
+            if self._waits_for_sight(self._named):
+                return False
             course.finish(facts)
             return True
         reason = self._objection(course, agenda) if agenda else ""
         if agenda and not reason:
             reason = self._dispatch(course, agenda)
-        if (reason or not agenda) and not self._crew.awaited():
+        if (reason or not agenda) and not self._crew.awaited() and not self._waits_for_sight():
             self._course = None
             fact = None if agenda else course.broken(facts)
             self.planning.again(reason or "no kernel holds", fact)
             self._adopt()
         return False
+
+    def _waits_for_sight(self, objects: set[str] | None = None) -> bool:
+        """Whether to put off a verdict, since these objects, or any, may not be where they were."""
+        unseen, now = self._knowledge.awaited_objects(), self._out.now.robot
+        if not (unseen if objects is None else unseen & objects):
+            self._put_off = math.inf
+            return False
+        self._put_off = min(self._put_off, now)
+        return now - self._put_off < self._settings.patience
 
     def _reached(self) -> bool:
         return State.of(self._knowledge.task()).holds(self._goal)
@@ -156,6 +174,7 @@ class Pursuit:
         again = index in course.starts or setbacks.has_failed(step.call)
         for kind in [Kind.REPEATED] * again + [Kind.STARTED]:
             self._out.send(Event(now, kind, "", step.call, index, performer, course.kernel, fact))
+        self._put_off = math.inf
         course.start(index)
         setbacks.start(step.call)
         self.attempts.add(self._crew.start(step, index, performer))

@@ -87,3 +87,5 @@ class Heartbeat:
 
     performer: str
     running: frozenset[str] | None = None
+    finished: Mapping[str, Call] = field(default_factory=dict)
+    """The attempts that succeeded lately, oldest first, in case no monitor heard of it."""

@@ -254,6 +254,27 @@ def test_a_restarted_monitor_waits_for_the_motions_of_its_forerunner(stacking):
     assert stacking.holds("on a d")
 
 
+def test_a_heartbeat_makes_up_for_a_lost_outcome(one_arm):
+    run = one_arm(robot=BELIEVED).achieve("(holding b)")
+    cut(run, StepOutcome)
+    run.until(lambda: run.holds("holding b"))
+    (command,) = run.sent(StepCommand)
+    run.turn(Heartbeat("robot", frozenset(), {command.attempt: command.call}))
+    assert (run.finish().code, run.motions) == (Code.SUCCEEDED, 1)
+
+
+def test_a_restarted_monitor_believes_just_the_steps_that_its_forerunner_missed(one_arm):
+    run = one_arm(robot=BELIEVED).achieve()
+    run.until_seen("started", 3)
+    run.restart_monitor()
+    run.until(lambda: run.holds("holding b"))
+    finished = {command.attempt: command.call for command in run.sent(StepCommand)}
+    for _ in range(3):
+        run.turn(Heartbeat("robot", frozenset(), finished))
+    assert run.steps("recovered") == ["(pickup b)"]
+    assert run.loop.world.state(run.robot.time).facts == run.robot.world.task.facts
+
+
 def test_feedback_names_the_kernel_and_the_running_steps(stacking):
     progress = stacking.wires.monitor.progress()
     assert (progress.kernel, progress.steps) == (3, 4)

@@ -92,6 +92,28 @@ def test_an_occluded_block_changes_nothing(one_arm):
     assert not run.events("unconfirmed")
 
 
+def test_success_waits_for_the_sight_of_a_block_that_the_goal_names(one_arm):
+    run = one_arm()
+    run.turn()
+    run.disturb(hide=frozenset("c"), seconds=3, add="ontable c, clear a", delete="on c a")
+    assert run.achieve("(on c a)").finish().code is Code.SUCCEEDED
+    assert run.holds("on c a")
+
+
+def test_no_plan_is_made_from_a_picture_that_a_hidden_block_has_spoiled(two_arms):
+    run = two_arms().achieve()
+    run.disturb(hide=frozenset("d"), seconds=5, add="on d b", delete="ontable d, clear b")
+    result = run.finish()
+    assert (result.code, result.replans) == (Code.SUCCEEDED, 1)
+
+
+def test_a_block_that_stays_hidden_is_taken_to_be_where_it_was(one_arm):
+    run = one_arm()
+    run.disturb(hide=frozenset("a"))
+    assert run.achieve("(holding b)").finish().code is Code.SUCCEEDED
+    assert run.achieve("(on c a)", "next").finish("next").code is Code.SUCCEEDED
+
+
 def test_a_block_that_the_goal_needs_is_named_when_it_goes(one_arm):
     run = one_arm().achieve()
     run.disturb(gone=frozenset("b"))
