@@ -7,11 +7,19 @@ from setuptools import Extension, find_packages, setup
 
 sources = Path("compiled_modules.txt").read_text().split()
 extensions = [
-    Extension(source.removesuffix(".py").replace("/", "."), [source], language="c++")
+    Extension(
+        source.removesuffix(".py").replace("/", "."),
+        [source],
+        language="c++",
+        extra_compile_args=["-O3", "-g0"],
+    )
     for source in sources
 ]
 
 setup(
-    packages=find_packages(include=["strips_planner*"]),
+    packages=[*find_packages(include=["strips_planner*"]), "strips_planner.config"],
+    package_dir={"strips_planner.config": "config"},
+    package_data={"strips_planner.config": ["**/*"]},
+    include_package_data=False,
     ext_modules=cythonize(extensions, build_dir="build/cython", language_level=3),
 )

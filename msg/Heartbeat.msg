@@ -1,0 +1,12 @@
+# A performer or the planner is alive. It is sent on `heartbeats` about five times a second.
+
+string name
+# Differs for each start, and each time that a performer has lost its monitor.
+string epoch
+# The `session` of the monitor that a performer hears and obeys.
+string monitor
+# The attempts, or plan requests, that it is working on.
+string[] running
+# Attempts that succeeded lately, in case their results were lost, and the step of each.
+string[] finished
+string[] finished_steps

@@ -1,0 +1,4 @@
+# The monitor is alive. Performers stop when it is silent for `timeout` seconds of steady time,
+# and when `session`, which differs for each start, changes.
+string session
+float64 timeout

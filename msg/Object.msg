@@ -1,0 +1,3 @@
+# A PDDL object. An empty type means "object".
+string name
+string type

@@ -1,0 +1,17 @@
+# All that is sensed or believed. Facts are PDDL text, such as "(on a b)"; all others are false.
+
+builtin_interfaces/Time stamp
+# Differs for each start of the world model.
+string epoch
+
+Object[] objects
+string[] facts
+Value[] values
+
+# Predicates that are not listed here are believed.
+SensedPredicate[] sensed
+string[] unseen
+string[] gone
+
+# The latest receipt that an observation asked for.
+string receipt

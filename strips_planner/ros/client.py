@@ -1,0 +1,84 @@
+"""Sending goals to a running system from a script, and following what it does."""
+
+import math
+import time
+from collections.abc import Callable
+from uuid import uuid4
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.executors import SingleThreadedExecutor
+
+import strips_planner.msg as msg
+from strips_planner.action import AchieveGoal
+from strips_planner.execution.events import Code, Event, GoalResult
+from strips_planner.model.world import Ending
+from strips_planner.ros.actions import Client
+from strips_planner.ros.convert import from_event
+
+
+class GoalClient:
+    """Has a ROS context of its own, and hears things only while `wait` is spinning it."""
+
+    def __init__(self, namespace: str = "") -> None:
+        self._context = rclpy.Context()
+        options = rclpy.SignalHandlerOptions.NO
+        rclpy.init(args=[], context=self._context, signal_handler_options=options)
+        self.node = rclpy.create_node(
+            f"goal_client_{uuid4().hex[:8]}",
+            namespace=namespace,
+            context=self._context,
+            start_parameter_services=False,
+        )
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self.events: list[Event] = []
+        self.on_event: Callable[[Event], object] = id
+        self.results: dict[str, GoalResult] = {}
+        self.health: dict[str, str] = {}
+        """Each node of the namespace that has reported, and its faults, which are empty if none."""
+        self._goals = Client(self.node, AchieveGoal, "achieve_goal", self._on_result)
+        self.node.create_subscription(msg.ExecutionEvent, "execution_events", self._on_event, 1000)
+        self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self.node.destroy_node()
+        rclpy.shutdown(context=self._context)
+
+    def ready(self, *nodes: str) -> bool:
+        """Whether the monitor takes goals, and it and these nodes report no fault."""
+        healthy = all(self.health.get(name) == "" for name in ("execution_monitor", *nodes))
+        return healthy and bool(self._goals.server_is_ready())
+
+    def send(self, goal: str) -> str:
+        """Returns the key under which the result will stand in `results`."""
+        key = uuid4().hex
+        self._goals.send(key, AchieveGoal.Goal(goal=goal))
+        return key
+
+    def cancel(self, key: str) -> None:
+        self._goals.cancel(key)
+
+    def wait(self, condition: Callable[[], object], seconds: float = math.inf) -> bool:
+        """Spin until the condition holds, and say whether it did in time."""
+        deadline = time.monotonic() + seconds
+        while not condition():
+            if time.monotonic() > deadline:
+                return False
+            self._executor.spin_once(0.2)
+        return True
+
+    def _on_result(self, key: str, ending: Ending, result: AchieveGoal.Result | None) -> None:
+        result = result or AchieveGoal.Result(message="the monitor does not know the goal")
+        self.results[key] = GoalResult(key, Code(result.code), result.message, result.replans)
+
+    def _on_event(self, event: msg.ExecutionEvent) -> None:
+        self.events.append(from_event(event))
+        self.on_event(self.events[-1])
+
+    def _on_diagnostics(self, report: DiagnosticArray) -> None:
+        for status in report.status:
+            namespace, _, name = status.name.rpartition("/")
+            if (namespace or "/") == self.node.get_namespace():
+                self.health[name] = "" if status.level == status.OK else status.message

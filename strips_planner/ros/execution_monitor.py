@@ -1,0 +1,148 @@
+"""The `execution_monitor` node: carries messages to the monitor, and its commands out."""
+
+from uuid import uuid4
+
+import strips_planner.msg as msg
+from strips_planner.action import AchieveGoal, ExecuteStep, MakePlan
+from strips_planner.execution.events import Code, Event, GoalResult, Kind, Progress
+from strips_planner.execution.messages import (
+    Achieve,
+    Cancel,
+    CancelPlan,
+    Input,
+    Now,
+    Output,
+    PlanAdopted,
+    PlannerAlive,
+    PlanReply,
+    PlanRequest,
+    Shutdown,
+    StopStep,
+)
+from strips_planner.execution.monitor import Monitor
+from strips_planner.model.facts import show
+from strips_planner.model.task import Task
+from strips_planner.model.world import Ending, Heartbeat, Observation, StepCommand, StepOutcome
+from strips_planner.pddl.reader import parse_goal
+from strips_planner.ros import config, convert, plan_requests
+from strips_planner.ros.actions import Client, Server
+from strips_planner.ros.managed import FLEETING, LATCHED, Managed
+from strips_planner.views.events import describe
+
+_ENDINGS = {Code.SUCCEEDED: Ending.SUCCEEDED, Code.CANCELED: Ending.CANCELED}
+_WARNINGS = {Kind.FAILED, Kind.UNCONFIRMED, Kind.LOST, Kind.ABORTED}
+
+
+class MonitorNode(Managed):
+    def load(self) -> None:
+        self._domain, self._settings = config.domain(self), config.monitor_settings(self)
+        self._settings.check(self._domain)
+
+    def start(self) -> None:
+        self._session = uuid4().hex[:12]
+        self._monitor = Monitor(self._domain, self._settings, parse_goal, self._session)
+        self._epochs: dict[str, str] = {}
+        self._tasks: dict[str, Task] = {}
+        self._progress: Progress | None = None
+        self._planner = Client(self, MakePlan, "make_plan", self._on_plan)
+        self._performers = {
+            each.name: Client(self, ExecuteStep, f"{each.name}/execute_step", self._on_outcome)
+            for each in self._settings.performers
+        }
+        self._observations = self.create_publisher(msg.Observation, "observations", 10)
+        self._plans = self.create_publisher(msg.Plan, "plan", LATCHED)
+        self._events = self.create_publisher(msg.ExecutionEvent, "execution_events", 1000)
+        self._pulse = self.create_publisher(msg.MonitorHeartbeat, "monitor_heartbeat", FLEETING)
+        self.create_subscription(msg.Heartbeat, "heartbeats", self._on_heartbeat, FLEETING)
+        self.create_subscription(msg.WorldState, "world_state", self._on_world, LATCHED)
+        self._goals = Server(self, AchieveGoal, "achieve_goal", self._on_goal, self._on_cancel)
+
+    def tick(self) -> None:
+        timeout = self._settings.liveness_timeout
+        self._pulse.publish(msg.MonitorHeartbeat(session=self._session, timeout=timeout))
+        self._handle()
+
+    def stop(self) -> None:
+        self._handle(Shutdown())
+
+    def stopped(self) -> bool:
+        return self._monitor.idle
+
+    def faults(self) -> list[str]:
+        return self._monitor.faults()
+
+    def _on_goal(self, key: str, request: AchieveGoal.Goal) -> None:
+        self._handle(Achieve(key, request.goal))
+
+    def _on_cancel(self, key: str) -> None:
+        self._handle(Cancel(key))
+
+    def _on_world(self, world: msg.WorldState) -> None:
+        self._handle(convert.from_world(world))
+
+    def _on_heartbeat(self, heartbeat: msg.Heartbeat) -> None:
+        """A peer counts as alive only if it can be called, and a performer only if it hears us."""
+        name, timeout = heartbeat.name, self._settings.liveness_timeout
+        client = self._planner if name == config.PLANNER else self._performers.get(name)
+        if client is None or not client.server_is_ready():
+            return
+        if client is self._planner:
+            self._handle(PlannerAlive(heartbeat.epoch))
+        elif heartbeat.monitor == self._session:
+            self._epochs[name] = heartbeat.epoch
+            steps = map(convert.from_text, heartbeat.finished_steps)
+            finished = dict(zip(heartbeat.finished, steps, strict=False))
+            self._handle(Heartbeat(name, frozenset(heartbeat.running), finished))
+        client.reconcile(heartbeat.running, self.awake, timeout)
+
+    def _on_outcome(self, attempt: str, ending: Ending, result: ExecuteStep.Result | None) -> None:
+        if result:  # else the heartbeats tell whether the step is still running
+            stamp = convert.from_stamp(result.stamp) or self.now()
+            self._handle(StepOutcome(attempt, ending, stamp, result.message))
+
+    def _on_plan(self, request: str, ending: Ending, result: MakePlan.Result | None) -> None:
+        task = self._tasks.pop(request)
+        self._handle(PlanReply(request, result and plan_requests.from_result(result, task)))
+
+    def _handle(self, *inputs: Input) -> None:
+        for output in self._monitor.handle(Now(self.now(), self.awake), *inputs):
+            self._deliver(output)
+        before, self._progress = self._progress, self._monitor.progress()
+        if (progress := self._progress) and progress != before:
+            feedback = AchieveGoal.Feedback(
+                kernel=progress.kernel,
+                steps=progress.steps,
+                running=list(map(show, progress.running)),
+                replans=progress.replans,
+            )
+            self._goals.feedback(progress.goal_id, feedback)
+
+    def _deliver(self, output: Output) -> None:
+        match output:
+            case StepCommand(performer, attempt, call, duration):
+                goal = ExecuteStep.Goal(action=call[0], args=call[1:], duration=float(duration))
+                goal.attempt, goal.epoch = attempt, self._epochs[performer]
+                self._performers[performer].send(attempt, goal)
+            case StopStep(performer, attempt):
+                self._performers[performer].cancel(attempt)
+            case PlanRequest(request, task):
+                self._tasks[request] = task
+                self._planner.send(request, plan_requests.to_goal(output))
+            case CancelPlan(request):
+                self._planner.cancel(request)
+            case Observation():
+                self._observations.publish(convert.to_observation(output))
+            case PlanAdopted():
+                self._plans.publish(convert.to_plan(output.result))
+            case Event():
+                self._report(output)
+            case GoalResult(key, code, message, replans):
+                result = AchieveGoal.Result(code=int(code), message=message, replans=replans)
+                self._goals.end(key, _ENDINGS.get(code, Ending.FAILED), result)
+
+    def _report(self, event: Event) -> None:
+        self._events.publish(convert.to_event(event))
+        if event.kind in _WARNINGS:
+            self.get_logger().warning(describe(event))
+        else:
+            self.get_logger().info(describe(event))

@@ -1,0 +1,202 @@
+"""What all nodes share: the lifecycle, parameters, a steady tick and diagnostics."""
+
+import dataclasses
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, cast
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.action import ActionClient, ActionServer
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from strips_planner.model.errors import InputError
+
+T = TypeVar("T")
+Scalar = TypeVar("Scalar", bool, int, float, str)
+
+TICK = 0.2
+"""The steady seconds between two calls of `tick`, and so between heartbeats."""
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+FLEETING = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""For heartbeats: one that was held up by a cut link must not arrive when the link heals."""
+
+_DIAGNOSTICS_PERIOD = 1.0
+_FLUSH_TICKS = 2  # for the last results to reach their clients
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+class Managed(LifecycleNode):
+    """A lifecycle node whose topics, services and actions exist only while it is serving.
+
+    Configuring calls `load`, and activating calls `start`. Deactivating calls `stop`; the node
+    goes on serving until it has `stopped`, and then all that `start` created is destroyed.
+    """
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.active = self.serving = self._loaded = False
+        self.awake = 0.0
+        """Steady seconds, less any long stall of this process, in which it could hear nobody."""
+        self._ticked = time.monotonic()
+        self._reported = -_DIAGNOSTICS_PERIOD, ""
+        self._failure = ""
+        self._quiet = 0
+        self._lasting: set[int] = set()
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.create_timer(TICK, self._on_tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self.add_on_set_parameters_callback(self._on_parameters)
+
+    def load(self) -> None:
+        """Read parameters and files, or raise `InputError`."""
+
+    def start(self) -> None:
+        """Create topics, services and actions."""
+
+    def tick(self) -> None:
+        """Called on steady time while the node is serving."""
+
+    def stop(self) -> None:
+        """Begin to end all work."""
+
+    def stopped(self) -> bool:
+        return True
+
+    def faults(self) -> list[str]:
+        return []
+
+    def now(self) -> float:
+        """ROS time in seconds."""
+        return float(self.get_clock().now().nanoseconds / 1e9)
+
+    def parameter(self, name: str, default: Scalar, description: str) -> Scalar:
+        """Declare and read a parameter. A whole number will do for a float."""
+        if not self.has_parameter(name):
+            about = ParameterDescriptor(description=description, dynamic_typing=True)
+            self.declare_parameter(name, default, about)
+        kind, value = type(default), self.get_parameter(name).value
+        if type(value) is not kind and (kind, type(value)) != (float, int):
+            raise InputError(f"the parameter '{name}' must be {_KINDS[kind]}, not {value!r}")
+        return kind(value)
+
+    def path(self, name: str, description: str) -> str:
+        """A file that has to be named."""
+        if path := self.parameter(name, "", description):
+            return path
+        raise InputError(f"the parameter '{name}' is not set. {description}")
+
+    def override(self, settings: T, descriptions: Mapping[str, str]) -> T:
+        """A dataclass with these of its fields declared as parameters, and read from them."""
+        values = {
+            name: self.parameter(name, getattr(settings, name), description)
+            for name, description in descriptions.items()
+        }
+        return cast(T, dataclasses.replace(cast(Any, settings), **values))
+
+    def autostart(self) -> bool:
+        """Configure and activate, unless a lifecycle manager will. False if that fails."""
+        self._guarded(self._start_unless_managed)
+        return not self._failure
+
+    def wind_down(self) -> None:
+        if self.active:
+            self.trigger_shutdown()
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        outcome = self._guarded(self.load)
+        self._loaded = outcome == TransitionCallbackReturn.SUCCESS
+        return outcome
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        if not self.serving:
+            self._lasting = {id(entity) for entity, _ in self._entities()}
+        outcome = self._guarded(self.start)
+        if outcome == TransitionCallbackReturn.SUCCESS:
+            self.active = self.serving = True
+        elif not self.serving:
+            self._release()
+        return outcome
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        if self.active:
+            self.active = False
+            self.stop()
+        return TransitionCallbackReturn.SUCCESS
+
+    on_shutdown = on_deactivate
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._loaded = False
+        return TransitionCallbackReturn.SUCCESS
+
+    def _start_unless_managed(self) -> None:
+        about = "Configure and activate at start. Turn it off to use a lifecycle manager."
+        if self.parameter("autostart", True, about):
+            self.trigger_configure()
+            if self._loaded:
+                self.trigger_activate()
+
+    def _guarded(self, transition: Callable[[], None]) -> TransitionCallbackReturn:
+        """rclpy would swallow an exception without a word."""
+        try:
+            if self.serving:
+                raise InputError("the node has not finished stopping; try again")
+            self._failure = ""
+            transition()
+            return TransitionCallbackReturn.SUCCESS
+        except InputError as error:
+            self._failure = str(error)
+        except Exception:
+            self._failure = traceback.format_exc()
+        self.get_logger().error(self._failure)
+        return TransitionCallbackReturn.FAILURE
+
+    def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        if self._loaded and any(each.name != "use_sim_time" for each in parameters):
+            reason = "parameters are read when the node is configured; clean it up first"
+            return SetParametersResult(successful=False, reason=reason)
+        return SetParametersResult(successful=True)
+
+    def _on_tick(self) -> None:
+        before, self._ticked = self._ticked, time.monotonic()
+        self.awake += min(self._ticked - before, 2 * TICK)
+        if self.serving:
+            self.tick()
+        done = self.serving and not self.active and self.stopped()
+        self._quiet = self._quiet + 1 if done else 0
+        if self._quiet > _FLUSH_TICKS:
+            self.serving = False
+            self._release()
+        self._diagnose()
+
+    def _diagnose(self) -> None:
+        faults = self.faults() if self.active else [self._failure or "not active"]
+        message = "; ".join(faults) or "active"
+        if message != self._reported[1] or self.awake >= self._reported[0] + _DIAGNOSTICS_PERIOD:
+            self._reported = self.awake, message
+            status = DiagnosticStatus(name=self.get_fully_qualified_name(), message=message)
+            if faults:
+                status.level = DiagnosticStatus.ERROR if self._failure else DiagnosticStatus.WARN
+            report = DiagnosticArray(status=[status])
+            report.header.stamp = self.get_clock().now().to_msg()
+            self._diagnostics.publish(report)
+
+    def _entities(self) -> list[tuple[Any, Callable[[Any], object]]]:
+        actions = [w for w in self.waitables if isinstance(w, ActionClient | ActionServer)]
+        return [
+            *[(each, self.destroy_subscription) for each in self.subscriptions],
+            *[(each, self.destroy_publisher) for each in self.publishers],
+            *[(each, self.destroy_service) for each in self.services],
+            *[(each, self.destroy_timer) for each in self.timers],
+            *[(each, type(each).destroy) for each in actions],
+        ]
+
+    def _release(self) -> None:
+        for entity, destroy in self._entities():
+            if id(entity) not in self._lasting:
+                destroy(entity)

@@ -1,0 +1,120 @@
+"""The `mujoco_simulator` node: the demo cell's controllers, joint states and detector."""
+
+import math
+from functools import partial
+
+import numpy as np
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Header
+from trajectory_msgs.msg import JointTrajectory
+
+import strips_planner.msg as msg
+from strips_planner.motion.commands import Grip
+from strips_planner.ros import convert_cell
+from strips_planner.ros.convert import from_stamp, to_stamp
+from strips_planner.ros.managed import LATCHED
+from strips_planner.ros.simulator import Simulator
+from strips_planner.sim.physics import TICK
+from strips_planner.sim.rig import Rig
+
+_TICKS_A_FRAME = 2
+_PATIENCE = 5.0  # steady seconds for which time waits for a silent arm
+_AFTERMATH = 0.2  # simulated seconds for the arms to measure that they have stopped
+
+
+class MujocoNode(Simulator):
+    """Time waits for the arms, so a slow machine makes a slow run and not a different one."""
+
+    frame = TICK * _TICKS_A_FRAME
+
+    def load(self) -> None:
+        super().load()
+        self._cell = convert_cell.cell(self)
+        seed = self.parameter("seed", 0, "Seeds the start, the noise and the disturbances.")
+        about = "The number of random disturbances. -1 means the demo's own two."
+        disturb = self.parameter("disturb", 0, about)
+        self._rig = Rig(self._cell, seed, None if disturb == -1 else disturb)
+
+    def start(self) -> None:
+        super().start()
+        self._turns: dict[str, tuple[float, float]] = {}  # each arm's latest stamp, and when
+        self._advanced = self._driven = -math.inf
+        self._joints = self.create_publisher(JointState, "joint_states", 10)
+        self._detections = self.create_publisher(msg.Detections, "detections", 10)
+        self._status = self.create_publisher(msg.SimulatorStatus, "simulator_status", LATCHED)
+        self.create_subscription(Header, "lockstep", self._on_turn, 10)
+        for arm in self._cell.arms:
+            follow, grip = partial(self._on_trajectory, arm), partial(self._on_grip, arm)
+            self.create_subscription(JointTrajectory, f"{arm}/joint_trajectory", follow, 10)
+            self.create_subscription(JointState, f"{arm}/gripper_command", grip, 10)
+
+    def tick(self) -> None:
+        if self.awake > self._advanced + 1:
+            self._publish_joints()  # in case the last were lost, or a node has only now started
+        self._publish_status()
+
+    def stop(self) -> None:
+        self.paused = False
+
+    def stopped(self) -> bool:
+        """The arms get the same Ctrl-C, and need a running world to brake in."""
+        return self._rig.time > self._driven + _AFTERMATH
+
+    def advance(self) -> None:
+        if self.paused or self._awaited():
+            return
+        disturbed = len(self._rig.disturbances)
+        frames = [frame for _ in range(_TICKS_A_FRAME) for frame in self._rig.step()]
+        if len(self._rig.disturbances) > disturbed:
+            self._publish_status()
+        if self._rig.physics.driven:
+            self._driven = self._rig.time
+        for frame in frames:
+            self._detections.publish(convert_cell.to_detections(*frame))
+        self._publish_joints()
+
+    def _awaited(self) -> bool:
+        return any(
+            stamp < self._rig.time - TICK / 2 and self.awake < heard + _PATIENCE
+            for stamp, heard in self._turns.values()
+        )
+
+    def _publish_joints(self) -> None:
+        positions, self._advanced = self._rig.joint_positions(), self.awake
+        joints = JointState(name=list(positions), position=list(positions.values()))
+        joints.header.stamp = to_stamp(self._rig.time)
+        self.publish_clock(self._rig.time)
+        self._joints.publish(joints)
+
+    def _publish_status(self) -> None:
+        rig = self._rig
+        status = msg.SimulatorStatus(
+            goal=rig.goal,
+            tower_stands=rig.tower_stands(),
+            arm_contacts=rig.arm_contacts,
+            overlap_seconds=rig.overlap_seconds,
+            disturbances=[words for _, words in rig.disturbances],
+            disturbance_times=[time for time, _ in rig.disturbances],
+        )
+        self._status.publish(status)
+
+    def _on_turn(self, turn: Header) -> None:
+        self._turns[turn.frame_id] = from_stamp(turn.stamp), self.awake
+
+    def _on_trajectory(self, arm: str, message: JointTrajectory) -> None:
+        joints, points = self._cell.joints(arm), message.points
+        sizes = {len(values) for point in points for values in (point.positions, point.velocities)}
+        if message.joint_names == joints and len(points) > 1 and sizes == {len(joints)}:
+            goal = convert_cell.from_trajectory(arm, message)
+            if (np.diff(goal.times) > 0).all() and np.isfinite(
+                goal.positions + goal.velocities
+            ).all():
+                self._rig.command(goal)
+                return
+        needs = f"two or more points in order of time, with positions and velocities of {joints}"
+        self.get_logger().error(f"refused a trajectory for '{arm}': it needs {needs}")
+
+    def _on_grip(self, arm: str, command: JointState) -> None:
+        for position, effort in zip(command.position[:1], command.effort, strict=False):
+            if math.isfinite(position + effort):
+                self._rig.command(Grip(arm, position, abs(effort)))

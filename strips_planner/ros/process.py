@@ -1,0 +1,86 @@
+"""Running a node as a process that ends in good order."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from importlib import import_module
+from threading import Event as Flag
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from strips_planner.ros.managed import Managed
+
+NODES = {
+    "arm": "ArmNode",
+    "execution_monitor": "MonitorNode",
+    "mujoco_simulator": "MujocoNode",
+    "perception": "PerceptionNode",
+    "planner": "PlannerNode",
+    "reservations": "ReservationsNode",
+    "symbolic_simulator": "SymbolicNode",
+    "world_model": "WorldModelNode",
+}
+"""Each executable, which is also a module here, and the class of its node."""
+
+PARENT = "STRIPS_PLANNER_PARENT"
+"""An environment variable with a process id. The node ends when that is no longer its parent."""
+
+SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+
+_DRAIN = 4.0  # launch sends SIGTERM 5 s after SIGINT
+
+
+def main(executable: str) -> int:
+    def create() -> "Managed":
+        kind = getattr(import_module(f"strips_planner.ros.{executable}"), NODES[executable])
+        node: Managed = kind(executable)
+        return node
+
+    try:
+        return spin(create)
+    except ModuleNotFoundError as error:
+        hint = "the demo cell needs 'pip install mujoco mink example-robot-data'"
+        print(f"{executable}: {error}; {hint}", file=sys.stderr)
+        return 2
+
+
+def spin(create: Callable[[], "Managed"]) -> int:
+    """Serve until Ctrl-C, then stop all motion and return 0. A bad configuration returns 2.
+
+    rclpy's own handler would shut the context down before any step could be canceled. It is
+    imported late, so that a Ctrl-C during those seconds is caught too.
+    """
+    interrupted = Flag()
+    for number in SIGNALS:
+        signal.signal(number, lambda *_: interrupted.set())
+    import rclpy  # noqa: PLC0415
+    from rclpy.executors import SingleThreadedExecutor  # noqa: PLC0415
+
+    rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    node, executor = create(), SingleThreadedExecutor()
+    executor.add_node(node)
+    parent = os.environ.get(PARENT)
+    try:
+        if not node.autostart():
+            return 2
+        while not interrupted.is_set() and parent in (None, str(os.getppid())):
+            executor.spin_once()  # the node's tick bounds the wait
+        node.wind_down()
+        deadline = time.monotonic() + _DRAIN
+        while node.serving and time.monotonic() < deadline:
+            executor.spin_once()
+        if node.serving and not node.stopped():
+            node.get_logger().error("exiting before the stop was confirmed")
+        return 0
+    finally:
+        for number in SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        executor.shutdown()
+        node.destroy_node()
+        rclpy.shutdown()
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))

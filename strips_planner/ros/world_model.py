@@ -1,0 +1,70 @@
+"""The `world_model` node: observations in, one stamped world state out."""
+
+import math
+from uuid import uuid4
+
+import strips_planner.msg as msg
+from strips_planner.model.errors import InputError
+from strips_planner.pddl.reader import read_task
+from strips_planner.perception.world import WorldModel
+from strips_planner.ros import config
+from strips_planner.ros.convert import from_observation, to_world
+from strips_planner.ros.managed import LATCHED, TICK, Managed
+from strips_planner.srv import UpdateWorld
+
+_COMPLAINT_LASTS = 5.0
+
+
+class WorldModelNode(Managed):
+    """The world state is its heartbeat too, so it is published even when nothing changes."""
+
+    def load(self) -> None:
+        domain = config.domain(self)
+        about = "A PDDL problem file with the objects, facts and values to start from."
+        problem = self.parameter("problem", "", about)
+        self._model = WorldModel(
+            domain, uuid4().hex, read_task(domain, problem) if problem else None
+        )
+        self._published = self._complained = -math.inf
+        self._complaint = ""
+
+    def start(self) -> None:
+        self._states = self.create_publisher(msg.WorldState, "world_state", LATCHED)
+        self.create_subscription(msg.Observation, "observations", self._on_observation, 100)
+        self.create_service(UpdateWorld, "update_world", self._on_update)
+        self._publish()
+
+    def tick(self) -> None:
+        if self.awake > self._published + 1.5 * TICK:
+            self._publish()
+
+    def faults(self) -> list[str]:
+        return [self._complaint] if self.awake < self._complained + _COMPLAINT_LASTS else []
+
+    def _on_observation(self, observation: msg.Observation) -> None:
+        try:
+            self._observe(observation)
+        except InputError as error:
+            self._complaint = f"refused an observation from '{observation.source}': {error}"
+            self._complained = self.awake
+            self.get_logger().warning(self._complaint, throttle_duration_sec=_COMPLAINT_LASTS)
+
+    def _on_update(
+        self, request: UpdateWorld.Request, response: UpdateWorld.Response
+    ) -> UpdateWorld.Response:
+        try:
+            response.success = self._observe(request.observation)
+            response.message = "" if response.success else "it is late, or a duplicate"
+        except InputError as error:
+            response.message = str(error)
+        return response
+
+    def _observe(self, observation: msg.Observation) -> bool:
+        now = self.now()
+        if applied := self._model.observe(from_observation(observation, now), now):
+            self._publish()
+        return applied
+
+    def _publish(self) -> None:
+        self._published = self.awake
+        self._states.publish(to_world(self._model.state(self.now())))

@@ -1,0 +1,104 @@
+"""Scenarios that run the same whether launch or plain processes have started the nodes."""
+
+import strips_planner.msg as msg
+from harness import HANDS
+
+from strips_planner.execution.events import Code, Kind
+
+PAIRS = "(and (on a b) (on c d))"
+TOWER = "(and (on a b) (on b c) (on c d) (on d e))"
+SMALL_CELL = {"blocks": 3, "seed": 0, "disturb": 0}
+
+
+def set_both_to_work(probe, hands):
+    hands.hold("work")
+    key = probe.send(PAIRS)
+    probe.until(lambda: hands.all_did("started") and probe.running() == set(HANDS))
+    return key
+
+
+def bad_goals_abort_naming_the_cause_and_the_nodes_go_on(probe, hands):
+    for goal, code, cause in [
+        ("(on a b", Code.INVALID_GOAL, "'('"),
+        ("", Code.INVALID_GOAL, "goal"),
+        ("(on a zebra)", Code.INVALID_GOAL, "zebra"),
+        ("(and (on a b) (on b a))", Code.UNSOLVABLE, "(on a b)"),
+    ]:
+        result = probe.achieve(goal)
+        assert (result.code, cause in result.message) == (code, True), result
+    assert hands.all_did()
+    assert probe.achieve(PAIRS).code is Code.SUCCEEDED
+    assert probe.facts() >= {"(on a b)", "(on c d)"}
+
+
+def a_true_goal_succeeds_with_no_motion(probe, hands):
+    assert probe.achieve("(ontable a)").code is Code.SUCCEEDED
+    assert hands.all_did()
+
+
+def cancel_ends_the_goal_only_after_both_have_stopped(probe, hands):
+    key = set_both_to_work(probe, hands)
+    hands.hold("brake")
+    probe.cancel(key)
+    probe.until(lambda: hands.all_did("started", "braking"))
+    hands.release("brake", ["left"])
+    probe.until(lambda: probe.running() == {"right"})
+    probe.let_monitor_tick()
+    assert key not in probe.results
+    hands.release("brake")
+    assert probe.result(key).code is Code.CANCELED
+    assert hands.all_did("started", "braking", "stopped")
+
+
+def a_new_goal_starts_no_step_until_the_old_ones_have_stopped(probe, hands):
+    old = set_both_to_work(probe, hands)
+    hands.hold("brake")
+    new = probe.send("(on b a)")
+    probe.until(lambda: hands.all_did("started", "braking"))
+    probe.let_monitor_tick()
+    assert len(probe.of_kind(Kind.STARTED)) == 2
+    hands.release("work")
+    hands.release("brake")
+    assert probe.result(old).code is Code.PREEMPTED
+    assert probe.result(new).code is Code.SUCCEEDED
+    assert {"(on b a)", "(ontable c)"} <= probe.facts()
+
+
+def a_failing_step_is_named_with_its_performers_reason(probe, hands):
+    result = probe.achieve("(on anvil a)")
+    assert result.code is Code.STEP_FAILED
+    assert "(pickup anvil" in result.message
+    assert "too heavy" in result.message
+
+
+WORKSHOP = [
+    bad_goals_abort_naming_the_cause_and_the_nodes_go_on,
+    a_true_goal_succeeds_with_no_motion,
+    cancel_ends_the_goal_only_after_both_have_stopped,
+    a_new_goal_starts_no_step_until_the_old_ones_have_stopped,
+    a_failing_step_is_named_with_its_performers_reason,
+]
+
+
+def the_symbolic_cell_builds_its_tower(probe):
+    assert probe.achieve(TOWER).code is Code.SUCCEEDED
+    assert {event.performer for event in probe.of_kind(Kind.FINISHED)} == set(HANDS)
+    assert probe.facts() >= {"(on a b)", "(on b c)", "(on c d)", "(on d e)"}
+    plan = probe.next_message(msg.Plan, "plan")
+    assert len(plan.steps) == len(probe.of_kind(Kind.FINISHED))
+    assert plan.makespan < sum(step.duration for step in plan.steps)
+
+
+def simulator_status(probe):
+    return probe.next_message(msg.SimulatorStatus, "simulator_status", count=2)
+
+
+def both_pandas_build_the_tower_at_the_same_time(probe):
+    before = simulator_status(probe)
+    assert not before.tower_stands
+    result = probe.achieve(before.goal)
+    assert result.code is Code.SUCCEEDED, result
+    after = simulator_status(probe)
+    assert after.tower_stands
+    assert after.overlap_seconds > before.overlap_seconds
+    assert after.arm_contacts == 0

@@ -1,0 +1,7 @@
+(define (problem workshop)
+  (:domain two-hands)
+  (:objects a b c d anvil - block left right - hand)
+  (:init (ontable a) (ontable b) (ontable c) (ontable d) (ontable anvil)
+         (clear a) (clear b) (clear c) (clear d) (clear anvil)
+         (handempty left) (handempty right))
+  (:goal (and (on a b) (on c d))))
