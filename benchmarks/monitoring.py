@@ -133,7 +133,7 @@ class FirstPlanLoop(Loop):
 
     def plan(self, request: PlanRequest) -> PlanResult:
         self.calls += 1
-        return self._planner.plan(request.task, improve=0, avoid=request.avoid)
+        return self._planner.plan(request.task, improve=0, time_limit=3600, avoid=request.avoid)
 
     def achieve(self, task: Task) -> GoalResult | None:
         """None stands for a hang."""
@@ -205,27 +205,28 @@ def robustness(runs: int) -> bool:
 
 
 def speed(blocks: int) -> bool:
-    """Times each whole call of `Monitor.handle` that starts a step."""
+    """Times each whole call of `Monitor.handle` that starts a step, in CPU time."""
     task = random_task(blocks, random.Random(0))
     loop = FirstPlanLoop(task, SymbolicRobot(task, ARMS), SETTINGS)
-    began = time.perf_counter()
-    plan = loop.plan(PlanRequest("", task)).plan
-    planned = time.perf_counter()
-    if plan is None:
+    began = time.thread_time()
+    answer = loop.plan(PlanRequest("", task))
+    planned = time.thread_time()
+    if (plan := answer.plan) is None:
+        print(answer.message)
         return False
     Course(plan, Outbox(""))
     TriangleTable(plan)
-    built = time.perf_counter()
+    built = time.thread_time()
     handle, times = loop.monitor.handle, []
 
     def timed(now: Now, *inputs: Input) -> list[Output]:
-        start = time.perf_counter()
+        start = time.thread_time()
         outputs = handle(now, *inputs)
         if any(isinstance(output, StepCommand) for output in outputs):
-            times.append(1000 * (time.perf_counter() - start))
+            times.append(1000 * (time.thread_time() - start))
         return outputs
 
-    with patch.object(loop.monitor, "handle", timed):
+    with patch.object(loop.monitor, "handle", timed), patch.object(loop, "plan", lambda _: answer):
         result = loop.achieve(task)
     median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[-1]
     print(f"{len(plan.steps)} steps: plan {planned - began:.2f} s, tables {built - planned:.3f} s")

@@ -17,6 +17,7 @@ from strips_planner.execution.messages import (
 )
 from strips_planner.execution.outbox import Abort, Outbox
 from strips_planner.execution.planner_link import PlannerLink
+from strips_planner.execution.planning import Planning
 from strips_planner.execution.pursuit import Pursuit
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.errors import InputError
@@ -150,8 +151,9 @@ class Monitor:
         for older in (self._next, self._active):
             if older:
                 self._end(Code.PREEMPTED, _PREEMPTED, older.goal_id)
-        parts = self._knowledge, self._crew, self._link, self._settings, self._out
-        self._next = Pursuit(goal.goal_id, formula, *parts)
+        knowledge, crew, settings, out = self._knowledge, self._crew, self._settings, self._out
+        planning = Planning(formula, knowledge, crew, self._link, settings, out)
+        self._next = Pursuit(goal.goal_id, planning, knowledge, crew, settings, out)
 
     def _pursue(self, pursuit: Pursuit) -> None:
         try:

@@ -22,9 +22,13 @@ class PlannerLink:
         self._tag = ""  # of the request, while the planner is thought to have it
         self._result: PlanResult | None = None
         self._asked = self._retry = 0.0
+        self._asked_twice = False
 
     def hear(self, heartbeat: PlannerAlive) -> None:
-        if heartbeat.epoch != self._epoch or self.watch.lost:
+        if heartbeat.epoch != self._epoch:
+            self._withdraw()
+        elif self.watch.lost and self._tag and not self._asked_twice:
+            self._asked_twice = True  # only once: it may be this very request that silences it
             self._withdraw()
         self._epoch = heartbeat.epoch
         self.watch.hear()
@@ -36,6 +40,7 @@ class PlannerLink:
 
     def ask(self, request: PlanRequest) -> None:
         self.request = request
+        self._asked_twice = False
         self._asked = self._retry = self._out.now.steady
 
     def cancel(self) -> None:

@@ -14,6 +14,8 @@ from strips_planner.model.plan import PlanResult, Status
 
 
 class Planning:
+    """Suspect performers are left out for as long as there is a plan without them."""
+
     def __init__(
         self,
         goal: Formula,
@@ -25,7 +27,7 @@ class Planning:
     ) -> None:
         self.replans = 0
         self.setbacks = Setbacks(settings)
-        self._goal = goal
+        self.goal = goal
         self._knowledge = knowledge
         self._crew = crew
         self._link = link
@@ -34,7 +36,11 @@ class Planning:
         self._objects = set(knowledge.world.objects)
         self._spare_suspects = True
 
-    def gone(self) -> set[str]:
+    @property
+    def under_way(self) -> bool:
+        return self._link.request is not None
+
+    def _gone(self) -> set[str]:
         """The objects that have gone since the goal arrived."""
         return self._objects.intersection(self._knowledge.world.gone)
 
@@ -79,16 +85,16 @@ class Planning:
 
     def _remaining_goal(self) -> Formula:
         """The goal, given that nothing is true of an object that has gone."""
-        gone = self.gone()
+        gone = self._gone()
 
         def without(leaf: Literal | Comparison) -> Formula:
             if isinstance(leaf, Comparison) or gone.isdisjoint(leaf.fact[1:]):
                 return leaf
             return FALSE if leaf.positive else TRUE
 
-        goal = rewrite(self._goal, without) if gone else self._goal
+        goal = rewrite(self.goal, without) if gone else self.goal
         if gone and goal is FALSE:
-            named = {name for literal in literals(self._goal) for name in literal.fact[1:]}
+            named = {name for literal in literals(self.goal) for name in literal.fact[1:]}
             raise Abort(Code.OBJECT_GONE, f"{has_gone(gone & named)}, and the goal needs it")
         return goal
 
@@ -97,7 +103,7 @@ class Planning:
         causes = [
             *((Code.STEP_FAILED, reason) for reason in self.setbacks.excluded().values()),
             *((Code.PERFORMER_LOST, reason) for reason in self._crew.given_up().values()),
-            *((Code.OBJECT_GONE, has_gone({name})) for name in sorted(self.gone())),
+            *((Code.OBJECT_GONE, has_gone({name})) for name in sorted(self._gone())),
         ]
         if causes:
             reasons = "; ".join(reason for _, reason in causes)

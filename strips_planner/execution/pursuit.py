@@ -10,13 +10,12 @@ from strips_planner.execution.kernels import Agenda
 from strips_planner.execution.knowledge import Knowledge
 from strips_planner.execution.messages import PlanAdopted
 from strips_planner.execution.outbox import Abort, Outbox
-from strips_planner.execution.planner_link import PlannerLink
 from strips_planner.execution.planning import Planning, has_gone
 from strips_planner.execution.setbacks import not_repeatable
 from strips_planner.execution.settings import MonitorSettings, Performer
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
-from strips_planner.model.formulas import Formula, conjuncts, literals
+from strips_planner.model.formulas import conjuncts, literals
 from strips_planner.model.plan import Plan, Step
 from strips_planner.model.state import State
 from strips_planner.model.transition import take
@@ -28,27 +27,24 @@ class Pursuit:
     def __init__(
         self,
         goal_id: str,
-        goal: Formula,
+        planning: Planning,
         knowledge: Knowledge,
         crew: Crew,
-        link: PlannerLink,
         settings: MonitorSettings,
         out: Outbox,
     ) -> None:
         self.goal_id = goal_id
         self.attempts: set[Attempt] = set()
-        self.planning = Planning(goal, knowledge, crew, link, settings, out)
-        self._goal = goal
+        self.planning = planning
         self._knowledge = knowledge
         self._crew = crew
-        self._link = link
         self._settings = settings
         self._out = out
         self._course: Course | None = None
         self._performers: list[Performer] = []
         self._put_off = math.inf
         # A goal of plain literals is the last kernel itself. Any other can hold in other ways.
-        derived = knowledge.task().domain.rules
+        goal, derived = planning.goal, knowledge.task().domain.rules
         self._plain = all(
             isinstance(part, Literal) and part.fact[0] not in derived for part in conjuncts(goal)
         )
@@ -69,7 +65,7 @@ class Pursuit:
     def advance(self) -> bool:
         """Act on a trustworthy world state. Returns whether the goal holds, or raises `Abort`."""
         awaited = self._crew.awaited()
-        if self._course is None and not self._link.request:
+        if self._course is None and not self.planning.under_way:
             if awaited or self._waits_for_sight():
                 return False
             if self._reached():
@@ -120,7 +116,7 @@ class Pursuit:
         return now - self._put_off < self._settings.patience
 
     def _reached(self) -> bool:
-        return State.of(self._knowledge.task()).holds(self._goal)
+        return State.of(self._knowledge.task()).holds(self.planning.goal)
 
     def _objection(self, course: Course, agenda: Agenda) -> str:
         """Why the agenda cannot be seen through, so that none of it should be started."""

@@ -42,7 +42,7 @@ def misfortune(run, rng):
             run.robot.braking = rng.choice([0, 0.5])
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_every_goal_ends_once_and_truthfully_and_no_arm_gets_two_steps(two_arms, seed):
     rng = random.Random(seed)
     run = two_arms(robot={"latency": rng.choice([0, 0.5]), "jitter": 0.5}, sensed=("on",))

@@ -220,6 +220,19 @@ def test_a_restarted_planner_is_asked_again(one_arm, downtime):
     assert (result.code, result.replans) == (Code.SUCCEEDED, 0)
 
 
+def test_a_planner_that_is_too_busy_to_send_heartbeats_gets_to_finish(one_arm):
+    run = one_arm().achieve()
+    for _ in range(3):
+        cut(run, PlannerAlive, PlanReply)
+        run.wait(3)
+        cut(run, PlanReply)
+        run.turn()
+    cut(run)
+    _, request = run.sent(PlanRequest)
+    run.turn(PlanReply(request.request, run.loop.plan(request)))
+    assert run.finish().code is Code.SUCCEEDED
+
+
 @pytest.mark.parametrize("reloads_start_state", [False, True])
 def test_believed_facts_survive_a_restart_of_the_world_model(two_arms, reloads_start_state):
     run = two_arms(robot=BELIEVED).achieve()

@@ -200,6 +200,15 @@ def test_an_arm_whose_steps_keep_failing_is_planned_around(two_arms):
     assert len(run.events("failed")) <= 2
 
 
+def test_a_suspect_arm_is_used_again_when_there_is_no_other_way(two_arms):
+    run = two_arms("(exists (?x - block) (holding ?x left))", max_repeats=0).achieve()
+    for count in (1, 2):
+        run.until_seen("started", count)
+        run.disturb(fail=run.events("started")[-1].step)
+    assert run.finish().code is Code.SUCCEEDED
+    assert run.events("replanned")[-1].message == "there is no plan without left"
+
+
 def test_a_failing_step_with_no_way_around_aborts_the_goal_by_name(one_arm):
     run = one_arm().achieve()
     run.disturb(fail=("stack", "a", "b"), times=99)

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from strips_planner.execution.events import Event, Kind
 from strips_planner.model.errors import InputError
 from strips_planner.shipped import CONFIG
 from strips_planner.sim.loop import run
@@ -64,6 +65,16 @@ def test_a_step_fails_as_often_as_the_script_says(write):
     assert result.exit_code == 0
 
 
+def test_the_shipped_two_arm_scenario_survives_its_faults():
+    result = play(EXAMPLES / "two-hands/faults.yaml")
+    assert {"failed", "repeated", "lost", "recovered"} <= {event.kind for event in result.events}
+    assert (result.exit_code, result.replans) == (0, 0)
+
+
+def test_an_event_is_one_printable_line_whatever_its_text():
+    assert describe(Event(1.0, Kind.ACCEPTED, "(on a\n\x1b b)")) == "   1.00  accepted     (on a b)"
+
+
 def test_the_seed_alone_decides_the_jitter(write):
     path = write("jitter: 0.5\nlatency: 0.3")
     assert play(path, 1).to_dict() == play(path, 1).to_dict() != play(path, 2).to_dict()
@@ -106,9 +117,14 @@ def test_the_command_prints_one_json_object():
 
 
 @pytest.mark.parametrize(
-    ("text", "code"), [('disturbances: [{fail: "(stack a b)", times: 99}]', 1), ("colour: red", 2)]
+    ("text", "code", "cause"),
+    [
+        ('disturbances: [{fail: "(stack a b)", times: 99}]', 1, "(stack a b) failed 4 times"),
+        ("colour: red", 2, "unknown key 'colour'"),
+    ],
 )
-def test_the_command_exits_with_1_for_an_aborted_goal_and_2_for_bad_input(write, text, code):
+def test_the_command_exits_with_1_for_an_aborted_goal_and_2_for_bad_input(write, text, code, cause):
     done = command(write(text))
     assert done.returncode == code
+    assert cause in done.stdout + done.stderr
     assert "Traceback" not in done.stderr
