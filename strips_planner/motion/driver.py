@@ -98,7 +98,7 @@ class Driver:
 
     def halt(self) -> None:
         """Brake along the route, as hard as the limits allow."""
-        self.wanted = self._timing.earliest_stop(self._now)
+        self.wanted = max(self._timing.earliest_stop(self._now), self.passed)
 
     def tick(self, now: float) -> list[Trajectory | Request | Release]:
         self._now = now

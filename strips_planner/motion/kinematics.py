@@ -38,9 +38,9 @@ class Kinematics:
         self._solver = mink.Configuration(model, self._data.qpos)
         self._reach = mink.FrameTask(model.body(self._tool).name, "body", 1.0, 0.5)
         costs = np.full(model.nv, 0.01)
-        costs[self._joints[[0, -1]]] = 0  # the base and the flange turn freely
+        costs[self._joints[[0, -1]]] = 0.04, 0
         self._posture = mink.PostureTask(model, costs)
-        self._posture.set_target(self._data.qpos)
+        self._home = self._data.qpos.copy()
         self._limits = [mink.ConfigurationLimit(model, min_distance_from_limits=0.01)]
         self._bodies, self._centers, self._radii = _cover(model)
 
@@ -49,8 +49,14 @@ class Kinematics:
         (x, y, z), rotation = self._data.xpos[self._tool], self._data.xmat[self._tool]
         return x, y, z, math.atan2(rotation[3], rotation[0])
 
-    def solve(self, pose: Array, near: Array, tolerance: float) -> Array | None:
-        """A configuration within the joint limits that points the tool straight down at `pose`."""
+    def solve(self, pose: Array, near: Array, tolerance: float, turn: float) -> Array | None:
+        """A configuration within the joint limits that points the tool straight down at `pose`.
+
+        An arm with a joint to spare keeps close to its home posture, turned by `turn` on its base.
+        """
+        posture = self._home.copy()
+        posture[self._joints[0]] += turn
+        self._posture.set_target(posture)
         down = [0.0, math.cos(pose[3] / 2), math.sin(pose[3] / 2), 0.0]
         self._reach.set_target(mink.SE3(np.array([*down, *pose[:3]])))
         self._data.qpos[self._joints] = near

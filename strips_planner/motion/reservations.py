@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 Spheres = NDArray[np.float32]
 """For each waypoint, the spheres (x, y, z, radius) that cover an arm and what it holds."""
 
-MARGIN = 0.02
+MARGIN = 0.015
 """Kept between two arms' spheres, for tracking errors and for the motion between waypoints."""
 
-_SLACK = 0.02  # an arm that waits stays this much further off, so that the other may change route
+_SLACK = 0.01  # an arm that waits stays this much further off, so that the other may change route
 
 REFUSED = -1
 ROLL_CALL = 0

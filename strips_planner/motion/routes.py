@@ -19,13 +19,14 @@ _EXACT, _ROUGH = 0.0003, 0.004  # tolerances at the work pose, and on the way
 
 
 class _Style(NamedTuple):
-    bow: float
-    """How far a leg is drawn towards the base, for each metre of its length."""
     berth: float
     """A leg goes over the stacks that it passes within this share of the cell's spacing."""
+    lean: float = 0.0
+    """How far the base ends up turned past the tool, which swings the wrist clear of a tower."""
 
 
-_STYLES = (_Style(0, 0.85), _Style(1.5, 0.85), _Style(0, 1.6))
+_DIRECT, _WIDE = _Style(0.85), _Style(1.6)
+_STYLES = (_DIRECT, _Style(0.85, 0.6), _Style(0.85, -0.6), _WIDE)
 
 
 class NoRoute(Exception):
@@ -49,7 +50,8 @@ class Router:
         self._size, self._spacing = cell.block_size, cell.spacing
         self._base = np.array(cell.mount(arm).base[:2])
         self._refuge = cell.robot(arm).refuge
-        home = kinematics.pose(np.array(cell.robot(arm).home))
+        self._home = np.array(cell.robot(arm).home)
+        home = kinematics.pose(self._home)
         self._facing = math.atan2(home[1] - self._base[1], home[0] - self._base[0])
         self._twist = home[3] - self._facing
 
@@ -88,9 +90,9 @@ class Router:
         height = max(here[2] + self._size + _HEADROOM, self._refuge / 2)
         end = np.array([x, y, height, bearing + self._twist])
         try:
-            return self._leg(start, end, blocks, loaded, _STYLES[0])
+            return self._leg(start, end, blocks, loaded, _DIRECT)
         except NoRoute:
-            return self._leg(start, end, blocks, loaded, _STYLES[-1])
+            return self._leg(start, end, blocks, loaded, _WIDE)
 
     def _leg(
         self,
@@ -103,7 +105,7 @@ class Router:
     ) -> Array:
         """A smooth path to `end`, from above if something there reaches up to `top`."""
         here = np.array(self._kinematics.pose(start))
-        track = self._track(here, end, style.bow)
+        track = self._track(here, end)
         tops = [(x, y, z + self._size / 2) for x, y, z, _ in blocks.values()]
         if top is None:
             tops.append((here[0], here[1], here[2] + self._size / 2))
@@ -111,11 +113,17 @@ class Router:
             tops.append((end[0], end[1], top - self._size * loaded))
         track[:, 2] = self._heights(track, np.array(tops), style.berth, here[2], end[2])
         here[3] = track[0, 3]
-        poses = [*_column(here, track[0]), *track[1:], *_column(track[-1], end)]
+        up, down = _column(here, track[0]), _column(track[-1], end)
+        poses = [*up, *track[1:], *down]
+        lean = start[0] - self._home[0] - (self._bearing(here) - self._facing)
+        leans = np.interp(
+            range(len(poses)), [len(up) - 1, len(poses) - len(down) - 1], [lean, style.lean]
+        )
         corners = [start]
-        for count, pose in enumerate(poses, 1):
-            exact = top is not None and count == len(poses)
-            corner = self._kinematics.solve(pose, corners[-1], _EXACT if exact else _ROUGH)
+        for index, pose in enumerate(poses):
+            tolerance = _EXACT if top is not None and index == len(poses) - 1 else _ROUGH
+            turn = self._bearing(pose) - self._facing + leans[index]
+            corner = self._kinematics.solve(pose, corners[-1], tolerance, turn)
             if corner is None:
                 raise NoRoute("it is out of reach")
             corners.append(corner)
@@ -124,8 +132,8 @@ class Router:
             raise NoRoute(f"the arm would hit {obstacle}")
         return path
 
-    def _track(self, start: Array, end: Array, bow: float) -> Array:
-        """Poses along a line, kept off the base and drawn towards it by `bow` for each metre."""
+    def _track(self, start: Array, end: Array) -> Array:
+        """Poses along a line, which bends around the base rather than pass close to it."""
         length = math.dist(start[:2], end[:2])
         rest = self._bearing(start) + self._twist
         yaw = rest + math.remainder(start[3] - rest, math.tau)
@@ -135,8 +143,7 @@ class Router:
         )
         share = np.linspace(0, 1, count + 1)
         line = np.linspace(start[:2], end[:2], count + 1) - self._base
-        inward = bow * length * share * (1 - share)
-        radius = np.maximum(np.hypot(*line.T) - inward, min(self._refuge, r0, r1))
+        radius = np.maximum(np.hypot(*line.T), min(self._refuge, r0, r1))
         bearing = b0 + share * (b1 - b0)
         xy = self._base + radius[:, None] * np.column_stack([np.cos(bearing), np.sin(bearing)])
         return np.column_stack([xy, np.zeros(count + 1), yaw + share * (end[3] - yaw)])

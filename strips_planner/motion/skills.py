@@ -1,5 +1,6 @@
 """Pick, place and make way. Each is a generator that is resumed once a tick."""
 
+import itertools
 import math
 from collections.abc import Callable, Generator, Iterator, Mapping
 
@@ -179,16 +180,23 @@ class Skills:
             yield
 
     def _spots(self, zone: Zone) -> list[Pose]:
-        """Free spots, nearest first. Those with less room than the cell's spacing come last."""
+        """Free spots, nearest first; then the places between spots, beside the lowest stacks."""
         spacing, here = self._cell.spacing, self._kinematics.pose(self.driver.configuration)
-        taken = [pose[:2] for pose in self._blocks().values()]
+        blocks, spots = self._blocks().values(), zone.spots(spacing)
 
-        def free(pitch: float) -> list[tuple[float, float]]:
-            spots = sorted(zone.spots(pitch), key=lambda spot: math.dist(spot, here[:2]))
-            return [s for s in spots if all(math.dist(s, t) > 0.85 * pitch for t in taken)][:4]
+        def tallest(spot: tuple[float, float], radius: float) -> float:
+            return max((p[2] for p in blocks if math.dist(spot, p[:2]) < radius), default=0.0)
 
-        height = self._cell.block_size / 2 + _DROP
-        return [(x, y, height, 0.0) for x, y in free(spacing) + free(spacing / 2)]
+        free = [spot for spot in spots if not tallest(spot, 0.85 * spacing)]
+        free.sort(key=lambda spot: math.dist(spot, here[:2]))
+        between = [
+            ((a[0] + b[0]) / 2, (a[1] + b[1]) / 2)
+            for a, b in itertools.combinations(spots, 2)
+            if math.dist(a, b) < 1.01 * spacing
+        ]
+        tight = [spot for spot in between if not tallest(spot, 0.4 * spacing)]
+        tight.sort(key=lambda spot: tallest(spot, spacing))
+        return [(x, y, self._cell.block_size / 2 + _DROP, 0.0) for x, y in free[:4] + tight[:4]]
 
     @property
     def _load(self) -> str | None:

@@ -2,8 +2,8 @@ import json
 import sys
 
 import pytest
-from strips_planner.cli.main import main
 
+from strips_planner.cli.main import main
 from strips_planner.execution.events import Code
 from strips_planner.views.demo import Verdict
 

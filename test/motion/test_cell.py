@@ -44,6 +44,17 @@ def test_a_mistake_in_the_cell_file_is_named(tmp_path, old, new, message):
         Kinematics(edited(tmp_path, (old, new)), "left")
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_block_beside_a_tall_tower_can_be_picked_on_either_side(side):
+    cell = read_cell(CONFIG / "cell.yaml")
+    kinematics = Kinematics(cell, "left")
+    router, home = Router(cell, "left", kinematics), np.array(cell.robot("left").home)
+    tower = {name: (0, 0.255 * side, 0.02 + 0.04 * i, 0.5) for i, name in enumerate("bcdefghij")}
+    route = router.to_work(home, (0, 0.425 * side, 0.02, 0), tower, loaded=False)
+    assert kinematics.obstacle(route.path, tower, loaded=False) is None
+    assert kinematics.obstacle(route.path, {"a": (0, 0.425 * side, 0.1, 0)}, loaded=False) == "a"
+
+
 def test_a_package_is_found_in_a_sourced_workspace(tmp_path, monkeypatch):
     urdf = tmp_path / "share/my_robot/arm.urdf"
     urdf.parent.mkdir(parents=True)

@@ -15,7 +15,7 @@ HOME = np.array(CELL.robot("left").home)
 def move(physics, **targets):
     for arm, pose in targets.items():
         start = np.array([physics.joint_positions()[joint] for joint in CELL.joints(arm)])
-        path = np.array([start, Kinematics(CELL, arm).solve(np.array(pose), start, 0.0003)])
+        path = np.array([start, Kinematics(CELL, arm).solve(np.array(pose), start, 0.0003, 0)])
         physics.command(Trajectory(arm, physics.time, np.array([0, 1.5]), path, path * 0))
     wait(physics)
 
