@@ -1,7 +1,12 @@
-"""DCOMP's adder and deleter analysis: only the orderings that a sequential plan really needs."""
+"""DCOMP's adder and deleter analysis: only the orderings that a sequential plan really needs.
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+A condition is safe if each of its deleters comes after its consumer, or has an adder between them.
+Here a valid sequence says which. The `dcomp` strategy has none yet, and searches the same table.
+Sets of steps are the bits of an integer.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
 
 from strips_planner.model.facts import Call, Fact, Literal
 from strips_planner.model.plan import Link, Plan, Step
@@ -10,51 +15,58 @@ from strips_planner.model.task import Task
 from strips_planner.model.transition import trace
 
 
+class Interactions:
+    """The steps that add, delete and consume each literal, of those entered so far."""
+
+    def __init__(self) -> None:
+        self.adders: dict[tuple[Fact, bool], int] = defaultdict(int)
+        self.deleters: dict[tuple[Fact, bool], int] = defaultdict(int)
+        self.consumers: dict[tuple[Fact, bool], int] = defaultdict(int)
+
+    def enter(
+        self,
+        index: int,
+        needs: Iterable[Literal],
+        effects: Iterable[Literal],
+        locks: Set[Fact] = frozenset(),
+    ) -> int:
+        """Add a step, and return the steps that it may not overlap.
+
+        They are those that consume what it deletes, or that pull the same fact the other way. A
+        step deletes both values of a fact that it locks.
+        """
+        own, rivals = 1 << index, 0
+        for literal in needs:
+            self.consumers[literal] |= own
+        for effect in effects:
+            opposite = effect[0], not effect[1]
+            rivals |= self.consumers[opposite] | self.deleters[effect]
+            if effect[0] in locks:
+                rivals |= self.consumers[effect] | self.deleters[opposite]
+                self.deleters[effect] |= own
+            self.adders[effect] |= own
+            self.deleters[opposite] |= own
+        return rivals & ~own
+
+    def supplier(self, literal: Literal, start: Set[Fact]) -> int:
+        """The first adder since the last deleter, in the order of entry. -1 is the start."""
+        adders, last = self.adders[literal], self.deleters[literal].bit_length() - 1
+        if last >= 0:
+            adders = adders >> last << last
+        elif (literal.fact in start) == literal.positive:
+            return -1
+        return (adders & -adders).bit_length() - 1
+
+
 def partial_order(task: Task, calls: list[Call], start: State | None = None) -> Plan:
     """The calls as a partial-order plan, in the order given. Raises `InvalidPlan`."""
     start = start or State.of(task)
     return deorder(start, *trace(start, calls, task.goal))
 
 
-@dataclass(slots=True)
-class _Stretch:
-    """A time through which one fact keeps one value.
-
-    The first adder supplies all the consumers. The deleter that ends the stretch must wait for
-    every adder and consumer, since steps that are unordered may overlap.
-    """
-
-    value: bool
-    earlier: int = 0
-    """The steps of the stretch before, as a bit set."""
-    supplier: int = -1
-    members: int = 0
-
-
-class _Stretches(dict[Fact, _Stretch]):
-    """The latest stretch of each fact."""
-
-    def __init__(self, start: State) -> None:
-        self._start = start
-
-    def __missing__(self, fact: Fact) -> _Stretch:
-        self[fact] = _Stretch(fact in self._start.fluents)
-        return self[fact]
-
-    def write(self, effect: Literal, index: int, lock: bool) -> int:
-        """Record an effect, and return the steps that it must wait for."""
-        stretch, own = self[effect.fact], 1 << index
-        if lock or stretch.value != effect.positive:
-            earlier = stretch.members | own if lock else stretch.members
-            self[effect.fact] = _Stretch(effect.positive, earlier, index, own)
-            return stretch.members
-        stretch.members |= own
-        return stretch.earlier
-
-
 def deorder(start: State, steps: Sequence[Step], goal: Iterable[Literal]) -> Plan:
     """Order traced steps by their causal links, and by what would threaten those links."""
-    stretches = _Stretches(start)
+    table, facts = Interactions(), start.fluents
     links: list[Link] = []
     orderings: list[tuple[int, int]] = []
     ancestors: list[int] = []
@@ -62,18 +74,15 @@ def deorder(start: State, steps: Sequence[Step], goal: Iterable[Literal]) -> Pla
     for index, step in enumerate(steps):
         before = 0
         for literal in sorted(step.needs):
-            stretch = stretches[literal.fact]
-            links.append(Link(stretch.supplier, literal, index))
-            before |= 1 << stretch.supplier if stretch.supplier >= 0 else 0
-            stretch.members |= 1 << index
-        for effect in step.effects:
-            before |= stretches.write(effect, index, effect.fact in step.locks)
-        direct, implied = _reduce(before & ~(1 << index), ancestors)
+            supplier = table.supplier(literal, facts)
+            links.append(Link(supplier, literal, index))
+            before |= 1 << supplier if supplier >= 0 else 0
+        before |= table.enter(index, step.needs, step.effects, step.locks)
+        direct, implied = _reduce(before, ancestors)
         ancestors.append(implied)
         orderings += [(earlier, index) for earlier in direct]
         starts.append(max([round(starts[k] + steps[k].duration, 9) for k in direct], default=0.0))
-    for literal in sorted(set(goal)):
-        links.append(Link(stretches[literal.fact].supplier, literal, len(steps)))
+    links += [Link(table.supplier(each, facts), each, len(steps)) for each in sorted(set(goal))]
     return Plan(tuple(steps), tuple(sorted(orderings)), tuple(links), tuple(starts))
 
 

@@ -1,0 +1,5 @@
+(define (problem tower)
+  (:domain above)
+  (:objects a b c)
+  (:init (on c a) (ontable a) (ontable b) (clear c) (clear b) (handempty))
+  (:goal (and (above a b) (above a c))))

@@ -1,0 +1,5 @@
+(define (problem pack)
+  (:domain fragile)
+  (:objects vase ball)
+  (:init (held vase) (held ball) (fragile vase))
+  (:goal (and (packed vase) (packed ball) (not (broken vase)) (not (broken ball)))))

@@ -1,0 +1,5 @@
+(define (problem bananas)
+  (:domain monkey)
+  (:objects door window middle)
+  (:init (at door) (on-floor) (box-at window) (bananas-at middle))
+  (:goal (has-bananas)))

@@ -1,0 +1,5 @@
+(define (problem pair)
+  (:domain places)
+  (:objects a b c d e f g)
+  (:init (on a d) (on b e) (on c f) (clear a) (clear b) (clear c) (clear g))
+  (:goal (on a b)))

@@ -1,0 +1,5 @@
+(define (problem tower)
+  (:domain places)
+  (:objects a b c d e f g)
+  (:init (on a d) (on b e) (on c f) (clear a) (clear b) (clear c) (clear g))
+  (:goal (and (on a b) (on b c))))

@@ -1,0 +1,5 @@
+(define (problem swap)
+  (:domain registers)
+  (:objects x y z - register a b zero - value)
+  (:init (cont x a) (cont y b) (cont z zero))
+  (:goal (and (cont x b) (cont y a))))

@@ -1,0 +1,1 @@
+"""The classical methods of the STRIPS family, each with its workings."""

@@ -1,0 +1,118 @@
+"""Resolution refutation on Horn clauses, with answer extraction.
+
+The denied goal carries an answer literal and is the set of support: each step resolves one
+selected literal of a descendant of it with an axiom. The names that the prover or an encoding
+reserves are in capitals, which no PDDL name has; all are shown in lower case.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from strips_planner.classic.unification import Term, substitute, unify
+from strips_planner.model.facts import is_variable
+
+Atom = tuple[Term, ...]
+
+DIFFER = "DIFFER"
+"""Holds of two different ground terms. It is evaluated, in place of an axiom for each pair."""
+
+
+class Clause(NamedTuple):
+    """`head`, or the negation of an atom of `body`."""
+
+    head: Atom
+    body: tuple[Atom, ...] = ()
+    label: str = ""
+
+    def __str__(self) -> str:
+        return text(self.head) + (f" <- {', '.join(map(text, self.body))}" if self.body else "")
+
+
+class Inference(NamedTuple):
+    """A clause, and the clause and the axiom of which it is a resolvent."""
+
+    clause: Clause
+    parent: "Inference | None" = None
+    axiom: Clause | None = None
+
+    def proof(self) -> list["Inference"]:
+        steps = [self]
+        while parent := steps[-1].parent:
+            steps.append(parent)
+        return steps[::-1]
+
+
+def text(term: Term) -> str:
+    """Such as `do(trans(a,d,b), s0)`."""
+    if isinstance(term, str):
+        return term.lower()
+    comma = ", " if any(isinstance(part, tuple) for part in term) else ","
+    return text(term[0]) + (f"({comma.join(map(text, term[1:]))})" if term[1:] else "")
+
+
+def refute(
+    axioms: Sequence[Clause], goal: Clause, select: Callable[[Clause], Atom | None]
+) -> Inference | None:
+    """Derive a clause with only its answer left, or None when no clause remains to resolve.
+
+    Clauses with a shallower answer go first. `select` picks the atom to resolve on, or deletes the
+    clause by returning None. No axiom may have a variable that starts with `?V`.
+    """
+
+    @cache
+    def partners(atom: Atom) -> list[tuple[Clause, dict[str, Term]]]:
+        unifiers = (
+            (axiom, unify(axiom.head, atom)) for axiom in axioms if axiom.head[0] == atom[0]
+        )
+        return [(axiom, unifier) for axiom, unifier in unifiers if unifier is not None]
+
+    agenda = deque([Inference(start) for start in _simplified(goal)])
+    while agenda:
+        parent = agenda.popleft()
+        clause = parent.clause
+        if not clause.body:
+            return parent
+        if (atom := select(clause)) is None:
+            continue
+        place, depth = clause.body.index(atom), _depth(clause.head)
+        level = []
+        for axiom, unifier in partners(atom):
+            body = clause.body[:place] + axiom.body + clause.body[place + 1 :]
+            for new in _simplified(Clause(*substitute((clause.head, body), unifier))):
+                (agenda if _depth(new.head) > depth else level).append(
+                    Inference(new, parent, axiom)
+                )
+        agenda.extendleft(reversed(level))
+    return None
+
+
+def _simplified(clause: Clause) -> Iterator[Clause]:
+    """Merge equal atoms, evaluate `DIFFER` and rename the variables. A tautology yields nothing."""
+    body = []
+    for atom in dict.fromkeys(clause.body):
+        if atom[0] == DIFFER and atom[1] == atom[2]:
+            return
+        if atom[0] != DIFFER or unify(atom[1], atom[2]) is not None:
+            body.append(atom)
+    names: dict[str, str] = {}
+    yield Clause(_renamed(clause.head, names), tuple([_renamed(atom, names) for atom in body]))
+
+
+def _renamed(atom: Atom, names: dict[str, str]) -> Atom:
+    return tuple(
+        [
+            _renamed(part, names)
+            if isinstance(part, tuple)
+            else names.setdefault(part, f"?V{len(names) + 1}")
+            if is_variable(part)
+            else part
+            for part in atom
+        ]
+    )
+
+
+def _depth(term: Term) -> int:
+    """How deeply the last argument is nested."""
+    return 1 + _depth(term[-1]) if isinstance(term, tuple) else 0

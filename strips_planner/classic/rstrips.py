@@ -1,0 +1,129 @@
+"""RSTRIPS: the goal stack, with the parts of a goal protected once they are achieved.
+
+An operator may violate a protection only if an operator below it on the stack restores the goal.
+When violations block a goal, it is regressed through the last step and achieved before that step.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from strips_planner.classic.operators import Facts, Goal, Operator, holds, listed, unmet
+from strips_planner.classic.problem import Problem
+from strips_planner.classic.regression import regress_all
+from strips_planner.model.errors import GaveUp
+from strips_planner.model.facts import Call, Literal
+
+
+class _Plan(NamedTuple):
+    """The steps so far, as the last one and those before it, and the state that they reach."""
+
+    state: Facts
+    last: Operator | None = None
+    before: "_Plan | None" = None
+
+    def then(self, operator: Operator) -> "_Plan":
+        return _Plan(operator.after(self.state), operator, self)
+
+    def steps(self) -> list[Operator]:
+        return [*self.before.steps(), self.last] if self.before and self.last else []
+
+
+class _Stack(NamedTuple):
+    """What lies under the present goal."""
+
+    protected: Goal = ()
+    """These hold now, and must hold again when the goal has been achieved."""
+    restored: Goal = ()
+    """Protected too, but added by an operator that is waiting."""
+    purposes: Goal = ()
+    """The goals that wait for this one."""
+    entry: int | None = None
+
+
+def rstrips(problem: Problem) -> list[Call]:
+    for plan in _Search(problem).achieve_all(problem.goal, _Plan(problem.start), _Stack()):
+        return [step.call for step in plan.steps()]
+    raise GaveUp("rstrips found no place in the plan at which a goal spares the protected ones")
+
+
+class _Search:
+    """Each method yields every plan that it can make of `plan` by adding steps."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._note = problem.workings.section(
+            "Goal stack: each line lies on the one it is under"
+        ).add
+        self._violations = 0
+
+    def achieve_all(self, goals: Goal, plan: _Plan, stack: _Stack) -> Iterator[_Plan]:
+        if not goals:
+            yield plan
+            return
+        guarded = stack._replace(protected=tuple(dict.fromkeys([*stack.protected, goals[0]])))
+        violations = self._violations
+        for longer in self._achieve(goals[0], plan, stack):
+            yield from self.achieve_all(goals[1:], longer, guarded)
+        missing = unmet(goals, plan.state)
+        if self._violations > violations and missing and missing[0] != goals[0]:
+            # No step achieved the protected goal, so there is none to get in front of.
+            self._note(f"put {missing[0]} before the goals that held already", stack.entry)
+            yield from self.achieve_all(tuple(dict.fromkeys([missing[0], *goals])), plan, stack)
+
+    def _achieve(self, goal: Literal, plan: _Plan, stack: _Stack) -> Iterator[_Plan]:
+        self._problem.spend()
+        if holds(goal, plan.state):
+            self._note(f"{goal} holds: protect it", stack.entry)
+            yield plan
+            return
+        entry = self._note(f"achieve {goal}, protecting {listed(stack.protected)}", stack.entry)
+        stack = stack._replace(entry=entry)
+        violations = self._violations
+        for operator in self._problem.achievers(goal, plan.state):
+            yield from self._append(
+                operator, plan, stack._replace(purposes=(*stack.purposes, goal))
+            )
+        if self._violations > violations or self._problem.distance([goal], plan.state) == math.inf:
+            yield from self._earlier(goal, plan, stack)
+
+    def _append(self, operator: Operator, plan: _Plan, stack: _Stack) -> Iterator[_Plan]:
+        kept = tuple([goal for goal in stack.protected if goal not in operator.effects])
+        if violated := [goal for goal in kept if self._violates(operator, goal)]:
+            self._violations += 1
+            self._note(
+                f"{operator} would violate the protection of {listed(violated)}", stack.entry
+            )
+            return
+        if not set(stack.purposes).isdisjoint(unmet(operator.needs, plan.state)):
+            return
+        lent = [goal for goal in stack.restored if goal.negated() in operator.effects]
+        remark = f": it violates {listed(lent)}, which a later step restores" if lent else ""
+        entry = self._note(f"push {operator}{remark}", stack.entry)
+        restored = (*stack.restored, *[goal for goal in stack.protected if goal not in kept])
+        above = _Stack(kept, restored, stack.purposes, entry)
+        for ready in self.achieve_all(operator.needs, plan, above):
+            self._note(f"apply {operator}", entry)
+            yield ready.then(operator)
+
+    def _violates(self, operator: Operator, goal: Literal) -> bool:
+        """Whether the operator deletes the goal, or needs what cannot hold beside it."""
+        cases = regress_all([goal], operator)
+        return not cases or not self._problem.invariants.allow(cases[0] + operator.needs)
+
+    def _earlier(self, goal: Literal, plan: _Plan, stack: _Stack) -> Iterator[_Plan]:
+        """Achieve the goal before the last step, whose own precondition is then protected."""
+        if plan.last is None or plan.before is None:
+            return
+        cases = regress_all([*stack.protected, goal], plan.last)
+        if not cases or not self._problem.invariants.allow(cases[0] + plan.last.needs):
+            self._note(f"{goal} does not regress through {plan.last}", stack.entry)
+            return
+        entry = self._note(f"regress {goal} through {plan.last}", stack.entry)
+        protected = tuple(
+            each for each in dict.fromkeys(cases[0] + plan.last.needs) if each != goal
+        )
+        for sooner in self._achieve(
+            goal, plan.before, _Stack(protected, (), stack.purposes, entry)
+        ):
+            yield sooner.then(plan.last)
