@@ -4,6 +4,7 @@ monitor:
     - {name: left, argument: left}
     - {name: right, argument: right}
   sensed: [on, ontable, clear, in, holding, handempty]
-  # Simulations share busy machines, and their time waits for slow nodes. Real arms want far less.
+  # Lenient, for a simulation on a busy or emulated machine. Real arms want the defaults, or less.
   liveness_timeout: 8
+  max_age: 5
   patience: 20

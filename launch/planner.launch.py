@@ -1,5 +1,7 @@
 """The core nodes, for your own domain and robot: world_model, planner and execution_monitor."""
 
+from os.path import expanduser
+
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument
 
@@ -33,5 +35,6 @@ def generate_launch_description():
 
 
 def _describe(arguments):
-    files = arguments["domain"], arguments["config"], arguments["problem"]
+    paths = [arguments[name] for name in ("domain", "config", "problem")]
+    files = map(expanduser, paths)  # a shell leaves the ~ in domain:=~/domain.pddl
     return graph.core(*files, use_sim_time=arguments["use_sim_time"] == "true")

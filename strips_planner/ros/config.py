@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from strips_planner.execution.settings import MonitorSettings
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import InputError
 from strips_planner.model.settings import read_settings
 from strips_planner.model.task import Domain
 from strips_planner.pddl.reader import read_domain
-from strips_planner.planning.planner import DEFAULT_IMPROVE, DEFAULT_TIME_LIMIT, STRATEGIES
+from strips_planner.planning.planner import DEFAULT_IMPROVE, DEFAULT_TIME_LIMIT
 from strips_planner.ros.managed import TICK, Managed
 
 PLANNER = "planner"
@@ -41,13 +41,7 @@ class PlannerSettings:
     time_limit: float = DEFAULT_TIME_LIMIT
     minimize_cost: bool = False
     criticality: Path | None = None
-
-    def __post_init__(self) -> None:
-        if self.strategy not in STRATEGIES:
-            hint = suggestion(self.strategy, STRATEGIES)
-            raise InputError(f"unknown strategy '{self.strategy}'{hint}")
-        if not (self.improve >= 0 and self.time_limit > 0):
-            raise InputError("'improve' must not be negative, and 'time_limit' must be above 0")
+    advice: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -142,7 +142,8 @@ class MonitorNode(Managed):
 
     def _report(self, event: Event) -> None:
         self._events.publish(convert.to_event(event))
+        _, line = describe(event).split(maxsplit=1)  # the log has its own times
         if event.kind in _WARNINGS:
-            self.get_logger().warning(describe(event))
+            self.get_logger().warning(line)
         else:
-            self.get_logger().info(describe(event))
+            self.get_logger().info(line)

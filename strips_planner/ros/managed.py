@@ -48,6 +48,7 @@ class Managed(LifecycleNode):
         self._failure = ""
         self._quiet = 0
         self._lasting: set[int] = set()
+        self._defaults: dict[str, object] = {}
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.create_timer(TICK, self._on_tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self.add_on_set_parameters_callback(self._on_parameters)
@@ -76,6 +77,10 @@ class Managed(LifecycleNode):
 
     def parameter(self, name: str, default: Scalar, description: str) -> Scalar:
         """Declare and read a parameter. A whole number will do for a float."""
+        former = self._defaults.get(name, default)
+        if former != default and self.get_parameter(name).value == former:
+            self.undeclare_parameter(name)  # the file that gave the default may have changed
+        self._defaults[name] = default
         if not self.has_parameter(name):
             about = ParameterDescriptor(description=description, dynamic_typing=True)
             self.declare_parameter(name, default, about)

@@ -10,6 +10,7 @@ from rclpy.serialization import deserialize_message
 
 import strips_planner.msg as msg
 from strips_planner.action import MakePlan
+from strips_planner.api import configured_planner
 from strips_planner.execution.messages import Avoid
 from strips_planner.execution.settings import Performer
 from strips_planner.model.errors import InputError
@@ -18,8 +19,6 @@ from strips_planner.model.task import Task
 from strips_planner.model.world import Ending, Observation
 from strips_planner.pddl.reader import parse_call, parse_goal
 from strips_planner.perception.world import WorldModel
-from strips_planner.planning.criticality import read_criticality
-from strips_planner.planning.planner import Planner
 from strips_planner.ros import config
 from strips_planner.ros.actions import Server
 from strips_planner.ros.convert import from_world, to_plan
@@ -40,8 +39,11 @@ class PlannerNode(Managed):
 
     def load(self) -> None:
         self._domain, self._settings = config.domain(self), config.planner_settings(self)
-        path = self._settings.criticality
-        self._planner = Planner(read_criticality(path, self._domain) if path else None)
+        files = self._settings.criticality, self._settings.advice
+        self._planner = configured_planner(self._domain, *files)
+        trial = self._search(_Job(MakePlan.Goal(goal="(and)", use_start=True), None))
+        if trial.status is Status.INVALID_INPUT:  # so that bad settings do not wait for a goal
+            raise InputError(trial.message)
         self._thread = ThreadPoolExecutor(1)
 
     def start(self) -> None:
@@ -95,7 +97,7 @@ class PlannerNode(Managed):
             task = self._task(job)
             return self._planner.plan(
                 task,
-                strategy=self._settings.strategy,
+                strategy=job.request.strategy or self._settings.strategy,
                 improve=self._settings.improve,
                 time_limit=self._settings.time_limit,
                 avoid=_avoid(job.request, task),

@@ -9,6 +9,8 @@ from importlib import import_module
 from threading import Event as Flag
 from typing import TYPE_CHECKING
 
+from strips_planner.model.errors import InputError
+
 if TYPE_CHECKING:
     from strips_planner.ros.managed import Managed
 
@@ -61,16 +63,23 @@ def spin(create: Callable[[], "Managed"]) -> int:
     rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
     node, executor = create(), SingleThreadedExecutor()
     executor.add_node(node)
+
+    def spin_once() -> None:
+        try:
+            executor.spin_once()  # the node's tick bounds the wait
+        except InputError as error:
+            node.get_logger().error(f"ignored a message: {error}", throttle_duration_sec=5)
+
     parent = os.environ.get(PARENT)
     try:
         if not node.autostart():
             return 2
         while not interrupted.is_set() and parent in (None, str(os.getppid())):
-            executor.spin_once()  # the node's tick bounds the wait
+            spin_once()
         node.wind_down()
         deadline = time.monotonic() + _DRAIN
         while node.serving and time.monotonic() < deadline:
-            executor.spin_once()
+            spin_once()
         if node.serving and not node.stopped():
             node.get_logger().error("exiting before the stop was confirmed")
         return 0

@@ -3,7 +3,8 @@
 import strips_planner.msg as msg
 from strips_planner.model.errors import InputError
 from strips_planner.model.world import Ending, Heartbeat, Observation, StepCommand, StepOutcome
-from strips_planner.ros.convert import from_event, to_observation
+from strips_planner.ros.convert import from_event
+from strips_planner.ros.reporter import Reporter
 from strips_planner.ros.simulator import Simulator
 from strips_planner.ros.steps import StepServer
 from strips_planner.sim.scenario import read_scenario
@@ -26,7 +27,7 @@ class SymbolicNode(Simulator):
         }
         self._attempts: dict[str, StepServer] = {}
         self._alive: set[str] = set()
-        self._observations = self.create_publisher(msg.Observation, "observations", 10)
+        self._reporter = Reporter(self)
         self.create_subscription(msg.ExecutionEvent, "execution_events", self._on_event, 100)
 
     def tick(self) -> None:
@@ -50,7 +51,7 @@ class SymbolicNode(Simulator):
                 server = self._attempts.pop(report.attempt)
                 server.end(report.attempt, report.ending, report.message, report.stamp)
             elif isinstance(report, Observation):
-                self._observations.publish(to_observation(report))
+                self._reporter.report(report)
         for attempt, server in list(self._attempts.items()):
             if attempt not in (beats.get(server.name) or ()) and server.name in beats:
                 self._attempts.pop(attempt).end(attempt, Ending.FAILED, "the performer was killed")

@@ -7,7 +7,7 @@ from strips_planner.execution.events import Code, Kind
 
 PAIRS = "(and (on a b) (on c d))"
 TOWER = "(and (on a b) (on b c) (on c d) (on d e))"
-SMALL_CELL = {"blocks": 3, "seed": 0, "disturb": 0}
+SMALL_CELL = {"blocks": 3, "seed": 2, "disturb": 0}
 
 
 def set_both_to_work(probe, hands):

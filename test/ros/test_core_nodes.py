@@ -2,10 +2,11 @@
 
 import pytest
 import strips_planner.msg as msg
-from harness import DOMAIN, HANDS, Hands, System, workshop_nodes
+from harness import HANDS, SETTINGS, Hands, System, workshop_nodes
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
-from rcl_interfaces.srv import DescribeParameters, ListParameters
+from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters, SetParameters
+from rclpy.parameter import Parameter
 from scenarios import PAIRS, WORKSHOP, set_both_to_work
 from strips_planner.action import AchieveGoal, ExecuteStep, MakePlan
 
@@ -130,6 +131,27 @@ def test_deactivating_the_monitor_stops_the_steps_and_it_can_be_activated_again(
     assert system.achieve(PAIRS).code is Code.SUCCEEDED
 
 
+def test_a_new_config_file_is_refused_while_configured_and_read_after_a_cleanup(system, tmp_path):
+    def configure_with(path):
+        parameters = [Parameter("config", value=str(path)).to_parameter_msg()]
+
+        def accepted():
+            reply = system.call(SetParameters, "planner/set_parameters", parameters=parameters)
+            return reply.results[0].successful
+
+        assert not accepted()
+        assert change_state(system, "planner", "deactivate", "cleanup") == [True, True]
+        assert accepted()
+        system.until(lambda: change_state(system, "planner", "configure") == [True])
+        assert change_state(system, "planner", "activate") == [True]
+        reply = system.call(GetParameters, "planner/get_parameters", names=["improve"])
+        return reply.values[0].double_value
+
+    (tmp_path / "other.yaml").write_text("planner: {improve: 0.25}")
+    assert configure_with(tmp_path / "other.yaml") == 0.25
+    assert configure_with(SETTINGS) == 0
+
+
 def test_a_killed_performer_is_named_and_gets_its_step_again_only_when_it_is_back(system, hands):
     key = set_both_to_work(system, hands)
     system.kill("left")
@@ -193,7 +215,7 @@ def test_steps_that_end_just_after_the_monitor_was_killed_are_not_forgotten(syst
 
 def test_a_bad_configuration_is_named_and_exits_2(system):
     system.interrupt("planner")
-    system.start("planner", domain=str(DOMAIN), improve="lots")
+    system.start("planner", improve="lots")
     process = system.processes["planner"]
     assert process.wait(120) == 2
     system.kill("planner")

@@ -1,7 +1,10 @@
 """The planner, the monitor and the performers on three hosts, which are network namespaces."""
 
+import os
 import subprocess
-from contextlib import ExitStack, closing, contextmanager
+import sys
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 import pytest
 from harness import HANDS, Hands, System, workshop_nodes
@@ -28,24 +31,9 @@ def linked_host(link, subnet):
             ip(f"link set {device} up", place)
         ip("link set lo up", host)
         yield host
-        ip(f"link delete {link}")
 
 
-@pytest.fixture
-def system(tmp_path, monkeypatch):
-    """The monitor, the world model and the test itself stay in this namespace."""
-    alone = len(ip("-oneline link show up").splitlines()) == 1
-    if not alone or subprocess.run(["unshare", "--net", "true"], check=False).returncode:
-        pytest.skip("needs a network of its own to add links to: run it in scripts/loopback")
-    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
-    monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")  # shared memory would bridge the cut
-    with ExitStack() as stack:
-        hosts = dict.fromkeys(HANDS, stack.enter_context(linked_host("arms", 0)))
-        hosts["planner"] = stack.enter_context(linked_host("planner", 4))
-        yield stack.enter_context(closing(System(workshop_nodes(), tmp_path, hosts)))
-
-
-def test_a_cut_link_stops_the_arms_and_work_goes_on_after_it_heals(system):
+def cut_and_heal(system):
     hands = Hands(system.folder)
     system.restore()
     key = set_both_to_work(system, hands)
@@ -59,3 +47,27 @@ def test_a_cut_link_stops_the_arms_and_work_goes_on_after_it_heals(system):
     ip("link set arms up")
     assert system.result(key).code is Code.SUCCEEDED
     assert hands.all_did("started", "braking", "stopped", *["started", "finished"] * 2)
+
+
+def main(folder):
+    """The monitor, the world model and the client stay in this process's namespace."""
+    assert len(ip("-oneline link show up").splitlines()) == 0, "this is not a new namespace"
+    ip("link set lo up")
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
+    os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = "UDPv4"  # shared memory would bridge the cut
+    with linked_host("arms", 0) as arms, linked_host("planner", 4) as planner:
+        hosts = {"planner": planner, **dict.fromkeys(HANDS, arms)}
+        with closing(System(workshop_nodes(), folder, hosts)) as system:
+            cut_and_heal(system)
+
+
+def test_a_cut_link_stops_the_arms_and_work_goes_on_after_it_heals(tmp_path):
+    """It has a process of its own, as Fast DDS reads the network's interfaces only once."""
+    private = ["unshare", "--user", "--map-root-user", "--net"]
+    if subprocess.run([*private, "ip", "link", "add", "type", "veth"], check=False).returncode:
+        pytest.skip("this user cannot make network namespaces with veth links")
+    subprocess.run([*private, sys.executable, __file__, tmp_path], check=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

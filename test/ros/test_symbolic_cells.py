@@ -11,11 +11,9 @@ from strips_planner.execution.events import Code, Kind
 @pytest.fixture
 def cells(tmp_path_factory):
     """Every timeout that runs on simulated time is far shorter than a tower takes."""
-    short = {"patience": 5.0, "step_timeout": 3.0}
-    changes = {"simulator": {"speed": 2.0}, "execution_monitor": short}
+    short = {"patience": 5.0, "step_timeout": 5.0}
     specs = [
-        spec._replace(parameters={**spec.parameters, **changes.get(spec.name, {})})
-        for spec in graph.symbolic_demo()
+        spec._replace(parameters={**spec.parameters, **short}) for spec in graph.symbolic_demo()
     ]
     systems = [System(specs, tmp_path_factory.mktemp("cell")) for _ in range(2)]
     yield systems

@@ -1,0 +1,30 @@
+"""Publishing what a source senses."""
+
+import math
+from dataclasses import replace
+
+from rclpy.node import Node
+
+import strips_planner.msg as msg
+from strips_planner.model.world import Observation
+from strips_planner.ros.convert import to_observation
+
+_PERIOD = 0.15  # seconds between observations that tell nothing new
+
+
+class Reporter:
+    """News goes out on `observations` at once, and the same again only now and then."""
+
+    def __init__(self, node: Node) -> None:
+        self._publisher = node.create_publisher(msg.Observation, "observations", 10)
+        self._latest = Observation("", -math.inf)
+
+    @property
+    def silent(self) -> bool:
+        return not self._latest.source
+
+    def report(self, seen: Observation) -> None:
+        latest = self._latest
+        if seen.stamp >= latest.stamp + _PERIOD or replace(seen, stamp=latest.stamp) != latest:
+            self._latest = seen
+            self._publisher.publish(to_observation(seen))
