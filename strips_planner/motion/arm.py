@@ -1,5 +1,6 @@
 """An arm that performs steps: a state machine with no thread, clock or socket inside."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -16,7 +17,8 @@ from strips_planner.motion.skills import Routine, Skills, StepFailed
 Output = Trajectory | Grip | Request | Release | Outcome
 
 _STALE = 0.5  # seconds without joint states
-_SETTLE = 3.0  # seconds that a stop waits for an arm that was making way
+_SETTLE = 3.0  # seconds that a stop waits for the fingers, and for an arm that was making way
+_TREMOR, _QUIET = 0.001, 0.15  # fingers are at rest when they move less than this in this time
 
 
 class Arm:
@@ -34,6 +36,7 @@ class Arm:
         self._outcomes: list[Outcome] = []
         self._stopping = False
         self._declined: Grant | None = None
+        self._fingers_moved = -math.inf
         self.busy = False
 
     @property
@@ -44,8 +47,9 @@ class Arm:
         """Take joint states. The arm's joints and the gripper's may come apart."""
         if all(joint in positions for joint in self._joints):
             self._driver.feel(stamp, np.array([positions[joint] for joint in self._joints]))
-        if (gap := self._cell.gap(self._name, positions)) is not None:
-            self._skills.gap = gap
+        gap = self._cell.gap(self._name, positions)
+        if gap is not None and abs(gap - self._skills.gap) > _TREMOR:
+            self._skills.gap, self._fingers_moved = gap, stamp
 
     def see(self, poses: Mapping[str, Pose], held: Mapping[str, str]) -> None:
         """Take the tracker's view: where the blocks are, and which one each arm holds."""
@@ -57,7 +61,7 @@ class Arm:
     def start(self, call: Call) -> None:
         if self.busy:
             raise RuntimeError(f"{self._name} has not ended its step")
-        self.busy, self._driver.yielding = True, False
+        self.busy, self._stopping, self._driver.yielding = True, False, False
         self._routine = self._perform(call)
 
     def cancel(self) -> None:
@@ -65,7 +69,8 @@ class Arm:
         self._abandon(Ending.CANCELED, "")
 
     def fault(self, message: str) -> None:
-        """A controller has given up."""
+        """A controller has given up. The arm holds the position that it was last measured in."""
+        self._driver.freeze()
         self._abandon(Ending.FAILED, message)
 
     def tick(self, now: float) -> list[Output]:
@@ -77,6 +82,8 @@ class Arm:
         except (StepFailed, NoRoute) as failure:
             self._abandon(Ending.FAILED, str(failure))
         outputs: list[Output] = [*self._driver.tick(now), *self._skills.grips, *self._outcomes]
+        if self._skills.grips:
+            self._fingers_moved = now
         self._skills.grips.clear()
         self._outcomes.clear()
         return outputs
@@ -85,11 +92,18 @@ class Arm:
     def _stale(self) -> bool:
         return self._skills.now > self._driver.stamp + _STALE
 
+    @property
+    def _unsettled(self) -> bool:
+        """Whether the fingers, or an arm that was making way, may still be moving."""
+        return self._driver.grant.others_yielding or self._skills.now < self._fingers_moved + _QUIET
+
     def _abandon(self, ending: Ending, message: str) -> None:
         if not self._stopping:
             self._stopping = True
             if self._driver.yielding:
                 self._declined = self._driver.grant
+            if self._driver.trouble:
+                self._driver.freeze()
             self._driver.halt()
             self._routine = self._stop(Outcome(self._name, ending, message))
 
@@ -97,7 +111,7 @@ class Arm:
         driver, deadline = self._driver, self._skills.now + _SETTLE
         while driver.moving and not self._stale:
             yield
-        while self.busy and driver.grant.others_yielding and self._skills.now < deadline:
+        while self.busy and self._unsettled and self._skills.now < deadline:
             yield
         if self._stale:
             message = "the joint states are stale, so the stop is not confirmed"

@@ -14,7 +14,8 @@ from strips_planner.motion.timing import Timing
 _ARRIVED = 0.004  # radians from a waypoint, for any joint
 _ASTRAY = 0.15  # the same, from the nearest waypoint
 _STILL = 0.05  # radians a second
-_LATE = 2.0  # seconds after a trajectory's end
+_LATE = 1.0  # seconds behind its trajectory
+_HOLD = 0.1
 _RESEND = 0.08  # the least time between two trajectories, as a grant grows
 
 
@@ -28,10 +29,10 @@ class Driver:
         self.stamp = -math.inf
         self.still = False
         self.yielding = False
-        self.proposal: Route | None = None
-        """The route that has been asked for, until the answer comes."""
+        self.proposals: dict[int, Route] = {}
+        """The routes that have been asked for, by ticket, until the answers come."""
         self._tickets = 0
-        self._requests: list[Request] = []
+        self._outbox: list[Trajectory | Request | Release] = []
         self._release: Release | None = None
         self._sent_at = self._now = -math.inf
         self._adopt(Route(self.configuration[None]), Grant(arm, ROLL_CALL, 0))
@@ -60,8 +61,8 @@ class Driver:
         """Why the arm cannot go on along its route."""
         if self._astray:
             return "the arm has left its path"
-        if self._timing.end > -math.inf and self.stamp > self._timing.end + _LATE:
-            return None if self.passed == self._timing.stop else "the arm has stopped short"
+        if self.passed < self._timing.reached(self.stamp - _LATE):
+            return "the arm does not follow its trajectory"
         return None
 
     def feel(self, stamp: float, configuration: Array) -> None:
@@ -79,36 +80,45 @@ class Driver:
             self.passed += max(int(errors.argmin()) - 1, 0)
 
     def receive(self, grant: Grant) -> None:
-        if self.proposal and grant.ticket == self._tickets:
+        if grant.ticket in self.proposals:
             if grant.upto != REFUSED:
-                self._adopt(self.proposal, grant)
-            self.proposal = None
+                self._adopt(self.proposals[grant.ticket], grant)
+            self.proposals = {t: route for t, route in self.proposals.items() if t > grant.ticket}
         elif grant.ticket == ROLL_CALL:
             self.halt()
             self.grant = Grant(self._arm, ROLL_CALL, self.grant.upto)
         elif grant.ticket == self.grant.ticket:
             self.grant = grant
+        elif not self.proposals:
+            self.receive(Grant(self._arm, ROLL_CALL, REFUSED))  # its route is not the one on record
 
     def propose(self, route: Route) -> None:
         """Ask for a route. The arm must be at rest, and it stays so until the answer comes."""
         self._tickets += 1
-        self.proposal = route
+        self.proposals[self._tickets] = route
         spheres = self._kinematics.spheres(route.path).astype(np.float32)
-        self._requests.append(Request(self._arm, self._tickets, spheres))
+        self._outbox.append(Request(self._arm, self._tickets, spheres))
 
     def halt(self) -> None:
         """Brake along the route, as hard as the limits allow."""
         self.wanted = max(self._timing.earliest_stop(self._now), self.passed)
 
+    def freeze(self) -> None:
+        """Hold the measured position and give up the route, which the arm is not following."""
+        here = np.array([self.configuration] * 2)
+        if self._now < self._timing.end or self.trouble:
+            times = np.array([0, _HOLD])
+            self._outbox.append(Trajectory(self._arm, self._now, times, here, 0 * here))
+        self._adopt(Route(here[:1]), Grant(self._arm, ROLL_CALL, 0))
+
     def tick(self, now: float) -> list[Trajectory | Request | Release]:
         self._now = now
-        messages: list[Trajectory | Request | Release] = [*self._requests]
-        self._requests.clear()
+        messages, self._outbox = self._outbox, []
         stop = min(self.wanted, self.grant.upto)
         if stop < self._timing.stop:
             self.wanted = stop = max(stop, self._timing.earliest_stop(now))
         due = stop == self.wanted or now >= self._sent_at + _RESEND
-        if stop != self._timing.stop and due and not self.proposal:
+        if stop != self._timing.stop and due and not self.proposals:
             messages.append(self._timing.run_to(stop, now))
             self._sent_at = now
         release = Release(self._arm, self.grant.ticket, self.passed, self.wanted, self.yielding)

@@ -73,7 +73,7 @@ class Reservations:
         self._arms = list(arms)
         self._queue: dict[str, _Claim] = {}
         self._gaps: dict[tuple[str, str], NDArray[np.float32]] = {}
-        self._replies: list[Grant] = []
+        self._refusals: list[Grant] = []
         self._sent: dict[str, Grant] = {}
         self._changed = False
 
@@ -92,8 +92,7 @@ class Reservations:
         if not self._changed:
             return []
         absent = [arm for arm in self._arms if arm not in self._queue]
-        news = [*self._replies, *[Grant(arm, ROLL_CALL, REFUSED) for arm in absent]]
-        self._replies, self._changed = [], False
+        news = [Grant(arm, ROLL_CALL, REFUSED) for arm in absent]
         awaited = set() if absent else self._advance()
         yielding = {arm for arm, claim in self._queue.items() if claim.state.yielding}
         for arm, claim in self._queue.items():
@@ -103,10 +102,13 @@ class Reservations:
             if self._sent.get(arm) != grant:
                 self._sent[arm] = grant
                 news.append(grant)
+        news += self._refusals
+        self._refusals, self._changed = [], False
         return news
 
     def _admit(self, request: Request) -> None:
         arm = request.arm
+        self._sent.pop(arm, None)  # even before a refusal, it hears which route it has
         others = [item for item in self._queue.items() if item[0] != arm]
         tables = {other: gaps(request.spheres, claim.spheres) for other, claim in others}
         place = next(
@@ -114,11 +116,10 @@ class Reservations:
             len(others),
         )
         if any(tables[o][:, c.state.passed : c.upto + 1].min() < 0 for o, c in others[place:]):
-            self._replies.append(Grant(arm, request.ticket, REFUSED))
+            self._refusals.append(Grant(arm, request.ticket, REFUSED))
             return
         others.insert(place, (arm, _Claim(request.spheres, Release(arm, request.ticket, 0, 0))))
         self._queue = dict(others)
-        self._sent.pop(arm, None)
         for other, table in tables.items():
             self._gaps[arm, other], self._gaps[other, arm] = table, table.T
 

@@ -26,7 +26,7 @@ class _Style(NamedTuple):
 
 
 _DIRECT, _WIDE = _Style(0.85), _Style(1.6)
-_STYLES = (_DIRECT, _Style(0.85, 0.6), _Style(0.85, -0.6), _WIDE)
+_STYLES = (_DIRECT, *[_DIRECT._replace(lean=lean) for lean in (0.6, -0.6, 1, -1)], _WIDE)
 
 
 class NoRoute(Exception):

@@ -14,7 +14,8 @@ Routine = Iterator[None]
 
 _MOVED = 0.008  # a block this far from where it was has been moved
 _DROP = 0.0015  # a block is let go this far above its support
-_GRIP_TIME = 3.0
+_SHUN = 5  # the detour that is worth it, for each metre of a stack's height, not to be beside it
+_ANSWER_TIME = 3.0  # seconds for a gripper to move, or for the reservations to answer
 _PATIENCE = 5.0  # seconds that an arm waits for space before it backs off
 _RETRY = 0.3  # seconds after a way out was refused
 _TRIES = 12  # routes planned for one step
@@ -81,7 +82,7 @@ class Skills:
         """Retreat towards the refuge for as long as it is `needed`."""
         driver = self.driver
         leaving = len(driver.route.path) > 1 and driver.passed >= driver.route.work
-        if not leaving or driver.trouble or self._obstacle(len(driver.route.path) - 1, None):
+        if not leaving or self._obstacle(len(driver.route.path) - 1, None):
             route = self._router.to_refuge(driver.configuration, self._blocks(), bool(self._load))
             if not (yield from self.claim(route)):
                 later = self.now + _RETRY
@@ -102,7 +103,7 @@ class Skills:
     def claim(self, route: Route) -> Generator[None, None, bool]:
         """Ask for a route, and say whether the arm now has it."""
         self.driver.propose(route)
-        yield from self._await(lambda: not self.driver.proposal, "the reservations do not answer")
+        yield from self._await(lambda: not self.driver.proposals, "the reservations do not answer")
         return self.driver.route is route
 
     def _travel(
@@ -173,14 +174,14 @@ class Skills:
         raise StepFailed("the way up is never clear")
 
     def _await(self, done: Callable[[], bool], failure: str) -> Routine:
-        deadline = self.now + _GRIP_TIME
+        deadline = self.now + _ANSWER_TIME
         while not done():
             if self.now > deadline:
                 raise StepFailed(failure)
             yield
 
     def _spots(self, zone: Zone) -> list[Pose]:
-        """Free spots, nearest first; then the places between spots, beside the lowest stacks."""
+        """Free spots, best first, and then the places between spots."""
         spacing, here = self._cell.spacing, self._kinematics.pose(self.driver.configuration)
         blocks, spots = self._blocks().values(), zone.spots(spacing)
 
@@ -188,7 +189,7 @@ class Skills:
             return max((p[2] for p in blocks if math.dist(spot, p[:2]) < radius), default=0.0)
 
         free = [spot for spot in spots if not tallest(spot, 0.85 * spacing)]
-        free.sort(key=lambda spot: math.dist(spot, here[:2]))
+        free.sort(key=lambda s: math.dist(s, here[:2]) + _SHUN * tallest(s, 1.2 * spacing))
         between = [
             ((a[0] + b[0]) / 2, (a[1] + b[1]) / 2)
             for a, b in itertools.combinations(spots, 2)

@@ -45,6 +45,10 @@ class Timing:
         """The time at which the arm is to be at `stop`."""
         return self._times[-1]
 
+    def reached(self, time: float) -> int:
+        """The last waypoint that the arm is to have passed by then."""
+        return max(bisect.bisect_right(self._times, time) - 1, 0)
+
     def earliest_stop(self, now: float) -> int:
         """The first waypoint at which the arm can be at rest."""
         first = self._pivot(now)
@@ -72,8 +76,7 @@ class Timing:
             lapse = length / speed if speed else math.sqrt(6 * length / self._acceleration)
             self._times.append(self._times[-1] + lapse)
         self._squares = squares
-        begin = max(bisect.bisect_right(self._times, now) - 1, 0)
-        part = slice(begin, stop + 1)
+        part = slice(self.reached(now), stop + 1)
         times = np.array(self._times[part])
         velocities = self._tangents[part] * np.sqrt(squares[part])[:, None]
         return Trajectory(self._arm, times[0], times - times[0], self._path[part], velocities)

@@ -179,7 +179,7 @@ class Tracker:
         """Where blocks seem to be. The tolerances are wider for the place that a block has."""
         if not blocks:
             return []
-        poses = self.poses
+        poses = {name: pose for name, pose in self.poses.items() if name not in self.held.values()}
         names = list(poses)
         centers = np.array(list(poses.values()))[:, :3] / self._size
         under = np.array([poses[block][:3] for block in blocks]) / self._size - (0, 0, 1)

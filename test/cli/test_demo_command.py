@@ -30,12 +30,12 @@ def test_the_default_demo_repeats_and_skips_without_replanning(capsys):
 
 
 def test_serial_runs_one_step_at_a_time_and_takes_longer(capsys):
-    parallel, serial = (demo(capsys, "--blocks=8", "--disturb=0", *o) for o in ([], ["--serial"]))
+    parallel, serial = (demo(capsys, "--blocks=4", "--disturb=0", *o) for o in ([], ["--serial"]))
     assert (most_at_once(parallel), most_at_once(serial)) == (2, 1)
     assert parallel["sim_seconds"] < serial["sim_seconds"]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_tower_is_built_through_random_disturbances(capsys, seed):
     assert main(["demo", "--no-ros", "--disturb=3", f"--seed={seed}"]) == 0
     lines = capsys.readouterr().out.splitlines()

@@ -116,6 +116,26 @@ def test_a_cancel_is_confirmed_only_when_the_arm_that_made_way_has_stopped_too(b
     assert bench.stays_still()
 
 
+def test_a_cancel_in_the_middle_of_a_grasp_is_confirmed_with_the_block_held(bench):
+    bench.start("pickup a left_zone left")
+    bench.until(lambda: bench.simulator.joint_positions()["left_panda_finger_joint1"] < 0.039)
+    bench.robot.stop("pickup a left_zone left")
+    assert bench.outcome("pickup a left_zone left").ending is Ending.CANCELED
+    assert ("holding", "a", "left") in bench.facts
+    assert bench.stays_still()
+
+
+def test_an_arm_that_its_controller_holds_back_fails_and_does_not_lunge(bench):
+    bench.start("pickup a left_zone left")
+    bench.wait(0.3)
+    here = np.array([list(bench.simulator.joint_positions().values())[:7]] * 2)
+    bench.simulator.command(Trajectory("left", bench.robot.time, np.array([0, 1]), here, 0 * here))
+    assert "does not follow" in bench.outcome("pickup a left_zone left").message
+    assert bench.stays_still()
+    assert bench.trace[-1][:7] == pytest.approx(here[0], abs=0.005)
+    bench.do("pickup a left_zone left")
+
+
 def test_a_block_that_is_moved_ends_the_step_as_failed(bench):
     bench.start("pickup a left_zone left")
     bench.wait(0.3)

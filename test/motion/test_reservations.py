@@ -92,7 +92,7 @@ def test_three_arms_on_crossing_routes_never_touch_and_all_get_their_work_done(s
             new = route(tuple(routes[arm][passed[arm], 0, :2]), work, homes[arm])
             news = tell(authority, Request(arm, next(tickets), new))
             if news[arm].upto == REFUSED:
-                del news[arm]
+                news[arm] = grants[arm]
             else:
                 routes[arm], passed[arm], jobs[arm] = new, 0, jobs[arm] - 1
             grants |= news
