@@ -11,6 +11,7 @@ import argparse
 import statistics
 import sys
 from collections import Counter
+from collections.abc import Sequence
 
 from strips_planner.execution.events import Code, Kind
 from strips_planner.sim.demo import build_tower
@@ -59,27 +60,35 @@ def robustness(seeds: range, blocks: int, disturb: int) -> bool:
 
 
 def speedup(seeds: range, blocks: int) -> bool:
-    print("seed  steps  parallel s  serial s  speedup  on paper")
+    """`on paper` is the plan's own speedup; `waiting` is how much longer the steps take in all."""
+
+    def show(label: object, row: Sequence[float]) -> None:
+        steps, parallel, serial, paper, waiting = row
+        times = f"{parallel:10.1f}  {serial:8.1f}  {serial / parallel:7.2f}"
+        print(f"{label:>4}  {steps:5.1f}  {times}  {paper:8.2f}  {waiting:9.1f}", flush=True)
+
+    print("seed  steps  parallel s  serial s  speedup  on paper  waiting s")
     rows, sound = [], True
     for seed in seeds:
         runs = [demo(seed, blocks, 0, serial) for serial in (False, True)]
         sound &= all(built(run, rig) and not rig.arm_contacts for run, rig in runs)
-        parallel, serial = (run.sim_seconds for run, _ in runs)
-        plan = runs[0][0].plans[0].plan
+        parallel, serial = (run for run, _ in runs)
+        plan = parallel.plans[0].plan
         assert plan is not None
         paper = sum(step.duration for step in plan.steps) / plan.makespan
-        rows.append((len(plan.steps), parallel, serial, paper))
-        print(
-            f"{seed:4}  {len(plan.steps):5}  {parallel:10.1f}  {serial:8.1f}  "
-            f"{serial / parallel:7.2f}  {paper:8.2f}",
-            flush=True,
-        )
-    steps, parallel, serial, paper = map(statistics.mean, zip(*rows, strict=True))
-    print(
-        f"mean  {steps:5.1f}  {parallel:10.1f}  {serial:8.1f}  {serial / parallel:7.2f}  "
-        f"{paper:8.2f}   (target {TARGET})"
-    )
-    return sound and serial / parallel >= TARGET
+        waiting = busy(parallel) - busy(serial)
+        rows.append((len(plan.steps), parallel.sim_seconds, serial.sim_seconds, paper, waiting))
+        show(seed, rows[-1])
+    means = [statistics.mean(column) for column in zip(*rows, strict=True)]
+    show("mean", means)
+    print(f"The target is {TARGET}.")
+    return sound and means[2] / means[1] >= TARGET
+
+
+def busy(run: Run) -> float:
+    """The seconds that all steps took."""
+    signs = {Kind.STARTED: -1, Kind.FINISHED: 1, Kind.FAILED: 1, Kind.STOPPED: 1}
+    return sum(signs.get(event.kind, 0) * event.time for event in run.events)
 
 
 def main() -> int:

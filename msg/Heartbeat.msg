@@ -3,8 +3,9 @@
 string name
 # Differs for each start, and each time that a performer has lost its monitor.
 string epoch
-# The `session` of the monitor that a performer hears and obeys.
-string monitor
+# A performer's echo of the latest monitor heartbeat that it obeys. The monitor ignores an old one.
+string session
+float64 beat
 # The attempts, or plan requests, that it is working on.
 string[] running
 # Attempts that succeeded lately, in case their results were lost, and the step of each.

@@ -2,3 +2,5 @@
 # and when `session`, which differs for each start, changes.
 string session
 float64 timeout
+# The monitor's own steady time, for performers to echo.
+float64 beat

@@ -3,6 +3,7 @@
 from strips_planner.model.errors import InputError
 from strips_planner.model.files import FilePath
 from strips_planner.model.plan import PlanResult, Status
+from strips_planner.model.task import Domain
 from strips_planner.pddl.reader import read_files
 from strips_planner.planning.criticality import read_criticality
 from strips_planner.planning.planner import DEFAULT_IMPROVE, DEFAULT_TIME_LIMIT, Planner
@@ -16,11 +17,24 @@ def plan(
     improve: float = DEFAULT_IMPROVE,
     time_limit: float = DEFAULT_TIME_LIMIT,
     criticality: FilePath | None = None,
+    advice: FilePath | None = None,
 ) -> PlanResult:
     """Plan from PDDL files. Bad input and failure are results too: see `status` and `message`."""
     try:
         task = read_files(domain, problem)
-        given = None if criticality is None else read_criticality(criticality, task.domain)
+        planner = configured_planner(task.domain, criticality, advice)
     except InputError as error:
         return PlanResult(Status.INVALID_INPUT, str(error))
-    return Planner(given).plan(task, strategy=strategy, improve=improve, time_limit=time_limit)
+    return planner.plan(task, strategy=strategy, improve=improve, time_limit=time_limit)
+
+
+def configured_planner(
+    domain: Domain, criticality: FilePath | None = None, advice: FilePath | None = None
+) -> Planner:
+    """A planner with the settings in these YAML files. Raises `InputError`."""
+    given = None if criticality is None else read_criticality(criticality, domain)
+    if advice is None:
+        return Planner(given)
+    from strips_planner.classic.advice import read_advice  # noqa: PLC0415 (slow to import)
+
+    return Planner(given, read_advice(advice, domain))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from strips_planner.classic.invariants import Sought
 from strips_planner.classic.operators import Goal, Operator, bind_goal, holds, listed, unmet
 from strips_planner.classic.problem import Problem
-from strips_planner.classic.regression import regress_all
+from strips_planner.classic.regression import regress
 from strips_planner.classic.unification import is_ground, substitute, unify, variables
 from strips_planner.model.errors import Unsolvable
 from strips_planner.model.facts import Binding, Call, Literal, bind, show
@@ -58,26 +58,39 @@ class _Search:
         """Regress the goal through each operator, bound so that it achieves one of the literals."""
         for schema in self._problem.schemas.values():
             fresh = schema.on(f"{name}.{len(node.plan) + 1}" for name in schema.call[1:])
+            later = _Node(node.goal, (fresh.call, *node.plan))
+            children: dict[_Node, None] = {}
             for binding in _ways_to_help(fresh, node.goal):
-                operator, parent = fresh.on(bind(fresh.call, binding)[1:]), node.bound(binding)
-                if not (cases := regress_all(parent.goal, operator)):
-                    self._tree.add(f"{operator}: pruned, it undoes a part of the goal", entry)
-                for case in cases:
-                    yield from self._settle(
-                        _Node(operator.needs + case, (operator.call, *parent.plan))
-                    )
+                if not (cases := list(self._cases(later.bound(binding)))):
+                    call = show(bind(fresh.call, binding))
+                    self._tree.add(f"{call}: pruned, it undoes a part of the goal", entry)
+                children |= {child: None for case in cases for child in self._settle(case)}
+            yield from children
+
+    def _cases(self, node: _Node) -> Iterator[_Node]:
+        """Regress through the first call. Where an equality matters, split into equal and not."""
+        self._problem.deadline.check()
+        operator = self._problem.schemas[node.plan[0][0]].on(node.plan[0][1:])
+        apart = {frozenset(fact) for fact, positive in node.goal if fact[0] == "=" and not positive}
+        goal = operator.needs
+        for literal in node.goal:
+            cases = regress(literal, operator)
+            tests = [part.fact for case in cases for part in case if part != literal]
+            if test := next((fact for fact in tests if frozenset(fact) not in apart), None):
+                yield from self._cases(node.bound({test[1]: test[2]}))
+                yield from self._cases(node._replace(goal=(*node.goal, Literal(test, False))))
+                return
+            cases = [case for case in cases if all(p == literal or not p.positive for p in case)]
+            if not cases:
+                return
+            goal += (literal,) * all(literal in case for case in cases)
+        yield _Node(goal, node.plan)
 
     def _settle(self, node: _Node) -> Iterator[_Node]:
-        """Solve the equalities, and give values to the variables that no fluent literal has."""
-        equal = [fact for fact, positive in node.goal if positive and fact[0] == "="]
-        binding = _flat(tuple([fact[1] for fact in equal]), tuple([fact[2] for fact in equal]))
-        if binding is None:
-            return
-        node = node.bound(binding)
+        """Give values to the variables that no fluent literal has, and drop what is then known."""
         used = set(variables(tuple([fact for fact, _ in self._fluent(node.goal)])))
-        idle = sorted(set(variables(node.plan)) - used)
-        values = dict.fromkeys(bind(tuple(idle), b) for b in self._bindings(node)) if idle else [()]
-        for value in values:
+        idle = tuple(sorted(set(variables(node.plan)) - used))
+        for value in dict.fromkeys(bind(idle, b) for b in self._bindings(node)) if idle else [()]:
             goal, plan = node.bound(dict(zip(idle, value, strict=True)))
             yield _Node(tuple([each for each in goal if not self._settled(each)]), plan)
 
@@ -96,7 +109,11 @@ class _Search:
                 return list(node.bound(grounds[ground]).plan)
         owners = [self._sought.within(ground) for ground in possible]
         if None not in owners:
-            reason = self._repeat(possible, owners) if possible else self._impossible(list(grounds))
+            reason = (
+                self._repeat(possible, owners)
+                if possible
+                else self._impossible(node, list(grounds))
+            )
             self._tree.add(f"{text}: pruned, {reason}", parent)
             return None
         for ground, owner in zip(possible, owners, strict=True):
@@ -111,12 +128,13 @@ class _Search:
         verb = "repeats" if self._grounds[earlier[0]] == set(grounds) else "specialises"
         return f"it {verb} goal {' or '.join(str(number + 1) for number in earlier)}"
 
-    def _impossible(self, grounds: list[frozenset[Literal]]) -> str:
+    def _impossible(self, node: _Node, grounds: list[frozenset[Literal]]) -> str:
         if not grounds:
             return "impossible: no objects fit"
-        clash = self._problem.invariants.clash(sorted(grounds[0]))
-        example = ", for one" if grounds[1:] else ""
-        return f"impossible: no state has {' with '.join(map(str, clash))}{example}"
+        clash = self._problem.invariants.clash
+        general = clash(each for each in node.goal if each in grounds[0])
+        pair = " with ".join(map(str, general or clash(sorted(grounds[0]))))
+        return f"impossible: no state has {pair}{'' if general else ', and so for any binding'}"
 
     def _bindings(self, node: _Node) -> list[Binding]:
         """The values of the variables that make every call legal and every static literal true."""
@@ -138,9 +156,8 @@ class _Search:
         return [each for each in goal if each.fact[0] not in self._static]
 
     def _settled(self, literal: Literal) -> bool:
-        fact = literal.fact
-        decided = is_ground(fact) or (fact[0] == "=" and fact[1] == fact[2])
-        return fact[0] in self._static and decided and holds(literal, self._problem.start)
+        known = literal.fact[0] in self._static and is_ground(literal.fact)
+        return known and holds(literal, self._problem.start)
 
 
 def _ways_to_help(operator: Operator, goal: Goal) -> list[dict[str, str]]:

@@ -11,7 +11,7 @@ from itertools import count, groupby, islice
 from typing import NamedTuple
 
 from strips_planner.classic.operators import Facts, Goal, Operator, listed, unmet
-from strips_planner.classic.ordering import Analysis, Order, members
+from strips_planner.classic.ordering import START, Analysis, Order, members
 from strips_planner.classic.problem import Problem
 from strips_planner.classic.regression import regress
 from strips_planner.classic.workings import Workings
@@ -169,12 +169,10 @@ def _write(workings: Workings, goal: Goal, attempt: _Attempt) -> None:
     for index, step in enumerate(analysis.steps[1:], 1):
         entry = table.add(names[index])
         for need in step.needs:
+            roles, others = analysis.table[need], ~(1 << index)
             adders, deleters = (
-                ", ".join([names[k] for k in members(role[need] & ~skip)]) or "none"
-                for role, skip in [
-                    (analysis.table.adders, 1 << index),
-                    (analysis.table.deleters, 1 << index | 1),
-                ]
+                ", ".join([names[k] for k in members(steps & others)]) or "none"
+                for steps in (roles.adders, roles.deleters & ~(1 << START))
             )
             table.add(f"{need}: added by {adders}; deleted by {deleters}", entry)
     if order is None or steps is None:

@@ -32,7 +32,10 @@ def gps(problem: Problem, table: Table | None = None) -> list[Call]:
 
 
 def derive_table(problem: Problem) -> Table:
-    """The more predicates a difference depends on, the harder it is and the earlier it comes."""
+    """The more predicates a difference depends on, the harder it is and the earlier it comes.
+
+    Last are those whose operators use up something that no action gives back.
+    """
     schemas = problem.schemas.values()
     needs = [*problem.goal, *[need for schema in schemas for need in schema.needs]]
     wanted = {(fact[0], positive) for fact, positive in needs}
@@ -42,16 +45,17 @@ def derive_table(problem: Problem) -> Table:
         for name in {name for name, _ in changes & wanted}:
             rows[name].append(schema.call[0])
 
-    def dependencies(predicate: str) -> int:
-        found = [predicate]
-        for name in found:
-            below = {
-                n.fact[0] for action in rows.get(name, ()) for n in problem.schemas[action].needs
-            }
-            found += below.difference(found)
-        return len(found)
+    added = {fact[0] for schema in schemas for fact in schema.adds}
 
-    return {name: rows[name] for name in sorted(rows, key=dependencies, reverse=True) if rows[name]}
+    def importance(predicate: str) -> tuple[bool, int]:
+        used = {fact[0] for action in rows[predicate] for fact in problem.schemas[action].deletes}
+        below = [predicate]
+        for name in below:
+            conditions = [need for action in rows[name] for need in problem.schemas[action].needs]
+            below += {fact[0] for fact, _ in conditions}.difference(below, ["="])
+        return used <= added, len(below)
+
+    return {name: rows[name] for name in sorted(rows, key=importance, reverse=True) if rows[name]}
 
 
 class _Analysis:

@@ -68,11 +68,11 @@ class Analysis:
     ) -> None:
         self._problem = problem
         self.steps = [Operator(("start",), (), (), ()), Operator(("goal",), goal, (), ()), *steps]
-        self.table = Interactions()
-        for index, step in enumerate(self.steps):
-            self.table.enter(index, step.needs, step.effects)
+        self.table = Interactions(state)
         needs = {need for step in self.steps for need in step.needs}
-        self.table.enter(START, (), [n if holds(n, state) else n.negated() for n in needs])
+        self.table.write(START, [need if holds(need, state) else need.negated() for need in needs])
+        for index, step in enumerate(self.steps):
+            self.table.write(index, step.effects)
 
     def orders(self) -> list[Order]:
         """One safe order if there is any, else those that leave the fewest conditions unsafe."""
@@ -111,9 +111,9 @@ class Analysis:
         later = order.later
         for consumer in members(order.used):
             for literal in self.steps[consumer].needs:
-                adders = members(self.table.adders[literal] & order.used)
+                adders = members(self.table[literal].adders & order.used)
                 before = sum(1 << adder for adder in adders if later[adder] >> consumer & 1)
-                threats = self.table.deleters[literal] & order.used & ~later[consumer]
+                threats = self.table[literal].deleters & order.used & ~later[consumer]
                 for deleter in members(threats & ~(1 << consumer)):
                     waived = deleter != START and (consumer, literal) in order.waived
                     if not later[deleter] & before and not waived:
@@ -122,7 +122,7 @@ class Analysis:
     def _remedies(self, order: Order, conflict: Conflict) -> list[Order]:
         """The deleter goes last, or an adder comes between: first one that is in the plan."""
         consumer, literal, deleter = conflict
-        adders = self.table.adders[literal]
+        adders = self.table[literal].adders
         spare = {self.steps[k].call: k for k in reversed(members(adders & ~order.used))}
         between = members(adders & order.used) + sorted(spare.values())
         ways = [order.chained(consumer, deleter)]

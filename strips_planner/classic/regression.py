@@ -23,12 +23,6 @@ def regress(literal: Literal, operator: Operator) -> list[Goal]:
     return [()] if () in cases else cases
 
 
-def regress_all(goal: Iterable[Literal], operator: Operator) -> list[Goal]:
-    """The cases of a conjunction. Without variables there is at most one."""
-    choices = product(*[regress(literal, operator) for literal in goal])
-    return [tuple(dict.fromkeys(part for case in choice for part in case)) for choice in choices]
-
-
 def _matches(fact: Fact, effects: Iterable[Fact]) -> list[Goal]:
     """For each effect that can be this fact, the equalities that make it so."""
     unifiers = [unify(effect, fact) for effect in effects]

@@ -77,7 +77,7 @@ def refute(
         if (atom := select(clause)) is None:
             continue
         place, depth = clause.body.index(atom), _depth(clause.head)
-        level = []
+        level: list[Inference] = []
         for axiom, unifier in partners(atom):
             body = clause.body[:place] + axiom.body + clause.body[place + 1 :]
             for new in _simplified(Clause(*substitute((clause.head, body), unifier))):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from strips_planner.classic.operators import Facts, Goal, Operator, holds, listed, unmet
 from strips_planner.classic.problem import Problem
-from strips_planner.classic.regression import regress_all
+from strips_planner.classic.regression import regress
 from strips_planner.model.errors import GaveUp
 from strips_planner.model.facts import Call, Literal
 
@@ -89,7 +89,7 @@ class _Search:
 
     def _append(self, operator: Operator, plan: _Plan, stack: _Stack) -> Iterator[_Plan]:
         kept = tuple([goal for goal in stack.protected if goal not in operator.effects])
-        if violated := [goal for goal in kept if self._violates(operator, goal)]:
+        if violated := [goal for goal in kept if self._before(operator, (goal,)) is None]:
             self._violations += 1
             self._note(
                 f"{operator} would violate the protection of {listed(violated)}", stack.entry
@@ -106,24 +106,23 @@ class _Search:
             self._note(f"apply {operator}", entry)
             yield ready.then(operator)
 
-    def _violates(self, operator: Operator, goal: Literal) -> bool:
-        """Whether the operator deletes the goal, or needs what cannot hold beside it."""
-        cases = regress_all([goal], operator)
-        return not cases or not self._problem.invariants.allow(cases[0] + operator.needs)
+    def _before(self, operator: Operator, goals: Goal) -> Goal | None:
+        """What must hold for the operator to apply and leave the goals true, if that can hold."""
+        needs = operator.needs
+        for goal in goals:
+            if not (cases := regress(goal, operator)):
+                return None
+            needs += cases[0]
+        return tuple(dict.fromkeys(needs)) if self._problem.invariants.allow(needs) else None
 
     def _earlier(self, goal: Literal, plan: _Plan, stack: _Stack) -> Iterator[_Plan]:
         """Achieve the goal before the last step, whose own precondition is then protected."""
         if plan.last is None or plan.before is None:
             return
-        cases = regress_all([*stack.protected, goal], plan.last)
-        if not cases or not self._problem.invariants.allow(cases[0] + plan.last.needs):
+        if (needs := self._before(plan.last, (*stack.protected, goal))) is None:
             self._note(f"{goal} does not regress through {plan.last}", stack.entry)
             return
         entry = self._note(f"regress {goal} through {plan.last}", stack.entry)
-        protected = tuple(
-            each for each in dict.fromkeys(cases[0] + plan.last.needs) if each != goal
-        )
-        for sooner in self._achieve(
-            goal, plan.before, _Stack(protected, (), stack.purposes, entry)
-        ):
+        there = _Stack(tuple([need for need in needs if need != goal]), (), stack.purposes, entry)
+        for sooner in self._achieve(goal, plan.before, there):
             yield sooner.then(plan.last)

@@ -48,10 +48,14 @@ def _parser() -> argparse.ArgumentParser:
         return sub
 
     plan = command("plan", "find a plan", "domain", "problem")
-    plan.add_argument("--strategy", metavar="NAME", help="the method (default: abstrips)")
-    plan.add_argument("--criticality", metavar="FILE", help="a YAML map of predicate to number")
     plan.add_argument("--improve", type=float, metavar="S", help="seconds' work on a better plan")
-    plan.add_argument("--time-limit", type=float, metavar="S", help="give up after this long")
+    explain = command("explain", "show how a method reaches its plan", "domain", "problem")
+    explain.add_argument("--dot", action="store_true", help="print the graphs as DOT")
+    for sub in (plan, explain):
+        sub.add_argument("--strategy", metavar="NAME", help="the method (default: abstrips)")
+        sub.add_argument("--criticality", metavar="FILE", help="a YAML map of predicate to number")
+        sub.add_argument("--advice", metavar="FILE", help="GPS differences, postponements, macros")
+        sub.add_argument("--time-limit", type=float, metavar="S", help="give up after this long")
 
     check = command("check", "report every error in PDDL files", "domain")
     check.add_argument("problem", metavar="PROBLEM", nargs="?")

@@ -18,7 +18,7 @@ EXIT_CODES = {
 
 
 def main(args: argparse.Namespace) -> int:
-    names = ("strategy", "improve", "time_limit", "criticality")
+    names = ("strategy", "improve", "time_limit", "criticality", "advice")
     options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     result = api.plan(args.domain, args.problem, **options)
     if args.json:

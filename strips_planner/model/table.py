@@ -96,7 +96,7 @@ class Table:
         return False
 
     def inverted(self, columns: cython.int, kept: cython.p_uchar) -> "Table":
-        """For each item, the rows that hold it, in order: those marked in `kept`, if it is given."""
+        """For each item, the rows that hold it, in order; only those in `kept`, if it is given."""
         rows: cython.int = len(self)
         row: cython.int
         k: cython.int

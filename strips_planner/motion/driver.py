@@ -66,7 +66,7 @@ class Driver:
         return None
 
     def feel(self, stamp: float, configuration: Array) -> None:
-        if stamp <= self.stamp:
+        if stamp <= self.stamp or not np.isfinite(configuration).all():
             return
         moved = np.abs(configuration - self.configuration).max()
         self.still = moved < _STILL * (stamp - self.stamp)

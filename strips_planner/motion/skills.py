@@ -118,7 +118,7 @@ class Skills:
                 if (yield from self._follow(route.work, check, block)):
                     return
                 if self.driver.passed < self.driver.grant.upto:
-                    continue
+                    continue  # it was a block that stopped the arm, so there is no need to back off
             yield from self.stop()
             yield from self.make_way(lambda: True)
         raise StepFailed("the way is never clear")
@@ -223,9 +223,7 @@ class Skills:
 
     def _check_held(self, block: str) -> None:
         if self._load != block:
-            raise StepFailed(
-                f"{block} is not in the hand" + f"; {self._load} is" * bool(self._load)
-            )
+            raise StepFailed(f"{block} is not in the hand")
 
     def _grip(self, position: float) -> None:
         self.grips.append(Grip(self._arm, position, self._gripper.effort))

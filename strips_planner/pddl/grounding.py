@@ -59,16 +59,12 @@ class Grounding:
             fact in self.ground.numbers for fact in task.facts - self.universe.facts
         )
 
-    def renew(self, deadline: Deadline) -> None:
-        """Prepare for another goal, with its own deadline."""
-        self.universe.deadline = deadline
-        self._fixpoint = Fixpoint(deadline)
-
     def start(self, task: Task) -> list[int]:
         return [self.ground.numbers[fact] for fact in task.facts - self.universe.facts]
 
-    def literals(self, goal: Formula) -> list[int]:
+    def literals(self, goal: Formula, deadline: Deadline) -> list[int]:
         """Literals that together mean the goal. Disjunctions in it become new derived facts."""
+        self.universe.deadline, self._fixpoint = deadline, Fixpoint(deadline)
         literals = self._encode(self.universe.instantiate(goal, {}), self._top)
         self._write_axioms()
         return literals
@@ -163,7 +159,7 @@ class Grounding:
             bindings, which = self._distinct(query, free_variables(query.rest))
             for binding in bindings:
                 rest.append(self._encode(self.universe.instantiate(query.rest, binding), stratum))
-            sizes = [len(row) for row in rest]
+            sizes = [len(rest[row]) for row in range(len(rest))]
             self._fixpoint.spend(0, sum(map(sizes.__getitem__, which)))
         self.ground.conditions.extend_sets(query.clause.count, conditions, ALWAYS, rest, which)
         effects = [

@@ -12,7 +12,8 @@ def with_overlap(domain: Domain) -> Domain | None:
 
     None if an effect at the end depends on a condition at the start, which is not modelled.
     """
-    actions, predicates = {}, dict(domain.predicates)
+    actions: dict[str, Action] = {}
+    predicates = dict(domain.predicates)
     for action in domain.actions.values():
         if any(effect.start_condition is not TRUE for effect in action.end_effects):
             return None

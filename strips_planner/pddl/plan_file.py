@@ -74,7 +74,9 @@ def _from_line(line: str, place: str) -> list[WrittenStep]:
         if not found or not call:
             expected = "expected '(action arg ...)' or 'start: (action arg ...) [duration]'"
             raise InputError(f"{place}: {expected}, found {line[:80]!r}")
-        start, duration = (found[key] and float(found[key]) for key in ("start", "duration"))
+        start, duration = (
+            float(found[key]) if found[key] else None for key in ("start", "duration")
+        )
         steps.append(WrittenStep(call, start, duration))
         position = found.end()
     return steps

@@ -116,7 +116,7 @@ class Query:
             order += batch
             bound = set().union(*[unbound.pop(k) for k in batch])
             for variables in unbound.values():
-                variables -= bound
+                variables.difference_update(bound)
             batch = [k for k, variables in unbound.items() if not variables]
             if unbound and not batch:
                 batch = [min((k for k in unbound if body[k].positive), key=fanout)]

@@ -1,17 +1,19 @@
 """ABSTRIPS: plan for the most critical conditions, then fill the gaps one level at a time."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Level
 from strips_planner.search.best_first import Search
+from strips_planner.search.goals import goal_orderings
 from strips_planner.search.relaxation import Relaxation
 from strips_planner.search.space import Space
 
 GAP_BUDGET = 400
 """Evaluations for one gap. A gap that needs more shows that the skeleton is a poor one."""
+MANY_GOALS = 50
+"""With more goals than this and no order among them, one search beats a search for each."""
 
 
 class RefinementFailed(Exception):
@@ -34,13 +36,14 @@ class _Node:
 def abstrips(
     space: Space,
     start: bytes,
-    criticality: Mapping[str, int],
-    orderings: Mapping[int, set[int]],
+    ranks: list[int],
     deadline: Deadline,
 ) -> tuple[list[int], list[Level]]:
-    """A plan's operators, and the plan at each level. `orderings` has the goals before each goal."""
-    top = max(criticality.values(), default=0)
-    ranks = [criticality.get(fact[0], top) for fact in space.ground.facts]
+    """A plan's operators, and the plan at each level. `ranks` has each fact's criticality."""
+    orderings = goal_orderings(space, deadline)
+    if len(orderings) > MANY_GOALS and not any(orderings.values()):
+        raise RefinementFailed(f"none of the {len(orderings)} goals has to come before another")
+    top = max(ranks)
     highest = max((ranks[goal >> 1] for goal in orderings), default=top)
     levels = sorted({rank for rank in ranks[1:] if rank <= highest} or {top}, reverse=True)
     nodes = {goal: _Node(goal) for goal in orderings}
@@ -83,6 +86,8 @@ class _Refinement:
                 raise RefinementFailed("the goals undo each other in every order tried")
             node, path = self._nearest(ready)
             state = self._space.after(self._state, path)
+            if node.goal is not None and not self._holds(node.goal, state):
+                raise RefinementFailed("a step of the skeleton no longer achieves its goal")
             if (obstacle := self._protect(node.goal, state)) is None:
                 self._advance(node, path, state)
                 del waiting[node]
@@ -94,14 +99,14 @@ class _Refinement:
         self._advance(_Node(), self._fill(self._goals, []), self._state)
         return self._skeleton()
 
-    def _holds(self, literal: int | None) -> bool:
+    def _holds(self, literal: int | None, state: bytes) -> bool:
         if literal is None:
             return False
-        return literal in self._hidden or self._space.is_true(self._state, literal)
+        return literal in self._hidden or self._space.is_true(state, literal)
 
     def _nearest(self, ready: list[_Node]) -> tuple[_Node, list[int]]:
         """The ready node that is soonest done, and the steps that do it."""
-        if achieved := next((node for node in ready if self._holds(node.goal)), None):
+        if achieved := next((node for node in ready if self._holds(node.goal, self._state)), None):
             return achieved, []
         targets = {choice: node for node in ready for choice in self._choices(node)}
         if not targets:
@@ -129,18 +134,20 @@ class _Refinement:
         if goal is None or goal in self._hidden:
             return None
         relaxation = self._relaxation
-        relaxation.protect(goal)
-        relaxation.aim(self._goals)
-        if self._hidden or relaxation.relaxed_plan(state) is not None:
+        if not relaxation.protect(goal) or self._hidden or self._outlook(state) is not None:
             self._protected.append(goal)
             return None
         blocked = relaxation.unreached_literals()
         relaxation.protect(goal, -1)
-        for operator in relaxation.relaxed_plan(state) or ():
+        for operator in self._outlook(state) or ():
             shut_out = not blocked.isdisjoint(self._space.conditions[operator])
             if shut_out and not self._space.destroys(operator, goal):
                 return int(operator)
         raise RefinementFailed("an achieved goal stands in the way of another")
+
+    def _outlook(self, state: bytes) -> list[int] | None:
+        self._relaxation.aim(self._goals)
+        return self._relaxation.relaxed_plan(state)
 
     def _advance(self, node: _Node, path: list[int], state: bytes) -> None:
         """Add the gap's steps and then the node, which takes the last of them as its own."""
@@ -165,10 +172,9 @@ class _Refinement:
         return [unit for unit in alike if unit < space.operators]
 
     def _skeleton(self) -> list[_Node]:
-        """Steps that need nothing at this level stay as unordered as their goals; others in line."""
+        """While each goal has one step, they stay as unordered as the goals. Else they line up."""
         done = [node for node in self._done if node.goal is not None or node.operator is not None]
-        needs = (self._space.conditions[n.operator] for n in done if n.operator is not None)
-        if any(node.goal is None for node in done) or any(map(self._visible, needs)):
+        if any(node.goal is None for node in done):
             for earlier, later in pairwise(done):
                 later.after = {earlier}
         return done

@@ -6,6 +6,7 @@ from strips_planner.model.errors import InputError, suggestion
 from strips_planner.model.files import FilePath
 from strips_planner.model.formulas import literals
 from strips_planner.model.task import Domain, Task
+from strips_planner.search.space import Space
 
 DETAIL, GOAL, IRREPLACEABLE = 1, 2, 3
 
@@ -31,11 +32,30 @@ def criticalities(task: Task, given: Mapping[str, int]) -> dict[str, int]:
     return derived | dict(given)
 
 
+def fact_criticalities(task: Task, space: Space, given: Mapping[str, int]) -> list[int]:
+    """A number for each ground fact. Of the goal's predicates, only its own facts are critical.
+
+    The others would make the top level settle details, such as where a tower's blocks wait. A
+    goal that a rule or a conditional effect achieves hangs on details, so it is one itself.
+    """
+    by_predicate = criticalities(task, given)
+    top = max(by_predicate.values(), default=GOAL)
+    details = {name: DETAIL for name, rank in by_predicate.items() if rank == GOAL}
+    ordinary = by_predicate | details | dict(given)
+    facts = space.ground.facts
+    lowest = min(ordinary.values(), default=top)
+    ranks = [ordinary.get(fact[0], lowest) for fact in facts]
+    for goal in space.goal:
+        if all(unit < space.operators for unit in space.achievers[goal]):
+            ranks[goal >> 1] = by_predicate.get(facts[goal >> 1][0], top)
+    return ranks
+
+
 def read_criticality(path: FilePath, domain: Domain) -> dict[str, int]:
     """Read a YAML map of predicate to number."""
     from strips_planner.model.settings import Name, read_settings  # noqa: PLC0415 (slow to import)
 
-    given: dict[str, int] = read_settings(path, dict[Name, int])  # type: ignore[assignment]
+    given = {str(name): rank for name, rank in read_settings(path, dict[Name, int]).items()}
     for name in given:
         if name not in domain.predicates:
             hint = suggestion(name, domain.predicates)

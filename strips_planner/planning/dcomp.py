@@ -5,7 +5,6 @@ Here a valid sequence says which. The `dcomp` strategy has none yet, and searche
 Sets of steps are the bits of an integer.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 
 from strips_planner.model.facts import Call, Fact, Literal
@@ -15,47 +14,52 @@ from strips_planner.model.task import Task
 from strips_planner.model.transition import trace
 
 
-class Interactions:
-    """The steps that add, delete and consume each literal, of those entered so far."""
+class Roles:
+    """The steps that add, delete and consume one literal."""
 
-    def __init__(self) -> None:
-        self.adders: dict[tuple[Fact, bool], int] = defaultdict(int)
-        self.deleters: dict[tuple[Fact, bool], int] = defaultdict(int)
-        self.consumers: dict[tuple[Fact, bool], int] = defaultdict(int)
+    __slots__ = ("adders", "consumers", "deleters", "opposite", "supplier")
 
-    def enter(
-        self,
-        index: int,
-        needs: Iterable[Literal],
-        effects: Iterable[Literal],
-        locks: Set[Fact] = frozenset(),
-    ) -> int:
-        """Add a step, and return the steps that it may not overlap.
+    def __init__(self, supplier: int | None, opposite: "Roles | None" = None) -> None:
+        self.adders = self.deleters = self.consumers = 0
+        self.supplier = supplier
+        """The first adder entered since the last deleter. -1 is the start state."""
+        self.opposite: Roles = opposite or Roles(None if supplier else -1, self)
+
+
+class Interactions(dict[Literal, Roles]):
+    """The roles of the steps entered so far, for each literal."""
+
+    def __init__(self, start: Set[Fact]) -> None:
+        self._start = start
+        self._facts: dict[Fact, Roles] = {}
+
+    def __missing__(self, literal: Literal) -> Roles:
+        fact, positive = literal
+        if (true := self._facts.get(fact)) is None:
+            true = self._facts[fact] = Roles(-1 if fact in self._start else None)
+        self[literal] = roles = true if positive else true.opposite
+        return roles
+
+    def write(self, step: int, effects: Iterable[Literal], locks: Set[Fact] = frozenset()) -> int:
+        """Enter a step's effects, and return the steps that it may not overlap.
 
         They are those that consume what it deletes, or that pull the same fact the other way. A
         step deletes both values of a fact that it locks.
         """
-        own, rivals = 1 << index, 0
-        for literal in needs:
-            self.consumers[literal] |= own
+        own, rivals = 1 << step, 0
         for effect in effects:
-            opposite = effect[0], not effect[1]
-            rivals |= self.consumers[opposite] | self.deleters[effect]
-            if effect[0] in locks:
-                rivals |= self.consumers[effect] | self.deleters[opposite]
-                self.deleters[effect] |= own
-            self.adders[effect] |= own
-            self.deleters[opposite] |= own
+            made = self[effect]
+            lost = made.opposite
+            rivals |= lost.consumers | made.deleters
+            if locks and effect.fact in locks:
+                rivals |= made.consumers | lost.deleters
+                made.deleters |= own
+                made.supplier = None
+            if made.supplier is None:
+                made.supplier, lost.supplier = step, None
+            made.adders |= own
+            lost.deleters |= own
         return rivals & ~own
-
-    def supplier(self, literal: Literal, start: Set[Fact]) -> int:
-        """The first adder since the last deleter, in the order of entry. -1 is the start."""
-        adders, last = self.adders[literal], self.deleters[literal].bit_length() - 1
-        if last >= 0:
-            adders = adders >> last << last
-        elif (literal.fact in start) == literal.positive:
-            return -1
-        return (adders & -adders).bit_length() - 1
 
 
 def partial_order(task: Task, calls: list[Call], start: State | None = None) -> Plan:
@@ -66,23 +70,31 @@ def partial_order(task: Task, calls: list[Call], start: State | None = None) -> 
 
 def deorder(start: State, steps: Sequence[Step], goal: Iterable[Literal]) -> Plan:
     """Order traced steps by their causal links, and by what would threaten those links."""
-    table, facts = Interactions(), start.fluents
+    table = Interactions(start.fluents)
     links: list[Link] = []
     orderings: list[tuple[int, int]] = []
     ancestors: list[int] = []
     starts: list[float] = []
+
+    def link(needs: Iterable[Literal], consumer: int) -> int:
+        own, suppliers = 1 << consumer, 0
+        for literal in sorted(needs):
+            roles = table[literal]
+            roles.consumers |= own
+            if (supplier := roles.supplier) is None or supplier < 0:
+                supplier = -1  # a static fact is not among the fluents
+            else:
+                suppliers |= 1 << supplier
+            links.append(Link(supplier, literal, consumer))
+        return suppliers
+
     for index, step in enumerate(steps):
-        before = 0
-        for literal in sorted(step.needs):
-            supplier = table.supplier(literal, facts)
-            links.append(Link(supplier, literal, index))
-            before |= 1 << supplier if supplier >= 0 else 0
-        before |= table.enter(index, step.needs, step.effects, step.locks)
+        before = link(step.needs, index) | table.write(index, step.effects, step.locks)
         direct, implied = _reduce(before, ancestors)
         ancestors.append(implied)
         orderings += [(earlier, index) for earlier in direct]
         starts.append(max([round(starts[k] + steps[k].duration, 9) for k in direct], default=0.0))
-    links += [Link(table.supplier(each, facts), each, len(steps)) for each in sorted(set(goal))]
+    link(set(goal), len(steps))
     return Plan(tuple(steps), tuple(sorted(orderings)), tuple(links), tuple(starts))
 
 

@@ -1,9 +1,10 @@
 """Flat search, and the proofs that a task has no plan."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from strips_planner.model.errors import GaveUp, Unsolvable
-from strips_planner.model.facts import Literal
+from strips_planner.model.facts import Call, Literal
 from strips_planner.model.ground import NEVER
 from strips_planner.model.limits import Deadline
 from strips_planner.model.task import Task
@@ -48,7 +49,9 @@ def flat_search(
     return plan
 
 
-def overlap_cannot_help(task: Task, deadline: Deadline) -> bool:
+def overlap_cannot_help(
+    task: Task, avoid: Callable[[Call], bool] | None, deadline: Deadline
+) -> bool:
     """Whether a task that no sequence of steps solves is proved unsolvable for overlapping ones."""
     if not any(action.durative for action in task.domain.actions.values()):
         return True
@@ -57,7 +60,8 @@ def overlap_cannot_help(task: Task, deadline: Deadline) -> bool:
     loose = replace(task, domain=domain)
     try:
         grounding = Grounding(loose, deadline)
-        space = Space(grounding.ground, grounding.literals(task.goal))
+        barred = avoid and (lambda part: avoid((part[0].split()[0], *part[1:])))
+        space = Space(grounding.ground, grounding.literals(task.goal, deadline), barred)
         flat_search(loose, space, space.state(grounding.start(loose)), deadline, OVERLAP_BUDGET)
     except (Unsolvable, GaveUp) as ending:
         return isinstance(ending, Unsolvable)

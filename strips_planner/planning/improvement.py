@@ -1,41 +1,61 @@
 """From a sequential plan to the best partial-order plan that a budget of work can find."""
 
+from strips_planner.model.facts import Call
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Plan
 from strips_planner.model.state import State
 from strips_planner.model.task import Task
 from strips_planner.planning.annealing import Annealer
 from strips_planner.planning.dcomp import partial_order
+from strips_planner.planning.replanning import Replanner
 from strips_planner.search.space import Space
 
+# Work is counted, not timed, so that a budget gives the same plan on every machine.
 FIRST_WORK = 1_000_000
-ROUND_WORK = 5_000_000
+ANNEALING_WORK = 4_000_000
+REPLANNING_WORK = 1_000_000
 ROUNDS_A_SECOND = 50
 PATIENCE = 200
 """For each second of budget and each pair of steps, the moves that may go by without a gain."""
 
 
-def best_schedule(
-    task: Task, space: Space, start: bytes, operators: list[int], seconds: float, deadline: Deadline
-) -> Plan:
-    """The rounds of a longer budget extend those of a shorter one, so its plan is never worse."""
-    state = State.of(task)
-    annealer = Annealer(space, start, operators, task.minimize_cost)
-    annealer.prune(FIRST_WORK)
+class Scheduler:
+    """Spreads a task's plans over its arms, and orders them."""
 
-    def ordered() -> Plan:
-        return partial_order(task, [space.ground.call(each) for each in annealer.best], state)
+    def __init__(self, task: Task, space: Space, start: bytes) -> None:
+        self._task, self._space, self._start = task, space, start
+        self._state = State.of(task)
 
-    def merit(plan: Plan) -> tuple[float, ...]:
-        return (plan.cost if task.minimize_cost else 0, plan.makespan, len(plan.steps))
+    def spread(self, calls: list[Call]) -> Plan:
+        """The same steps, each with the arm that ends it soonest."""
+        operators = self._space.operators_for(self._start, calls)
+        best = Annealer(self._space, self._start, operators, False).best
+        return self._order(best if len(best) == len(operators) else operators)
 
-    seen, best = annealer.best, ordered()
-    rounds = 0
-    while rounds < seconds * ROUNDS_A_SECOND and not deadline.passed():
-        if annealer.idle >= PATIENCE * seconds * len(best.steps) ** 2:
-            break
-        annealer.anneal(ROUND_WORK)
-        rounds += 1
-        if annealer.best != seen:
-            seen, best = annealer.best, min(best, ordered(), key=merit)
-    return best
+    def improve(self, operators: list[int], seconds: float, deadline: Deadline) -> Plan:
+        """The rounds of a longer budget extend those of a shorter one, so it is never worse."""
+        by_cost = self._task.minimize_cost
+        annealer = Annealer(self._space, self._start, operators, by_cost)
+        annealer.prune(FIRST_WORK)
+        seen, best = annealer.best, self._order(annealer.best)
+        if not seconds:
+            return best
+        replanner = Replanner(self._space, self._start, annealer, by_cost)
+        replanner.release_resources()
+        rounds = 0
+        while rounds < seconds * ROUNDS_A_SECOND and not deadline.passed():
+            if not best.steps or annealer.idle >= PATIENCE * seconds * len(best.steps) ** 2:
+                break
+            annealer.anneal(ANNEALING_WORK)
+            replanner.run(REPLANNING_WORK)
+            rounds += 1
+            if annealer.best != seen:
+                seen, best = annealer.best, min(best, self._order(annealer.best), key=self._merit)
+        return best
+
+    def _order(self, operators: list[int]) -> Plan:
+        calls = [self._space.ground.call(operator) for operator in operators]
+        return partial_order(self._task, calls, self._state)
+
+    def _merit(self, plan: Plan) -> tuple[float, ...]:
+        return (plan.cost if self._task.minimize_cost else 0, plan.makespan, len(plan.steps))

@@ -1,31 +1,37 @@
 """The whole pipeline: ground, search, schedule, improve, and order."""
 
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
-from strips_planner.model.errors import GaveUp, InputError, Unsolvable, suggestion
+from strips_planner.model.errors import GaveUp, InputError, Unsolvable
 from strips_planner.model.facts import Call
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Level, PlanResult, Status
 from strips_planner.model.task import Task
 from strips_planner.pddl.grounding import Grounding
 from strips_planner.planning.abstrips import RefinementFailed, abstrips
-from strips_planner.planning.criticality import criticalities
+from strips_planner.planning.criticality import fact_criticalities
 from strips_planner.planning.flat import flat_search, overlap_cannot_help
-from strips_planner.planning.improvement import best_schedule
-from strips_planner.search.goals import goal_orderings
+from strips_planner.planning.improvement import Scheduler
 from strips_planner.search.space import Space
+
+if TYPE_CHECKING:
+    from strips_planner.classic.advice import Advice
 
 DEFAULT_IMPROVE = 0.4
 DEFAULT_TIME_LIMIT = 60.0
-STRATEGIES = ("abstrips", "search")
-FEW_GOALS = 2
+
+Avoid = Callable[[Call], bool] | None
 
 
 class Planner:
-    """Keeps its grounding from one call to the next, while objects and static facts stay the same."""
+    """Keeps its grounding between calls, while the objects and the static facts stay the same."""
 
-    def __init__(self, criticality: Mapping[str, int] | None = None) -> None:
+    def __init__(
+        self, criticality: Mapping[str, int] | None = None, advice: "Advice | None" = None
+    ) -> None:
         self._criticality = criticality or {}
+        self._advice = advice
         self._grounding: Grounding | None = None
 
     def plan(
@@ -35,7 +41,7 @@ class Planner:
         strategy: str = "abstrips",
         improve: float = DEFAULT_IMPROVE,
         time_limit: float = DEFAULT_TIME_LIMIT,
-        avoid: Callable[[Call], bool] | None = None,
+        avoid: Avoid = None,
         canceled: Callable[[], bool] = bool,
     ) -> PlanResult:
         """Plan without the calls in `avoid`. Every failure is a result with a status and a cause.
@@ -44,63 +50,71 @@ class Planner:
         """
         deadline = Deadline(time_limit, canceled)
         try:
-            _check_options(strategy, improve, time_limit)
-            return self._solve(task, strategy, improve, avoid, deadline)
+            _check_budgets(improve, time_limit)
+            if self._is_classic(strategy):
+                return self._classic(task, strategy, avoid, deadline)
+            return self._default(task, strategy, improve, avoid, deadline)
         except InputError as error:
             return PlanResult(Status.INVALID_INPUT, str(error))
         except GaveUp as error:
             return PlanResult(Status.GAVE_UP, str(error))
         except Unsolvable as error:
-            if overlap_cannot_help(task, deadline):
+            if overlap_cannot_help(task, avoid, deadline):
                 return PlanResult(Status.UNSOLVABLE, str(error))
-            doubt = "actions that overlap might reach it, but such plans are not searched"
+            doubt = "actions that overlap might reach it, but such plans are not searched for"
             return PlanResult(Status.GAVE_UP, f"{error}; {doubt}")
 
-    def _solve(
-        self,
-        task: Task,
-        strategy: str,
-        improve: float,
-        avoid: Callable[[Call], bool] | None,
-        deadline: Deadline,
+    def _default(
+        self, task: Task, strategy: str, improve: float, avoid: Avoid, deadline: Deadline
     ) -> PlanResult:
-        grounding = self._ground(task, deadline)
-        space = Space(grounding.ground, grounding.literals(task.goal), avoid)
-        start = space.state(grounding.start(task))
+        space, start = self._space(task, avoid, deadline)
         operators: list[int] | None = None
         levels: list[Level] = []
         message = ""
         if strategy == "abstrips":
+            ranks = fact_criticalities(task, space, self._criticality)
             try:
-                operators, levels = self._hierarchy(task, space, start, deadline)
+                operators, levels = abstrips(space, start, ranks, deadline)
             except RefinementFailed as failure:
                 message = f"flat search took over: {failure}"
         if operators is None:
             strategy, operators = "search", flat_search(task, space, start, deadline)
-        plan = best_schedule(task, space, start, operators, improve, deadline)
+        plan = Scheduler(task, space, start).improve(operators, improve, deadline)
         return PlanResult(Status.SOLVED, message, plan, strategy, tuple(levels))
 
-    def _hierarchy(
-        self, task: Task, space: Space, start: bytes, deadline: Deadline
-    ) -> tuple[list[int], list[Level]]:
-        orderings = goal_orderings(space, deadline)
-        return abstrips(space, start, criticalities(task, self._criticality), orderings, deadline)
+    def _is_classic(self, strategy: str) -> bool:
+        if strategy in ("abstrips", "search") and self._advice is None:
+            return False
+        from strips_planner.classic.methods import handles  # noqa: PLC0415 (slow to import)
 
-    def _ground(self, task: Task, deadline: Deadline) -> Grounding:
-        old, self._grounding = self._grounding, None
-        if old is not None and old.covers(task):
-            old.renew(deadline)
-            self._grounding = old
-        else:
-            seeds = old.seeds if old is not None and old.shares_statics(task) else ()
-            del old
-            self._grounding = Grounding(task, deadline, seeds)
-        return self._grounding
+        return strategy not in ("abstrips", "search") or handles(strategy, self._advice)
+
+    def _classic(self, task: Task, strategy: str, avoid: Avoid, deadline: Deadline) -> PlanResult:
+        """A classical method's plan keeps its steps, detours and all."""
+        from strips_planner.classic.methods import solve  # noqa: PLC0415 (slow to import)
+
+        found = solve(
+            strategy,
+            task,
+            deadline,
+            criticality=self._criticality,
+            advice=self._advice,
+            avoid=avoid,
+        )
+        plan = Scheduler(task, *self._space(task, avoid, deadline)).spread(found.calls)
+        return PlanResult(Status.SOLVED, "", plan, strategy, found.levels)
+
+    def _space(self, task: Task, avoid: Avoid, deadline: Deadline) -> tuple[Space, bytes]:
+        grounding, self._grounding = self._grounding, None
+        if grounding is None or not grounding.covers(task):
+            seeds = grounding.seeds if grounding and grounding.shares_statics(task) else ()
+            grounding = Grounding(task, deadline, seeds)
+        space = Space(grounding.ground, grounding.literals(task.goal, deadline), avoid)
+        self._grounding = grounding
+        return space, space.state(grounding.start(task))
 
 
-def _check_options(strategy: str, improve: float, time_limit: float) -> None:
-    if strategy not in STRATEGIES:
-        raise InputError(f"unknown strategy '{strategy}'{suggestion(strategy, STRATEGIES)}")
+def _check_budgets(improve: float, time_limit: float) -> None:
     if not improve >= 0:
         raise InputError(f"improve must be 0 or more seconds, not {improve}")
     if not time_limit > 0:

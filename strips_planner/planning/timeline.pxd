@@ -18,7 +18,7 @@ cdef class Timeline:
     cdef vector[double] durations, costs
     cdef vector[unsigned char] start, state
     cdef vector[Clock] clocks
-    cdef vector[int] steps, kept
+    cdef vector[int] steps, origins, kept
     cdef double makespan, cost, busy, ends, horizon
     cdef long long work
     cdef int step_work

@@ -26,7 +26,8 @@ MAX_ACHIEVERS = cython.declare(cython.int, 400)
 
 
 class Timeline:
-    """After `play`, `steps` has the operators taken, and `kept` the genes that gave one.
+    """After `play`, `steps` has the operators taken, `kept` the genes that gave one, and `origins`
+    for each step the place in `kept` of the gene that it was taken for.
 
     `work` counts effort in units of a few nanoseconds, the same on every machine.
     """
@@ -41,6 +42,7 @@ class Timeline:
         state: vector[cython.uchar]
         clocks: vector[Any]
         steps: vector[cython.int]
+        origins: vector[cython.int]
         kept: vector[cython.int]
         horizon: float
 
@@ -64,16 +66,23 @@ class Timeline:
     def play(self, genes: cython.p_int, count: cython.size_t, strict: cython.bint) -> cython.bint:
         """Whether the genes reach the goal by `horizon`, and if `strict`, with none left out."""
         n: cython.size_t
+        k: cython.size_t
         for n in range(self.touched.size()):
             self.clocks[self.touched[n]].written = self.clocks[self.touched[n]].used = 0
         self.touched.clear()
         self.steps.clear()
+        self.origins.clear()
         self.kept.clear()
         self.state = self.start
         self.makespan = self.cost = self.busy = self.ends = 0
         self.work += 20 + count // 4 + self.space.width // 64
         for n in range(count):
+            taken: cython.size_t = self.steps.size()
             operator: cython.int = self._express(genes[n])
+            if operator < 0:  # its patches stay, as genes of their own
+                for k in range(taken, self.steps.size()):
+                    self.origins[k] = self.kept.size()
+                    self.kept.push_back(2 * self.steps[k] + 1)
             if operator >= 0:
                 self._take(operator)
                 self.kept.push_back(2 * operator + (genes[n] & 1 or genes[n] < 0))
@@ -133,7 +142,7 @@ class Timeline:
         return False
 
     def _enabler(self, operator: cython.int, free: cython.bint) -> cython.int:
-        """A step towards a condition of the operator, or of whichever variant it gets done soonest."""
+        """A step towards a condition of the operator, or of the variant that can end soonest."""
         family: cython.int = self.family[operator]
         best: cython.int = -1
         soonest: cython.double = 0
@@ -160,7 +169,7 @@ class Timeline:
         return best
 
     def _achiever(self, literal: cython.int) -> cython.int:
-        """An operator that achieves the literal now: the one that did last time, if it still can."""
+        """An operator that achieves the literal now: if it can, the one that did last time."""
         if self.hint[literal] >= 0 and self._applies(self.hint[literal]):
             return self.hint[literal]
         makers = self.space.achievers
@@ -201,7 +210,7 @@ class Timeline:
         return ready + self.durations[operator]
 
     def _ready(self, unit: cython.int, fires: cython.bint) -> cython.double:
-        """When the unit's conditions have been supplied, and what it changes is no longer in use."""
+        """When the unit's conditions are supplied, and what it changes is no longer in use."""
         ready: cython.double = 0
         k: cython.int
         self.work += 6
@@ -227,6 +236,7 @@ class Timeline:
             self._occupy(unit, space.meets(self.state.data(), unit), end)
         space.apply(self.state.data(), operator)
         self.steps.push_back(operator)
+        self.origins.push_back(self.kept.size())
         self.makespan = max(self.makespan, end)
         self.cost += self.costs[operator]
         self.busy += self.durations[operator]

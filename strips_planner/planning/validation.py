@@ -63,7 +63,8 @@ class _Judge:
         for before, after in orderings:
             begins, follows = self._written[before].start, self._written[after].start
             if begins is not None and follows is not None:
-                if follows < begins + self._duration(before) - TOLERANCE:
+                ends = begins + self._duration(before)
+                if follows < ends - TOLERANCE:
                     raise InvalidPlan(
                         f"{self._name(after)} starts before {self._name(before)} ends"
                     )

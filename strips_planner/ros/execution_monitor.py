@@ -1,5 +1,6 @@
 """The `execution_monitor` node: carries messages to the monitor, and its commands out."""
 
+from collections import deque
 from uuid import uuid4
 
 import strips_planner.msg as msg
@@ -43,6 +44,7 @@ class MonitorNode(Managed):
         self._monitor = Monitor(self._domain, self._settings, parse_goal, self._session)
         self._epochs: dict[str, str] = {}
         self._tasks: dict[str, Task] = {}
+        self._refusals: deque[tuple[float, StepOutcome]] = deque()
         self._progress: Progress | None = None
         self._planner = Client(self, MakePlan, "make_plan", self._on_plan)
         self._performers = {
@@ -59,8 +61,10 @@ class MonitorNode(Managed):
 
     def tick(self) -> None:
         timeout = self._settings.liveness_timeout
-        self._pulse.publish(msg.MonitorHeartbeat(session=self._session, timeout=timeout))
-        self._handle()
+        beat = msg.MonitorHeartbeat(session=self._session, timeout=timeout, beat=self.awake)
+        self._pulse.publish(beat)
+        due = sum(self.awake > since + timeout for since, _ in self._refusals)
+        self._handle(*[self._refusals.popleft()[1] for _ in range(due)])
 
     def stop(self) -> None:
         self._handle(Shutdown())
@@ -88,7 +92,7 @@ class MonitorNode(Managed):
             return
         if client is self._planner:
             self._handle(PlannerAlive(heartbeat.epoch))
-        elif heartbeat.monitor == self._session:
+        elif heartbeat.session == self._session and self.awake - heartbeat.beat <= timeout:
             self._epochs[name] = heartbeat.epoch
             steps = map(convert.from_text, heartbeat.finished_steps)
             finished = dict(zip(heartbeat.finished, steps, strict=False))
@@ -96,9 +100,15 @@ class MonitorNode(Managed):
         client.reconcile(heartbeat.running, self.awake, timeout)
 
     def _on_outcome(self, attempt: str, ending: Ending, result: ExecuteStep.Result | None) -> None:
-        if result:  # else the heartbeats tell whether the step is still running
-            stamp = convert.from_stamp(result.stamp) or self.now()
-            self._handle(StepOutcome(attempt, ending, stamp, result.message))
+        """A refusal is held until the performer is back or lost, or it would use up the repeats."""
+        if result is None:  # the heartbeats will tell whether the step is running
+            return
+        stamp = convert.from_stamp(result.stamp) or self.now()
+        outcome = StepOutcome(attempt, ending, stamp, result.message)
+        if result.refused:
+            self._refusals.append((self.awake, outcome))
+        else:
+            self._handle(outcome)
 
     def _on_plan(self, request: str, ending: Ending, result: MakePlan.Result | None) -> None:
         task = self._tasks.pop(request)

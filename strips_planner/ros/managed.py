@@ -24,7 +24,7 @@ TICK = 0.2
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 FLEETING = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
-"""For heartbeats: one that was held up by a cut link must not arrive when the link heals."""
+"""For heartbeats: one that was lost is not worth sending again."""
 
 _DIAGNOSTICS_PERIOD = 1.0
 _FLUSH_TICKS = 2  # for the last results to reach their clients

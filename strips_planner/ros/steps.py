@@ -62,10 +62,12 @@ class StepServer:
         if self._monitor and self._node.awake - self._heard > self._monitor.timeout:
             self._lose_monitor()
         if self._running or (ready and self._node.active):
+            heard = self._monitor or msg.MonitorHeartbeat()
             heartbeat = msg.Heartbeat(
                 name=self.name,
                 epoch=self._epoch,
-                monitor=self._monitor.session if self._monitor else "",
+                session=heard.session,
+                beat=heard.beat,
                 running=list(self._running),
                 finished=list(self._finished),
                 finished_steps=[show(call) for call, _ in self._finished.values()],
@@ -106,7 +108,7 @@ class StepServer:
 
     def _on_goal(self, key: str, goal: ExecuteStep.Goal) -> None:
         if refusal := self._refusal(goal):
-            self._server.end(key, Ending.FAILED, ExecuteStep.Result(message=refusal))
+            self._server.end(key, Ending.FAILED, ExecuteStep.Result(message=refusal, refused=True))
             return
         call = (goal.action, *goal.args)
         self._running[goal.attempt] = _Running(key, call)

@@ -19,8 +19,10 @@ else:
     from cython.cimports.strips_planner.search.relaxation import Relaxation
     from cython.cimports.strips_planner.search.space import Space
 
-BOOST = cython.declare(cython.int, 1000)
-"""Extra turns for the preferred operators each time that the estimate reaches a new low."""
+BOOST = cython.declare(cython.int, 100)
+"""Extra turns for a queue each time that its key reaches a new low."""
+UNKNOWN = cython.declare(cython.int, 1 << 28)
+MEMORY = cython.declare(cython.long, MAX_SEARCH_BYTES)
 
 
 @cython.final
@@ -32,6 +34,16 @@ class _Queue:
     lowest: cython.size_t
     size: cython.long
     turns: cython.long
+    record: cython.int
+
+    def __init__(self) -> None:
+        self.record = UNKNOWN
+
+    @cython.cfunc
+    def reward(self, key: cython.int) -> cython.void:
+        if key < self.record:
+            self.record = key
+            self.turns -= BOOST
 
     @cython.cfunc
     def push(self, estimate: cython.size_t, edge: cython.longlong) -> cython.void:
@@ -55,7 +67,11 @@ class _Queue:
 @cython.final
 @cython.cclass
 class Search:
-    """One search, for whatever the relaxation is aimed at, among the operators that it allows."""
+    """One search, for whatever the relaxation is aimed at, among the operators that it allows.
+
+    Four queues take turns: every edge; the relaxed plan's own; those from novel states; and every
+    edge again, by the number of open goals and not by the estimate.
+    """
 
     relaxation: Relaxation
     space: Space
@@ -64,6 +80,7 @@ class Search:
     everything: _Queue
     preferred: _Queue
     novel: _Queue
+    goals: _Queue
     states: list[bytes]
     closed: set[bytes]
     parents: vector[cython.int]
@@ -71,7 +88,6 @@ class Search:
     steps: vector[cython.int]
     seen: vector[vector[cython.uchar]]
     state: vector[cython.uchar]
-    lowest: cython.int
     evaluations = cython.declare(cython.long, visibility="readonly")
 
     def __init__(self, relaxation: Relaxation, start: bytes, deadline: Deadline) -> None:
@@ -79,10 +95,9 @@ class Search:
         self.space = relaxation.space
         self.lookahead = Lookahead(relaxation)
         self.deadline = deadline
-        self.everything, self.preferred, self.novel = _Queue(), _Queue(), _Queue()
+        self.everything, self.preferred, self.novel, self.goals = [_Queue() for _ in range(4)]
         self.states, self.closed = [], set()
         self.ends.push_back(0)
-        self.lowest = 1 << 30
         self._load(start)
 
     @property
@@ -115,6 +130,8 @@ class Search:
         queue: _Queue = self.everything
         if self.novel.size and self.novel.turns <= queue.turns:
             queue = self.novel
+        if self.goals.size and self.goals.turns <= queue.turns:
+            queue = self.goals
         if self.preferred.size and self.preferred.turns <= queue.turns:
             queue = self.preferred
         return queue
@@ -122,12 +139,18 @@ class Search:
     @cython.cfunc
     def _visit(self, parent: cython.int) -> cython.bint:
         """Expand the working state, and look ahead from it while that helps. True at a goal."""
-        previous: cython.int = 1 << 30
+        previous: cython.int = UNKNOWN
         while self._record(parent):
             estimate: cython.int = self.relaxation.evaluate(self.state.data())
             if estimate <= 0 and (estimate < 0 or self._is_goal()):
                 return estimate == 0
             parent = len(self.states) - 1
+            gain: cython.int = previous - estimate
+            if (
+                previous < UNKNOWN
+                and cython.cast(cython.int, self.lookahead.path.size()) > 8 + 4 * gain
+            ):
+                estimate = max(estimate, previous + 1)  # many steps for little: keep it for later
             self._expand(parent, estimate)
             if estimate >= previous or not self.relaxation.hidden.empty():
                 break
@@ -152,9 +175,11 @@ class Search:
         self.evaluations += 1
         if self.space.units > 10_000 or not self.evaluations & 15:
             self.deadline.check()
-        edges: cython.long = self.everything.size + self.preferred.size + self.novel.size
-        if self.evaluations * (self.space.width + 130) + 9 * edges > _MEMORY:
-            raise GaveUp(f"the search reached its memory limit of {_MEMORY >> 20} MB")
+        edges: cython.long = (
+            self.everything.size + self.preferred.size + self.novel.size + self.goals.size
+        )
+        if self.evaluations * (self.space.width + 130) + 9 * edges > MEMORY:
+            raise GaveUp(f"the search reached its memory limit of {MEMORY >> 20} MB")
         return True
 
     @cython.cfunc
@@ -167,30 +192,37 @@ class Search:
     @cython.cfunc
     def _expand(self, node: cython.longlong, estimate: cython.int) -> cython.void:
         n: cython.size_t
-        if estimate < self.lowest:
-            self.lowest = estimate
-            self.preferred.turns -= BOOST
+        open_goals: cython.int = 0
+        for n in range(self.relaxation.goal.size()):
+            open_goals += self.relaxation.cost[self.relaxation.goal[n]] > 0
+        self.preferred.reward(estimate)
+        self.goals.reward(open_goals)
         novel: cython.bint = self._is_novel(estimate)
         for n in range(self.relaxation.applicable.size()):
             operator: cython.int = self.relaxation.applicable[n]
+            edge: cython.longlong = node << 32 | operator
+            self.everything.push(estimate, edge)
+            self.goals.push(open_goals, edge)
+            if novel:
+                self.novel.push(estimate, edge)
             if self.relaxation.in_plan(operator):
-                self.preferred.push(estimate, node << 32 | operator)
-                if novel:
-                    self.novel.push(estimate, node << 32 | operator)
-            self.everything.push(estimate, node << 32 | operator)
+                self.preferred.push(estimate, edge)
 
     @cython.cfunc
     def _is_novel(self, estimate: cython.size_t) -> cython.bint:
-        """Whether the working state has a fact that no earlier one with this estimate had."""
+        """Whether the working state has a literal that no earlier one with this estimate had."""
         k: cython.int
         fresh: cython.uchar = 0
         if estimate >= self.seen.size():
             self.seen.resize(estimate + 1)
-        self.seen[estimate].resize(self.space.width)
-        seen: cython.p_uchar = self.seen[estimate].data()
+        self.seen[estimate].resize(2 * self.space.width)
+        state: cython.p_uchar = self.state.data()
+        true: cython.p_uchar = self.seen[estimate].data()
+        false: cython.p_uchar = true + self.space.width
         for k in range(self.space.width):
-            fresh |= self.state[k] & ~seen[k]
-            seen[k] |= self.state[k]
+            fresh |= (state[k] & ~true[k]) | (~state[k] & ~false[k])
+            true[k] |= state[k]
+            false[k] |= ~state[k]
         return fresh != 0
 
     def _plan(self) -> list[int]:
@@ -202,6 +234,3 @@ class Search:
                 backwards.append(self.steps[k - 1])
             node = self.parents[node]
         return backwards[::-1]
-
-
-_MEMORY = cython.declare(cython.long, MAX_SEARCH_BYTES)

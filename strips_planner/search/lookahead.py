@@ -59,7 +59,7 @@ class Lookahead:
             unit = self.space.owner[unit] if unit >= self.space.operators else -1
 
     def _take_harmless(self, state: cython.p_uchar) -> cython.bint:
-        """Take the steps that delete nothing in demand, and drop those that are no longer needed."""
+        """Take the steps that delete nothing in demand, and drop those no longer needed."""
         n: cython.size_t
         kept: cython.size_t = 0
         for n in range(self.pending.size()):

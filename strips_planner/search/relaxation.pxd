@@ -13,7 +13,7 @@ cdef struct Tally:
 cdef class Relaxation:
     cdef readonly Space space
     cdef vector[int] goal, hidden, negatives, unconditional
-    cdef vector[unsigned char] is_goal, is_target
+    cdef vector[unsigned char] is_goal, is_target, weights
     cdef vector[Tally] tally, blank
     cdef vector[int] cost, unreached, supporter, marks, stack
     cdef vector[vector[int]] buckets
@@ -24,6 +24,7 @@ cdef class Relaxation:
     cdef readonly int target
 
     cdef int evaluate(self, unsigned char* state) except -2
+    cpdef void ban(self, int operator, int change)
     cdef bint is_banned(self, int operator) noexcept
     cdef bint in_plan(self, int operator) noexcept
     cdef void _seed(self, unsigned char* state) noexcept

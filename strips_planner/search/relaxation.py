@@ -32,6 +32,7 @@ class Relaxation:
         unconditional: vector[cython.int]
         is_goal: vector[cython.uchar]
         is_target: vector[cython.uchar]
+        weights: vector[cython.uchar]
         tally: vector[Any]
         blank: vector[Any]
         cost: vector[cython.int]
@@ -64,6 +65,7 @@ class Relaxation:
         self.supporter.resize(space.literals + 1)
         self.marks.resize(space.literals + 1 + space.units)
         self.buckets.resize(64)
+        self.weights.assign(space.operators, 1)
         self.aim(space.goal)
 
     def aim(self, goal: Iterable[int], targets: Iterable[int] = ()) -> None:
@@ -84,16 +86,31 @@ class Relaxation:
         """Take these literals to hold in every state, as an abstraction does."""
         self.hidden = literals
 
-    def protect(self, literal: cython.int, change: cython.int = 1) -> None:
-        """Ban the operators that destroy a literal. A change of -1 takes one such ban back."""
+    def protect(self, literal: cython.int, change: cython.int = 1) -> int:
+        """Ban the operators that destroy a literal, and count them. A change of -1 undoes it."""
+        banned = 0
         makers = self.space.achievers
         k: cython.int
         for k in range(makers.starts[literal ^ 1], makers.starts[(literal ^ 1) + 1]):
             unit: cython.int = makers.items[k]
             if unit < self.space.operators and self.space.destroys(unit, literal):
-                bans: cython.int = self.blank[unit].cost - change  # counted below zero
-                self.blank[unit].missing += BAN * ((bans < 0) - (self.blank[unit].cost < 0))
-                self.blank[unit].cost = bans
+                self.ban(unit, change)
+                banned += 1
+        return banned
+
+    def ban(self, operator: cython.int, change: cython.int) -> cython.void:
+        """Bans count below zero, in a cost that a banned operator has no use for."""
+        before: cython.int = self.blank[operator].cost
+        self.blank[operator].cost -= change
+        self.blank[operator].missing += BAN * ((before < change) - (before < 0))
+
+    def weigh(self, amounts: cython.double[::1], unit: cython.double) -> None:
+        """Choose supporters by these durations or costs, counted in steps of `unit`."""
+        operator: cython.int
+        for operator in range(self.space.operators):
+            self.weights[operator] = cython.cast(
+                cython.int, max(1, min(amounts[operator] / unit + 0.5, 250))
+            )
 
     def is_banned(self, operator: cython.int) -> cython.bint:
         return self.blank[operator].missing >= BAN
@@ -185,7 +202,7 @@ class Relaxation:
                 self.applicable.push_back(unit)
             if self.has_targets and self.is_target[unit]:
                 self._offer(self.finish, min(cost, DEAREST), unit)
-            cost += 1
+            cost += self.weights[unit]
             if self.space.first_axiom > self.space.operators:
                 for k in range(
                     self.space.children.starts[unit], self.space.children.starts[unit + 1]

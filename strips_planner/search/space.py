@@ -77,6 +77,38 @@ class Space:
             self.apply(bits, operator)
         return bytes(bits)
 
+    def operators_for(self, state: bytes, calls: list[Call]) -> list[int]:
+        """The operators that a valid plan takes."""
+        table: Table = self.ground.calls
+        operator: cython.int
+        numbers = {name: number for number, name in enumerate(self.ground.objects)}
+        operators = []
+        for call in calls:
+            row = [self.ground.actions.index(call[0]), *[numbers[name] for name in call[1:]]]
+            for operator in range(self.operators):
+                if self.meets(state, operator) and table[operator] == row:
+                    operators.append(operator)
+                    break
+            state = self.after(state, operators[len(operators) - 1 :])
+        return operators
+
+    def kernel(self, operators: list[int]) -> list[int]:
+        """What must hold for these steps to reach the goal, by their unconditional effects."""
+        needed: vector[cython.uchar]
+        needed.resize(self.literals)
+        literals: vector[cython.int] = self.goal
+        operator: cython.int
+        k: cython.int
+        for k in literals:
+            needed[k] = True
+        for operator in reversed(operators):
+            for k in range(self.effects.starts[operator], self.effects.starts[operator + 1]):
+                needed[self.effects.items[k]] = False
+            for k in range(self.conditions.starts[operator], self.conditions.starts[operator + 1]):
+                needed[self.conditions.items[k]] = True
+                literals.push_back(self.conditions.items[k])
+        return [k for k in literals if needed[k]]
+
     def is_true(self, state: bytes, literal: cython.int) -> bool:
         return bool(self.holds(state, literal))
 
@@ -185,7 +217,7 @@ class Space:
                 self.agenda.push_back(literal ^ 1)
 
     def _index_axioms(self) -> None:
-        """Number the axioms from 0, and give one without conditions the literal that always holds."""
+        """Number the axioms from 0, and give any without conditions a literal that always holds."""
         bodies: Table = Table()
         unit: cython.int
         k: cython.int

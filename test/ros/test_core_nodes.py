@@ -106,7 +106,7 @@ def test_a_step_that_was_held_up_on_its_way_moves_nothing(system, hands):
     goal = ExecuteStep.Goal(action="pickup", args=["a", "left"], attempt="old", epoch="old")
     ending, result = ask(system, ExecuteStep, "left/execute_step", goal)
     assert ending is Ending.FAILED
-    assert "epoch" in result.message
+    assert result.refused
     assert hands.all_did()
 
 

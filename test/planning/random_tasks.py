@@ -1,0 +1,175 @@
+"""Small random PDDL tasks that use the whole language, and a plain search to judge them by."""
+
+import itertools
+import random
+
+from strips_planner.model.errors import InvalidPlan
+from strips_planner.model.facts import Literal
+from strips_planner.model.state import State
+from strips_planner.model.transition import take
+from strips_planner.pddl.reader import parse_domain, parse_goal, parse_task
+
+PREDICATES = {"p": 0, "q": 1, "r": 1, "s": 2, "fixed": 1, "link": 2}
+FLUENT = ["p", "q", "r", "s"]
+OBJECTS = {"a": "big", "b": "small", "k": "small"}
+TYPES = ["thing", "thing", "big", "small", "(either big small)"]
+
+
+class Writer:
+    def __init__(self, seed, *, durative=False, rich=True):
+        self.rng = random.Random(seed)
+        self.durative, self.rich = durative, rich
+        self.derived = rich and self.rng.random() < 0.5
+
+    def atom(self, terms, names):
+        name = self.rng.choice(names)
+        args = self.rng.choices(terms, k=PREDICATES.get(name, 1))
+        return f"({' '.join([name, *args])})"
+
+    def condition(self, terms, depth, usable=None, negatable=None):
+        rng = self.rng
+        every = [*PREDICATES, *FLUENT, *(["d", "e"] if self.derived else [])]
+        usable, negatable = usable or every, negatable or every
+        kinds = ["atom"] * 4 + ["not", "not", "=", "<"] + ["and", "or", "imply", "quantify"] * depth
+        kind = rng.choice(kinds) if self.rich else "atom"
+        if kind in ("and", "or"):
+            parts = [self.condition(terms, depth - 1, usable, negatable) for _ in range(2)]
+            return f"({kind} {' '.join(parts)})"
+        if kind == "imply":
+            premise = self.condition(terms, depth - 1, negatable, negatable)
+            return f"(imply {premise} {self.condition(terms, depth - 1, usable, negatable)})"
+        if kind == "quantify":
+            name = rng.choice(["?u", "?v", "?x"])
+            body = self.condition([*terms, name, name], depth - 1, usable, negatable)
+            return f"({rng.choice(['exists', 'forall'])} ({name} - {rng.choice(TYPES)}) {body})"
+        one, other = rng.choices(terms, k=2)
+        return {
+            "atom": self.atom(terms, usable),
+            "not": f"(not {self.atom(terms, negatable)})",
+            "=": rng.choice(["(= {} {})", "(not (= {} {}))"]).format(one, other),
+            "<": f"(<= (size {one}) (+ 1 (size {other})))",
+        }[kind]
+
+    def effect(self, terms, depth):
+        kind = self.rng.choice(["add", "add", "delete", "delete"] + ["when", "forall"] * depth)
+        if kind == "when":
+            return f"(when {self.condition(terms, 1)} {self.effect(terms, 0)})"
+        if kind == "forall":
+            inner = [*terms, "?w", "?w"]
+            body = f"(when {self.condition(inner, 0)} {self.effect(inner, 0)})"
+            return f"(forall (?w - {self.rng.choice(TYPES)}) {body})"
+        atom = self.atom(terms, FLUENT)
+        return atom if kind == "add" else f"(not {atom})"
+
+    def action(self, number):
+        rng = self.rng
+        names = ["?x", "?y"][: rng.randint(0, 2)]
+        terms = [*names, *names, "k"]
+        head = f"act{number} :parameters ({' '.join(f'{n} - {rng.choice(TYPES)}' for n in names)})"
+        needs = [self.condition(terms, 2) for _ in range(rng.randint(1, 2))]
+        effects = [self.effect(terms, int(self.rich)) for _ in range(rng.randint(2, 4))]
+        if not self.durative:
+            effects.append(f"(increase (total-cost) (size {rng.choice(terms)}))")
+            return f"(:action {head} :precondition (and {' '.join(needs)}) :effect (and {' '.join(effects)}))"
+        times = ["at start", "at start", "over all", "at end"]
+        needs = " ".join(f"({rng.choice(times)} {each})" for each in needs)
+        effects = " ".join(f"(at {rng.choice(['start', 'end'])} {each})" for each in effects)
+        if self.rich and rng.random() < 0.2:
+            effects += (
+                f"(when (at start {self.condition(terms, 0)}) (at end {self.effect(terms, 0)}))"
+            )
+        return (
+            f"(:durative-action {head} :duration (= ?duration (size {rng.choice(terms)}))"
+            f" :condition (and {needs}) :effect (and {effects}))"
+        )
+
+    def domain(self):
+        signatures = {**PREDICATES, "d": 1, "e": 1}.items()
+        predicates = " ".join(f"({n} {' '.join(['?x', '?y'][:k])})" for n, k in signatures)
+        basic, terms = list(PREDICATES), ["?x", "?x", "k"]
+        rules = self.derived * (
+            f"(:derived (d ?x - thing) {self.condition(terms, 2, [*basic, 'd', 'd'], basic)})"
+            f"(:derived (e ?x - thing) {self.condition(terms, 2, [*basic, 'd', 'e'], [*basic, 'd'])})"
+        )
+        return f"""(define (domain random)
+          (:requirements :adl :derived-predicates :fluents :durative-actions :action-costs)
+          (:types big small - thing) (:constants k - small) (:predicates {predicates})
+          (:functions (size ?x - thing) (total-cost))
+          {rules} {" ".join(self.action(number) for number in range(self.rng.randint(3, 5)))})"""
+
+    def task(self):
+        """The texts of a domain and a problem, and whether steps in sequence can solve it.
+
+        Most goals describe the state that is furthest away, so that plans are not all trivial.
+        """
+        rng, domain = self.rng, self.domain()
+        facts = [
+            f"({' '.join([name, *args])})"
+            for name, arity in PREDICATES.items()
+            for args in itertools.product(OBJECTS, repeat=arity)
+            if rng.random() < (0.45 if name in FLUENT else 0.7)
+        ]
+        facts += [f"(= (size {name}) {rng.randint(1, 4)})" for name in OBJECTS]
+        metric = rng.choice(["", "" if self.durative else "(:metric minimize (total-cost))"])
+
+        def problem(goals):
+            return f"""(define (problem random) (:domain random) (:objects a - big b - small)
+              (:init (= (total-cost) 0) {" ".join(facts)})
+              (:goal (and {" ".join(goals)})) {metric})"""
+
+        task = parse_task(parse_domain(domain), problem([]))
+        states = reachable_states(task)
+        if states is None:
+            return self.task()
+        far = states[-1]
+        changing = [*FLUENT, *(["d", "e"] if self.derived else [])]
+        goals = [self.condition(list(OBJECTS), 1, changing, changing) for _ in range(2)]
+        if rng.random() < 0.7:
+            goals = [g for g in goals if far.holds(parse_goal(g, task.domain, task.objects))]
+        changed = sorted(far.fluents ^ states[0].fluents)
+        goals += [str(Literal(fact, fact in far.fluents)) for fact in changed]
+        goal = parse_goal(f"(and {' '.join(goals)})", task.domain, task.objects)
+        return domain, problem(goals), any(state.holds(goal) for state in states)
+
+
+def reachable_states(task):
+    """Try every call in every state, with no grounding or heuristic. None if there are many."""
+    start = State.of(task)
+    calls = [
+        (action.name, *args)
+        for action in task.domain.actions.values()
+        for args in itertools.product(*(start.universe.members(p.types) for p in action.parameters))
+    ]
+    states, seen = [start], {start.fluents}
+    for state in states:
+        if len(states) > 150:
+            return None
+        for call in calls:
+            try:
+                after = take(state, call)[1]
+            except InvalidPlan:
+                continue
+            if after.fluents not in seen:
+                seen.add(after.fluents)
+                states.append(after)
+    return states
+
+
+def random_order(plan, rng):
+    """The plan's calls in one of the orders that it allows."""
+    waiting, calls = set(range(len(plan.steps))), []
+    while waiting:
+        blocked = {after for before, after in plan.orderings if before in waiting}
+        index = rng.choice(sorted(waiting - blocked))
+        waiting.remove(index)
+        calls.append(plan.steps[index].call)
+    return calls
+
+
+def random_times(plan, rng):
+    """Start times that respect the orderings, with delays that make other steps overlap."""
+    starts = []
+    for index in range(len(plan.steps)):
+        ends = [starts[a] + plan.steps[a].duration for a, b in plan.orderings if b == index]
+        starts.append(max(ends, default=0) + rng.uniform(0.01, 2))
+    return starts

@@ -1,0 +1,80 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from strips_planner.model.facts import Literal, show
+from strips_planner.model.formulas import all_of
+from strips_planner.pddl.reader import parse_domain, parse_task
+from strips_planner.planning.planner import Planner
+
+
+def levels(result):
+    return {level.criticality: [show(call) for call in level.steps] for level in result.levels}
+
+
+def test_given_criticalities_give_the_classical_levels(example_task):
+    given = {"on": 3, "ontable": 2, "clear": 2, "holding": 2, "handempty": 1}
+    whole = ["(unstack c a)", "(stack c b)", "(pickup a)", "(stack a c)"]
+    result = Planner(given).plan(example_task("blocks", "easy"))
+    assert levels(result) == {3: ["(stack c b)", "(stack a c)"], 2: whole, 1: whole}
+
+
+def test_derived_criticalities_and_goal_orderings_solve_the_sussman_anomaly(example_task):
+    result = Planner().plan(example_task("blocks", "sussman"), improve=0)
+    assert result.strategy == "abstrips"
+    assert levels(result)[2] == ["(stack b c)", "(stack a b)"]
+    assert len(levels(result)[1]) == 6
+
+
+@pytest.mark.parametrize("durative", [False, True])
+@pytest.mark.parametrize("blocks", [5, 8, 12, 20, 30, 50])
+def test_the_hierarchy_solves_the_two_arm_problems(generators, blocks, durative):
+    problems = generators("two_arm_problems")
+    domain = parse_domain(problems.domain_pddl(durative=durative))
+    for seed in (1, 2, 3):
+        text = problems.problem_pddl(problems.make_instance(blocks, seed), durative=durative)
+        result = Planner().plan(parse_task(domain, text), improve=0)
+        assert result.strategy == "abstrips"
+        assert len(result.plan.steps) <= 4 * blocks
+
+
+def test_a_tower_is_not_built_on_a_block_that_is_needed_later(generators):
+    problems = generators("two_arm_problems")
+    domain = parse_domain(problems.domain_pddl(durative=False))
+    for seed in range(30):
+        task = parse_task(
+            domain, problems.problem_pddl(problems.make_instance(15, seed), durative=False)
+        )
+        ons = [part for part in task.goal.parts if part.fact[0] == "on"]
+        partial = replace(task, goal=all_of(random.Random(seed).sample(ons, 8)))
+        assert Planner().plan(partial, improve=0).strategy == "abstrips", seed
+
+
+def test_the_top_level_leaves_open_where_a_tower_will_stand(examples):
+    domain = parse_domain((examples.parent / "cell.pddl").read_text())
+    task = parse_task(
+        domain,
+        """(define (problem p) (:objects a b c - block west middle east - zone left right - arm)
+        (:init (reaches left west) (reaches left middle) (reaches right middle) (reaches right east)
+          (handempty left) (handempty right) (in a west) (in b east) (in c middle)
+          (ontable a) (ontable b) (ontable c) (clear a) (clear b) (clear c))
+        (:goal (and (on a b) (on b c) (in c middle))))""",
+    )
+    result = Planner().plan(task)
+    assert (result.strategy, len(result.plan.steps)) == ("abstrips", 4)
+
+
+def test_when_refinement_fails_flat_search_takes_over_and_says_so(task_of):
+    task = task_of(
+        """(:predicates (p) (q) (key))
+        (:action one :effect (and (p) (not (q)) (key)))
+        (:action two :precondition (key) :effect (and (q) (not (p)) (not (key))))
+        (:action both :precondition (and (q) (not (key))) :effect (p))""",
+        "(:goal (and (p) (q)))",
+    )
+    result = Planner({"p": 2, "q": 1, "key": 1}).plan(task)
+    assert (result.strategy, result.levels) == ("search", ())
+    assert result.message.startswith("flat search took over")
+    assert [step.call for step in result.plan.steps] == [("one",), ("two",), ("both",)]
+    assert {link.literal for link in result.plan.links} >= {Literal(("p",)), Literal(("q",))}
