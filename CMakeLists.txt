@@ -28,7 +28,8 @@ install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN "*.pyc
 # The search is optimised whatever the build type: colcon's default has no optimisation at all.
 file(STRINGS compiled_modules.txt compiled_modules)
 file(GLOB_RECURSE declarations CONFIGURE_DEPENDS ${PROJECT_NAME}/*.pxd)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS compiled_modules.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  compiled_modules.txt ${PROJECT_NAME}/ros/process.py)
 foreach(source IN LISTS compiled_modules)
   cmake_path(GET source STEM module)
   cmake_path(GET source PARENT_PATH folder)
@@ -52,8 +53,9 @@ function(install_executable name module arguments)
 endfunction()
 
 install_executable(strips-planner strips_planner.cli.main "")
-foreach(node arm execution_monitor mujoco_simulator perception planner reservations
-    symbolic_simulator world_model)
+file(STRINGS ${PROJECT_NAME}/ros/process.py nodes REGEX "^    \"[a-z_]+\": \"[A-Za-z]+Node\",$")
+list(TRANSFORM nodes REPLACE "^    \"([a-z_]+).*" "\\1")
+foreach(node IN LISTS nodes)
   install_executable(${node} strips_planner.ros.process "'${node}'")
 endforeach()
 

@@ -15,16 +15,21 @@ if TYPE_CHECKING:
     from strips_planner.ros.managed import Managed
 
 NODES = {
+    "adapter": "AdapterNode",
     "arm": "ArmNode",
+    "camera": "CameraNode",
     "execution_monitor": "MonitorNode",
+    "gazebo_simulator": "GazeboNode",
+    "markers": "MarkersNode",
     "mujoco_simulator": "MujocoNode",
     "perception": "PerceptionNode",
     "planner": "PlannerNode",
     "reservations": "ReservationsNode",
+    "sensors": "SensorsNode",
     "symbolic_simulator": "SymbolicNode",
     "world_model": "WorldModelNode",
 }
-"""Each executable, which is also a module here, and the class of its node."""
+"""Each executable, which is also a module here, and the class of its node. CMake reads this."""
 
 PARENT = "STRIPS_PLANNER_PARENT"
 """An environment variable with a process id. The node ends when that is no longer its parent."""
