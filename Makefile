@@ -18,7 +18,7 @@ else
 endif
 WITH_ROS := $(X86) scripts/with-package $(ROS_VENV)
 
-.PHONY: demo test test-core test-ros lint latency clean
+.PHONY: demo test test-core test-ros lint latency bench bench-makespan clean
 
 ifneq ($(NATIVE_ROS),)
 demo: $(ROS_VENV)/.ready
@@ -48,6 +48,12 @@ lint: .venv/.ready
 latency: $(ROS_VENV)/.ready
 	@$(WITH_ROS) scripts/loopback python benchmarks/latency.py $(ARGS)
 
+bench: .venv/.bench
+	@.venv/bin/python benchmarks/speed.py $(ARGS)
+
+bench-makespan: .venv/.bench
+	@.venv/bin/python benchmarks/makespan.py $(ARGS)
+
 clean:
 	rm -rf .venv .venv-tools .venv-ros .venv-sourced build *.egg-info strips_planner/*/*.so
 
@@ -59,6 +65,10 @@ $(UV):
 .venv/.ready: pyproject.toml setup.py $(COMPILED) | $(UV)
 	$(UV) venv -q --allow-existing --python $(PYTHON) .venv
 	$(UV) pip install -q --python .venv --reinstall-package strips_planner -e '.[sim,test,lint]'
+	touch $@
+
+.venv/.bench: .venv/.ready
+	$(UV) pip install -q --python .venv -r pyproject.toml --extra bench
 	touch $@
 
 .venv-ros/.ready: pyproject.toml scripts/ros-wheels | $(UV)

@@ -1,30 +1,27 @@
 """The demo cell: two arms and some blocks, waiting for a goal on `achieve_goal`."""
 
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument
 
+from strips_planner.model.errors import InputError
 from strips_planner.ros import graph, launching
+from strips_planner.ros.launching import argument
 
-_NUMBERS = {
-    "blocks": ("5", "How many blocks there are, in MuJoCo."),
-    "seed": ("0", "Seeds the start, the noise and the disturbances, in MuJoCo."),
-    "disturb": ("0", "How often someone interferes with the tower, in MuJoCo."),
-}
+_MUJOCO_ONLY = {"disturb": "0", "perception": "poses", "viewer": "false"}
 
 
 def generate_launch_description():
     return LaunchDescription(
         [
-            DeclareLaunchArgument(
-                "sim",
-                default_value="mujoco",
-                choices=["mujoco", "symbolic"],
-                description="The simulator.",
-            ),
-            *[
-                DeclareLaunchArgument(name, default_value=default, description=description)
-                for name, (default, description) in _NUMBERS.items()
-            ],
+            argument("sim", "mujoco", "The simulator.", "gazebo", "symbolic"),
+            argument("cell", graph.DEMO_CELL, "The cell file."),
+            argument("blocks", "5", "How many of the cell's blocks there are. 0 means all."),
+            argument("seed", "0", "Seeds the start, the noise and the disturbances."),
+            argument("disturb", "0", "How often someone interferes with the tower, in MuJoCo."),
+            argument("perception", "poses", "What the blocks are seen by, in MuJoCo.", "camera"),
+            argument("viewer", "false", "Open MuJoCo's window.", "true"),
+            argument("gui", "true", "Open Gazebo's window.", "false"),
+            launching.RVIZ,
+            launching.REPORT,
             launching.NAMESPACE,
             launching.nodes(_describe, own_clock=True, additional_env=graph.LOCALHOST),
         ]
@@ -32,6 +29,17 @@ def generate_launch_description():
 
 
 def _describe(arguments):
-    if arguments["sim"] == "symbolic":
-        return graph.symbolic_demo()
-    return graph.mujoco_demo(**{name: int(arguments[name]) for name in _NUMBERS})
+    sim, report = arguments["sim"], arguments.path("report")
+    for name, default in _MUJOCO_ONLY.items():
+        if sim != "mujoco" and arguments[name] != default:
+            raise InputError(f"{name}:={arguments[name]} needs sim:=mujoco")
+    shared = {"cell": arguments.path("cell"), "rviz": arguments.flag("rviz"), "report": report}
+    if sim == "symbolic":
+        if shared["rviz"] or shared["cell"] != graph.DEMO_CELL:
+            raise InputError("'cell' and 'rviz' need sim:=mujoco or sim:=gazebo")
+        return graph.symbolic_demo(report=report)
+    blocks, seed, disturb = map(arguments.whole, ("blocks", "seed", "disturb"))
+    if sim == "gazebo":
+        return graph.gazebo_demo(blocks, seed, gui=arguments.flag("gui"), **shared)
+    camera, viewer = arguments["perception"] == "camera", arguments.flag("viewer")
+    return graph.mujoco_demo(blocks, seed, disturb, camera=camera, viewer=viewer, **shared)

@@ -1,33 +1,19 @@
 """The core nodes, for your own domain and robot: world_model, planner and execution_monitor."""
 
-from os.path import expanduser
-
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument
 
 from strips_planner.ros import graph, launching
+from strips_planner.ros.launching import argument
 
 
 def generate_launch_description():
     return LaunchDescription(
         [
-            DeclareLaunchArgument("domain", description="The PDDL domain file."),
-            DeclareLaunchArgument(
-                "config",
-                default_value="",
-                description="A YAML file with the performers and other settings.",
-            ),
-            DeclareLaunchArgument(
-                "problem",
-                default_value="",
-                description="A PDDL problem file with the objects and facts to start from.",
-            ),
-            DeclareLaunchArgument(
-                "use_sim_time",
-                default_value="false",
-                choices=["true", "false"],
-                description="Follow /clock.",
-            ),
+            argument("domain", None, "The PDDL domain file."),
+            argument("config", "", "A YAML file with the performers and other settings."),
+            argument("problem", "", "A PDDL problem with the objects and facts to start from."),
+            launching.SIM_TIME,
+            launching.REPORT,
             launching.NAMESPACE,
             launching.nodes(_describe),
         ]
@@ -35,6 +21,5 @@ def generate_launch_description():
 
 
 def _describe(arguments):
-    paths = [arguments[name] for name in ("domain", "config", "problem")]
-    files = map(expanduser, paths)  # a shell leaves the ~ in domain:=~/domain.pddl
-    return graph.core(*files, use_sim_time=arguments["use_sim_time"] == "true")
+    domain, config, problem, report = map(arguments.path, ("domain", "config", "problem", "report"))
+    return graph.core(domain, config, problem, arguments.flag("use_sim_time"), report=report)

@@ -52,6 +52,10 @@ class Robot:
         if len(self.home) != len(self.joints):
             raise InputError(f"'home' needs a position for each of {len(self.joints)} joints")
 
+    @property
+    def driven(self) -> tuple[str, ...]:
+        return *self.joints, self.gripper.joint
+
 
 @dataclass(frozen=True)
 class Mount:
@@ -59,6 +63,8 @@ class Mount:
     base: tuple[float, float, float]
     reaches: tuple[Name, ...]
     yaw: float = 0.0
+    joint_names: tuple[str, ...] = ()
+    """What its drivers call the robot's joints and then the gripper's, if not `ARM_JOINT`."""
 
 
 @dataclass(frozen=True)
@@ -134,12 +140,20 @@ class Cell:
         for (first, zone), (second, other) in itertools.combinations(self.zones.items(), 2):
             if zone.overlaps(other):
                 raise InputError(f"the zones '{first}' and '{second}' overlap")
+        self._check_arms()
+
+    def _check_arms(self) -> None:
         for arm, mount in self.arms.items():
             require_known("robot", mount.robot, self.robots)
             for name in mount.reaches:
                 require_known("zone", name, self.zones)
             if self.robot(arm).gripper.span <= self.block_size:
                 raise InputError(f"the gripper of '{arm}' does not open wider than a block")
+            if len(mount.joint_names) not in (0, count := len(self.robot(arm).driven)):
+                raise InputError(f"'joint_names' of '{arm}' needs {count}, with the gripper's last")
+        names = Counter(self.joint(arm, j) for arm in self.arms for j in self.robot(arm).driven)
+        if twice := [name for name, count in names.items() if count > 1]:
+            raise InputError(f"'{twice[0]}' names two joints")
 
     @property
     def objects(self) -> dict[str, str]:
@@ -161,12 +175,16 @@ class Cell:
     def robot(self, arm: str) -> Robot:
         return self.robots[self.mount(arm).robot]
 
+    def joint(self, arm: str, name: str) -> str:
+        """What joint states and controllers call a joint of the arm's URDF."""
+        given = dict(zip(self.robot(arm).driven, self.mount(arm).joint_names, strict=False))
+        return given.get(name, f"{arm}_{name}")
+
     def joints(self, arm: str) -> list[str]:
-        """The arm's joints as joint states and controllers name them."""
-        return [f"{arm}_{joint}" for joint in self.robot(arm).joints]
+        return [self.joint(arm, name) for name in self.robot(arm).joints]
 
     def gripper_joint(self, arm: str) -> str:
-        return f"{arm}_{self.robot(arm).gripper.joint}"
+        return self.joint(arm, self.robot(arm).gripper.joint)
 
     def gap(self, arm: str, positions: Mapping[str, float]) -> float | None:
         """The distance between the arm's fingers, if these joint positions tell it."""

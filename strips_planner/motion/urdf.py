@@ -39,7 +39,7 @@ def read_limits(robot: Robot) -> dict[str, Limit]:
     """The limits of the arm's joints and of the gripper's."""
     joints = {joint.get("name", ""): joint for joint in _read(robot).findall("joint")}
     limits = {}
-    for name in (*robot.joints, robot.gripper.joint):
+    for name in robot.driven:
         require_known("joint", name, joints)
         given = joints[name].find("limit")
         values = [0.0 if given is None else float(given.get(k, 0)) for k in ("velocity", "effort")]
@@ -50,10 +50,16 @@ def read_limits(robot: Robot) -> dict[str, Limit]:
 
 
 def attach_arm(world: mujoco.MjSpec, cell: Cell, arm: str) -> mujoco.MjsBody:
-    """Put an arm's collision model on its base pose. Its parts' names start with `<arm>_`."""
-    mount = cell.mount(arm)
+    """Put an arm's collision model on its base pose. Its links' names start with `<arm>_`."""
+    mount, robot = cell.mount(arm), cell.robot(arm)
     frame = world.worldbody.add_frame(pos=mount.base, quat=yaw_quaternion(mount.yaw))
-    return frame.attach_body(_load(cell.robot(arm)).worldbody.first_body(), f"{arm}_", "")
+    root = frame.attach_body(_load(robot).worldbody.first_body(), f"{arm}_", "")
+    names = {f"{arm}_{name}": cell.joint(arm, name) for name in robot.driven}
+    for joint in root.find_all("joint"):
+        joint.name = names.get(joint.name, joint.name)
+    for tie in world.equalities:
+        tie.name2 = names.get(tie.name2, tie.name2)
+    return root
 
 
 def follow_mimics(model: mujoco.MjModel, data: mujoco.MjData) -> None:

@@ -23,6 +23,11 @@ LOCALHOST = {
 }
 """The environment in which a demo cannot reach a robot that happens to be on the network."""
 
+DEMO_CELL = str(CONFIG / "cell.yaml")
+
+_SETTINGS = str(CONFIG / "nodes.yaml")
+_LOCKSTEP = {"lockstep": True}
+
 
 class NodeSpec(NamedTuple):
     executable: str
@@ -31,36 +36,90 @@ class NodeSpec(NamedTuple):
 
 
 def core(
-    domain: str, config: str = "", problem: str = "", use_sim_time: bool = False, **monitor: bool
+    domain: str,
+    config: str = "",
+    problem: str = "",
+    use_sim_time: bool = False,
+    **monitor: bool | str,
 ) -> list[NodeSpec]:
+    """`monitor` has further parameters of the monitor. One that is empty or false is left out."""
     shared: Parameters = {"domain": domain, "use_sim_time": use_sim_time}
+    watching = {**shared, "config": config, **_given(monitor)}
     return [
         NodeSpec("world_model", "world_model", {**shared, "problem": problem}),
         NodeSpec("planner", "planner", {"domain": domain, "config": config}),
-        NodeSpec("execution_monitor", "execution_monitor", {**shared, "config": config, **monitor}),
+        NodeSpec("execution_monitor", "execution_monitor", watching),
     ]
 
 
-def mujoco_demo(blocks: int, seed: int, disturb: int, serial: bool = False) -> list[NodeSpec]:
-    path = CONFIG / "cell.yaml"
-    cell = read_cell(path).with_blocks(blocks)
-    shared: Parameters = {"cell": str(path), "blocks": blocks}
-    arm = {**shared, "use_sim_time": True, "lockstep": True}
+def arms(
+    cell: str,
+    arm: Parameters,
+    blocks: int = 0,
+    config: str = "",
+    use_sim_time: bool = False,
+    rviz: bool = False,
+    **monitor: bool | str,
+) -> list[NodeSpec]:
+    """A cell's nodes, whatever is behind its joints. `arm` has the parameters that say what is."""
+    layout = read_cell(cell)
+    shared: Parameters = {"cell": cell, "blocks": blocks}
+    timed = {**shared, "use_sim_time": use_sim_time}
     return [
-        NodeSpec("mujoco_simulator", "simulator", {**shared, "seed": seed, "disturb": disturb}),
-        *[NodeSpec("arm", name, arm) for name in cell.arms],
+        *[NodeSpec("arm", name, {**timed, **arm}) for name in layout.arms],
         NodeSpec("perception", "perception", shared),
         NodeSpec("reservations", "reservations", shared),
-        *core(str(cell.domain), str(CONFIG / "nodes.yaml"), use_sim_time=True, serial=serial),
+        *[NodeSpec("markers", "markers", timed)] * rviz,
+        *core(str(layout.domain), config, "", use_sim_time, cell=cell, **monitor),
     ]
 
 
-def symbolic_demo(serial: bool = False) -> list[NodeSpec]:
-    domain, config = str(CONFIG / "cell.pddl"), str(CONFIG / "nodes.yaml")
+def mujoco_demo(
+    blocks: int,
+    seed: int,
+    disturb: int,
+    serial: bool = False,
+    *,
+    cell: str = DEMO_CELL,
+    camera: bool = False,
+    viewer: bool = False,
+    rviz: bool = False,
+    report: str = "",
+) -> list[NodeSpec]:
+    shared: Parameters = {"cell": cell, "blocks": blocks}
+    script = {"seed": seed, "disturb": disturb, **_given({"camera": camera, "viewer": viewer})}
+    return [
+        NodeSpec("mujoco_simulator", "simulator", {**shared, **script}),
+        *[NodeSpec("camera", "camera", shared)] * camera,
+        *arms(cell, _LOCKSTEP, blocks, _SETTINGS, True, rviz, serial=serial, report=report),
+    ]
+
+
+def gazebo_demo(
+    blocks: int,
+    seed: int,
+    *,
+    cell: str = DEMO_CELL,
+    gui: bool = False,
+    rviz: bool = False,
+    report: str = "",
+) -> list[NodeSpec]:
+    world: Parameters = {"cell": cell, "blocks": blocks, "seed": seed, "gui": gui}
+    return [
+        NodeSpec("gazebo_simulator", "simulator", world),
+        *arms(cell, _LOCKSTEP, blocks, _SETTINGS, True, rviz, report=report),
+    ]
+
+
+def symbolic_demo(serial: bool = False, report: str = "") -> list[NodeSpec]:
     return [
         NodeSpec("symbolic_simulator", "simulator", {"scenario": str(CONFIG / "symbolic.yaml")}),
-        *core(domain, config, use_sim_time=True, serial=serial),
+        *core(str(CONFIG / "cell.pddl"), _SETTINGS, "", True, serial=serial, report=report),
     ]
+
+
+def _given(parameters: Parameters) -> Parameters:
+    return {name: value for name, value in parameters.items() if value}
 
 
 def command(spec: NodeSpec) -> list[str]:

@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from strips_planner.execution.events import Event, Kind
-from strips_planner.execution.settings import MonitorSettings, Performer
+from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.errors import InputError
-from strips_planner.model.settings import Name
 from strips_planner.model.task import Task
 from strips_planner.model.world import Heartbeat, StepCommand, StepOutcome
 from strips_planner.motion.arm import Arm, Output
@@ -14,6 +13,7 @@ from strips_planner.motion.commands import Outcome
 from strips_planner.motion.reservations import Release, Request, Reservations
 from strips_planner.pddl.reader import parse_goal, read_domain
 from strips_planner.perception.tracker import SENSED, Tracker
+from strips_planner.sim.cell_settings import with_cell
 from strips_planner.sim.rig import Simulator
 from strips_planner.sim.robot import Report
 from strips_planner.sim.scenario import Scenario
@@ -27,8 +27,7 @@ def cell_task(cell: Cell, goal: str) -> Task:
 
 
 def monitor_settings(cell: Cell, serial: bool = False) -> MonitorSettings:
-    performers = tuple(Performer(arm, argument=arm) for arm in cell.arms)
-    return MonitorSettings(performers, tuple(map(Name, sorted(SENSED))), serial=serial)
+    return with_cell(MonitorSettings(serial=serial), cell)
 
 
 class CellRobot:
