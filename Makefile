@@ -18,7 +18,17 @@ else
 endif
 WITH_ROS := $(X86) scripts/with-package $(ROS_VENV)
 
-.PHONY: demo test test-core test-ros lint latency bench bench-makespan clean
+# Gazebo comes with a sourced ROS, else from conda-forge, with ROS wheels for its own Python.
+ifeq ($(ROS_VENV)-$(shell $(PYTHON) -c 'import gz.transport13' 2>/dev/null && command -v gz >/dev/null && echo gz),.venv-sourced-gz)
+  GAZEBO_VENV := $(ROS_VENV)
+  WITH_GAZEBO := $(WITH_ROS)
+else
+  GAZEBO_VENV := .venv-gazebo/ros
+  UNSOURCED := env -u PYTHONPATH -u LD_LIBRARY_PATH -u GZ_CONFIG_PATH scripts/x86
+  WITH_GAZEBO := $(UNSOURCED) scripts/with-package $(GAZEBO_VENV)
+endif
+
+.PHONY: demo test test-core test-ros test-gazebo lint latency bench bench-makespan clean
 
 ifneq ($(NATIVE_ROS),)
 demo: $(ROS_VENV)/.ready
@@ -39,6 +49,9 @@ test-core: .venv/.ready
 test-ros: $(ROS_VENV)/.ready
 	$(WITH_ROS) scripts/loopback python -P -m pytest test/ros $(ARGS)
 
+test-gazebo: $(GAZEBO_VENV)/.ready
+	$(WITH_GAZEBO) scripts/loopback python -P -m pytest test/ros/gazebo_cell.py $(ARGS)
+
 lint: .venv/.ready
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
@@ -55,7 +68,7 @@ bench-makespan: .venv/.bench
 	@.venv/bin/python benchmarks/makespan.py $(ARGS)
 
 clean:
-	rm -rf .venv .venv-tools .venv-ros .venv-sourced build *.egg-info strips_planner/*/*.so
+	rm -rf .venv .venv-tools .venv-ros .venv-sourced .venv-gazebo build *.egg-info strips_planner/*/*.so
 
 # These two always run natively: under emulation uv crashes, and Cython takes minutes.
 $(UV):
@@ -74,6 +87,11 @@ $(UV):
 .venv-ros/.ready: pyproject.toml scripts/ros-wheels | $(UV)
 	$(X86) scripts/ros-wheels .venv-ros
 	$(X86) $(UV) pip install -q --python .venv-ros -r pyproject.toml --extra sim --extra test
+	touch $@
+
+.venv-gazebo/ros/.ready: pyproject.toml scripts/conda-gazebo scripts/ros-wheels | $(UV)
+	$(UNSOURCED) scripts/conda-gazebo .venv-gazebo
+	$(UNSOURCED) $(UV) pip install -q --python $(@D) -r pyproject.toml --extra sim --extra test
 	touch $@
 
 # pip, unlike uv, keeps the NumPy and pytest that the sourced ROS was built for.

@@ -27,6 +27,10 @@ zones:
   shared: {center: [0, 0], size: [0.2, 1.02]}
   right_zone: {center: [0.55, -0.44], size: [0.68, 0.2]}
 
+cameras:                    # for perception:=camera
+  front: {position: [0.45, -1.25, 1.05], target: [0.25, -0.1, 0.05]}
+  back: {position: [-0.45, 1.25, 1.05], target: [-0.25, 0.1, 0.05]}
+
 block_size: 0.04
 blocks:
   a: {color: [0.85, 0.15, 0.15]}

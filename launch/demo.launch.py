@@ -6,7 +6,9 @@ from strips_planner.model.errors import InputError
 from strips_planner.ros import graph, launching
 from strips_planner.ros.launching import argument
 
-_MUJOCO_ONLY = {"disturb": "0", "perception": "poses", "viewer": "false"}
+_IN_MUJOCO = {"perception": "poses", "viewer": "false"}
+_IN_PHYSICS = {"cell": graph.DEMO_CELL, "disturb": "0", "rviz": "false"}
+_UNCHANGEABLE = {"mujoco": {}, "gazebo": _IN_MUJOCO, "symbolic": _IN_MUJOCO | _IN_PHYSICS}
 
 
 def generate_launch_description():
@@ -16,7 +18,7 @@ def generate_launch_description():
             argument("cell", graph.DEMO_CELL, "The cell file."),
             argument("blocks", "5", "How many of the cell's blocks there are. 0 means all."),
             argument("seed", "0", "Seeds the start, the noise and the disturbances."),
-            argument("disturb", "0", "How often someone interferes with the tower, in MuJoCo."),
+            argument("disturb", "0", "How often someone interferes with the tower."),
             argument("perception", "poses", "What the blocks are seen by, in MuJoCo.", "camera"),
             argument("viewer", "false", "Open MuJoCo's window.", "true"),
             argument("gui", "true", "Open Gazebo's window.", "false"),
@@ -30,16 +32,14 @@ def generate_launch_description():
 
 def _describe(arguments):
     sim, report = arguments["sim"], arguments.path("report")
-    for name, default in _MUJOCO_ONLY.items():
-        if sim != "mujoco" and arguments[name] != default:
-            raise InputError(f"{name}:={arguments[name]} needs sim:=mujoco")
+    for name, default in _UNCHANGEABLE[sim].items():
+        if arguments[name] != default:
+            raise InputError(f"{name}:={arguments[name]} does not work with sim:={sim}")
     shared = {"cell": arguments.path("cell"), "rviz": arguments.flag("rviz"), "report": report}
     if sim == "symbolic":
-        if shared["rviz"] or shared["cell"] != graph.DEMO_CELL:
-            raise InputError("'cell' and 'rviz' need sim:=mujoco or sim:=gazebo")
         return graph.symbolic_demo(report=report)
     blocks, seed, disturb = map(arguments.whole, ("blocks", "seed", "disturb"))
     if sim == "gazebo":
-        return graph.gazebo_demo(blocks, seed, gui=arguments.flag("gui"), **shared)
+        return graph.gazebo_demo(blocks, seed, disturb, gui=arguments.flag("gui"), **shared)
     camera, viewer = arguments["perception"] == "camera", arguments.flag("viewer")
     return graph.mujoco_demo(blocks, seed, disturb, camera=camera, viewer=viewer, **shared)

@@ -10,13 +10,16 @@ from strips_planner.model.settings import Name
 from strips_planner.model.world import Ending
 from strips_planner.motion.cell import Cell, Pose, Zone
 from strips_planner.motion.commands import Grip, Outcome, Trajectory
+from strips_planner.motion.controllers import Controllers
 from strips_planner.motion.reservations import Grant, Release, Request
 from strips_planner.motion.routes import NoRoute, Route
 from strips_planner.motion.skills import Routine, Skills, StepFailed
 
 Output = Trajectory | Grip | Request | Release | Outcome
 
-_STALE = 0.5  # seconds without joint states
+STALE = 0.5
+"""Seconds without joint states after which an arm stops."""
+
 _SETTLE = 3.0  # seconds that a stop waits for the fingers, and for an arm that was making way
 _TREMOR, _QUIET = 0.001, 0.15  # fingers are at rest when they move less than this in this time
 
@@ -27,10 +30,10 @@ class Arm:
     With no step the arm stands still, unless the step of another arm needs its space.
     """
 
-    def __init__(self, cell: Cell, name: str) -> None:
+    def __init__(self, cell: Cell, name: str, controllers: Controllers | None = None) -> None:
         self._cell, self._name = cell, name
         self._joints = cell.joints(name)
-        self._skills = Skills(cell, name)
+        self._skills = Skills(cell, name, controllers)
         self._driver = self._skills.driver
         self._routine = self._idle()
         self._outcomes: list[Outcome] = []
@@ -42,6 +45,21 @@ class Arm:
     @property
     def moving(self) -> bool:
         return self._driver.moving
+
+    @property
+    def measured(self) -> float:
+        """When the arm's joints were last measured."""
+        return self._driver.stamp
+
+    @property
+    def tool(self) -> Pose:
+        return self._driver.tool
+
+    @property
+    def progress(self) -> float:
+        """The share of the way to the end of the step, while it is running."""
+        driver = self._driver
+        return driver.passed / driver.route.lifted if driver.passed < driver.route.lifted else 0.0
 
     def feel(self, stamp: float, positions: Mapping[str, float]) -> None:
         """Take joint states. The arm's joints and the gripper's may come apart."""
@@ -68,10 +86,14 @@ class Arm:
         """Brake and stay there. The gripper is left alone, so a held block stays held."""
         self._abandon(Ending.CANCELED, "")
 
+    def fail(self, message: str) -> None:
+        """Brake as for a cancel, and fail the step."""
+        self._abandon(Ending.FAILED, message)
+
     def fault(self, message: str) -> None:
         """A controller has given up. The arm holds the position that it was last measured in."""
         self._driver.freeze()
-        self._abandon(Ending.FAILED, message)
+        self.fail(message)
 
     def tick(self, now: float) -> list[Output]:
         self._skills.now = now
@@ -90,7 +112,7 @@ class Arm:
 
     @property
     def _stale(self) -> bool:
-        return self._skills.now > self._driver.stamp + _STALE
+        return self._skills.now > self._driver.stamp + STALE
 
     @property
     def _unsettled(self) -> bool:

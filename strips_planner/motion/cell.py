@@ -6,7 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from strips_planner.model.errors import InputError, suggestion
@@ -29,7 +29,7 @@ class Gripper:
     effort: float
 
     def __post_init__(self) -> None:
-        _require_positive(span=self.span, effort=self.effort)
+        require_positive(span=self.span, effort=self.effort)
         if self.open == self.closed:
             raise InputError("'open' and 'closed' must differ")
 
@@ -44,9 +44,11 @@ class Robot:
     acceleration: float
     refuge: float
     speed: float = 0.25
+    attachments: tuple[str, ...] = ()
+    """Further URDFs, such as a gripper's, whose joints may name the links of `urdf`."""
 
     def __post_init__(self) -> None:
-        _require_positive(speed=self.speed, acceleration=self.acceleration, refuge=self.refuge)
+        require_positive(speed=self.speed, acceleration=self.acceleration, refuge=self.refuge)
         if self.speed > 1:
             raise InputError("'speed' is a share of the URDF's limits, so it is at most 1")
         if len(self.home) != len(self.joints):
@@ -75,7 +77,7 @@ class Zone:
     size: tuple[float, float]
 
     def __post_init__(self) -> None:
-        _require_positive(size=min(self.size))
+        require_positive(size=min(self.size))
 
     def contains(self, x: float, y: float, margin: float = 0.0) -> bool:
         return (
@@ -104,7 +106,15 @@ class Block:
     mass: float = 0.05
 
     def __post_init__(self) -> None:
-        _require_positive(mass=self.mass)
+        require_positive(mass=self.mass)
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A level RGB-D camera that looks at `target`. With no `position`, TF says where it is."""
+
+    position: tuple[float, float, float] | None = None
+    target: tuple[float, float, float] = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -125,9 +135,12 @@ class Cell:
     spacing: float
     blocks: Mapping[Name, Block]
     block_size: float
+    cameras: Mapping[Name, Camera] = field(default_factory=dict)
+    frame: str = "world"
+    """The cell's frame in TF."""
 
     def __post_init__(self) -> None:
-        _require_positive(spacing=self.spacing, block_size=self.block_size)
+        require_positive(spacing=self.spacing, block_size=self.block_size)
         if not (self.arms and self.zones and self.blocks):
             raise InputError("a cell needs at least one arm, one zone and one block")
         if self.spacing < 2 * self.block_size:
@@ -207,12 +220,16 @@ class Cell:
 
 
 def read_cell(path: FilePath) -> Cell:
-    """Read a cell file. A `urdf` that is not a `package://` URL is relative to it."""
+    """Read a cell file. A URDF that is not a `package://` URL is relative to it."""
+
+    def locate(url: str) -> str:
+        return url if "://" in url else str(Path(path).parent / Path(url).expanduser())
+
     cell = read_settings(path, Cell)
     robots = {
-        name: robot
-        if "://" in robot.urdf
-        else dataclasses.replace(robot, urdf=str(Path(path).parent / robot.urdf))
+        name: dataclasses.replace(
+            robot, urdf=locate(robot.urdf), attachments=tuple(map(locate, robot.attachments))
+        )
         for name, robot in cell.robots.items()
     }
     return dataclasses.replace(cell, robots=robots)
@@ -223,7 +240,7 @@ def require_known(kind: str, name: str, known: Collection[str]) -> None:
         raise InputError(f"unknown {kind} '{name}'{suggestion(name, known)}")
 
 
-def _require_positive(**values: float) -> None:
+def require_positive(**values: float) -> None:
     for name, value in values.items():
         if value <= 0:
             raise InputError(f"'{name}' must be above 0")

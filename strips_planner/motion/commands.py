@@ -36,6 +36,10 @@ class Trajectory:
         return q0 + t * (v0 + t * (square + t * cube)), v0 + t * (2 * square + 3 * t * cube)
 
 
+class Hold(Trajectory):
+    """Stay at the position that was last measured. A controller that can be canceled is."""
+
+
 @dataclass(frozen=True)
 class Grip:
     """A gripper action's goal: move the gripper's joint to `position`, or stall at `effort`."""

@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from strips_planner.motion.cell import Cell
-from strips_planner.motion.commands import Array, Trajectory
+from strips_planner.motion.cell import Cell, Pose
+from strips_planner.motion.commands import Array, Hold, Trajectory
+from strips_planner.motion.controllers import Controllers
 from strips_planner.motion.kinematics import Kinematics
 from strips_planner.motion.reservations import REFUSED, ROLL_CALL, Grant, Release, Request
 from strips_planner.motion.routes import Route
 from strips_planner.motion.timing import Timing
 
-_ARRIVED = 0.004  # radians from a waypoint, for any joint
-_ASTRAY = 0.15  # the same, from the nearest waypoint
+_ASTRAY = 0.15  # radians from the nearest waypoint, for any joint
+_GLANCE = 0.015  # the least seconds between two joint states, or noise would look like speed
 _STILL = 0.05  # radians a second
 _LATE = 1.0  # seconds behind its trajectory
 _HOLD = 0.1
@@ -22,9 +23,15 @@ _RESEND = 0.08  # the least time between two trajectories, as a grant grows
 class Driver:
     """Talks to the reservations and to the trajectory controller. Others set `wanted`."""
 
-    def __init__(self, cell: Cell, arm: str, kinematics: Kinematics) -> None:
+    def __init__(
+        self, cell: Cell, arm: str, kinematics: Kinematics, controllers: Controllers | None = None
+    ) -> None:
+        """With no `controllers`, the arm is simulated: at full speed, and commanded at once."""
         self._arm, self._kinematics = arm, kinematics
-        self._acceleration = cell.robot(arm).acceleration
+        self.speed = controllers.speed if controllers else 1.0
+        self._limits = kinematics.speeds * self.speed, cell.robot(arm).acceleration * self.speed
+        self._latency = controllers.latency if controllers else 0.0
+        self._arrived = (controllers or Controllers()).goal_tolerance
         self.configuration = np.array(cell.robot(arm).home)
         self.stamp = -math.inf
         self.still = False
@@ -41,11 +48,15 @@ class Driver:
         self.route, self.grant = route, grant
         self.passed = self.wanted = 0
         self._astray = False
-        self._timing = Timing(self._arm, route.path, self._kinematics.speeds, self._acceleration)
+        self._timing = Timing(self._arm, route.path, *self._limits, self._latency)
 
     @property
     def registered(self) -> bool:
         return self.grant.ticket != ROLL_CALL
+
+    @property
+    def tool(self) -> Pose:
+        return self._kinematics.pose(self.configuration)
 
     @property
     def moving(self) -> bool:
@@ -66,7 +77,7 @@ class Driver:
         return None
 
     def feel(self, stamp: float, configuration: Array) -> None:
-        if stamp <= self.stamp or not np.isfinite(configuration).all():
+        if stamp < self.stamp + _GLANCE or not np.isfinite(configuration).all():
             return
         moved = np.abs(configuration - self.configuration).max()
         self.still = moved < _STILL * (stamp - self.stamp)
@@ -74,7 +85,7 @@ class Driver:
         ahead = self.route.path[self.passed : self._timing.stop + 1]
         errors = np.abs(ahead - configuration).max(axis=1)
         self._astray = errors.min() > _ASTRAY
-        if errors[-1] < _ARRIVED and stamp >= self._timing.end:
+        if errors[-1] < self._arrived and stamp >= self._timing.end:
             self.passed = self._timing.stop
         elif not self._astray:
             self.passed += max(int(errors.argmin()) - 1, 0)
@@ -108,7 +119,7 @@ class Driver:
         here = np.array([self.configuration] * 2)
         if self._now < self._timing.end or self.trouble:
             times = np.array([0, _HOLD])
-            self._outbox.append(Trajectory(self._arm, self._now, times, here, 0 * here))
+            self._outbox.append(Hold(self._arm, self._now, times, here, 0 * here))
         self._adopt(Route(here[:1]), Grant(self._arm, ROLL_CALL, 0))
 
     def tick(self, now: float) -> list[Trajectory | Request | Release]:
@@ -118,7 +129,11 @@ class Driver:
         if stop < self._timing.stop:
             self.wanted = stop = max(stop, self._timing.earliest_stop(now))
         due = stop == self.wanted or now >= self._sent_at + _RESEND
-        if stop != self._timing.stop and due and not self.proposals:
+        if (
+            stop != self._timing.stop
+            and due
+            and not (self.proposals or self._timing.committed(now))
+        ):
             messages.append(self._timing.run_to(stop, now))
             self._sent_at = now
         release = Release(self._arm, self.grant.ticket, self.passed, self.wanted, self.yielding)

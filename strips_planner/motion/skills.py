@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 
 from strips_planner.motion.cell import Cell, Pose, Zone
 from strips_planner.motion.commands import Grip
+from strips_planner.motion.controllers import Controllers
 from strips_planner.motion.driver import Driver
 from strips_planner.motion.kinematics import Kinematics
 from strips_planner.motion.routes import NoRoute, Route, Router
@@ -16,7 +17,7 @@ _MOVED = 0.008  # a block this far from where it was has been moved
 _DROP = 0.0015  # a block is let go this far above its support
 _SHUN = 5  # the detour that is worth it, for each metre of a stack's height, not to be beside it
 _ANSWER_TIME = 3.0  # seconds for a gripper to move, or for the reservations to answer
-_PATIENCE = 5.0  # seconds that an arm waits for space before it backs off
+_PATIENCE = 5.0  # seconds that an arm waits for space before it backs off, at full speed
 _RETRY = 0.3  # seconds after a way out was refused
 _TRIES = 12  # routes planned for one step
 
@@ -28,12 +29,12 @@ class StepFailed(Exception):
 class Skills:
     """One arm's skills. The owner keeps `now`, `gap`, `poses` and `held` up to date."""
 
-    def __init__(self, cell: Cell, arm: str) -> None:
+    def __init__(self, cell: Cell, arm: str, controllers: Controllers | None = None) -> None:
         self._cell, self._arm = cell, arm
         self._kinematics = Kinematics(cell, arm)
         self._router = Router(cell, arm, self._kinematics)
         self._gripper = cell.robot(arm).gripper
-        self.driver = Driver(cell, arm, self._kinematics)
+        self.driver = Driver(cell, arm, self._kinematics, controllers)
         self.grips: list[Grip] = []
         self.now = self.gap = 0.0
         self.poses: Mapping[str, Pose] = {}
@@ -153,7 +154,7 @@ class Skills:
                 passed, since = driver.passed, self.now
             if driver.trouble or not driver.registered:
                 raise StepFailed(driver.trouble or "the reservations were lost")
-            if self.now > since + _PATIENCE:
+            if self.now > since + _PATIENCE / driver.speed:
                 driver.halt()
                 return False
             yield
@@ -182,7 +183,7 @@ class Skills:
 
     def _spots(self, zone: Zone) -> list[Pose]:
         """Free spots, best first, and then the places between spots."""
-        spacing, here = self._cell.spacing, self._kinematics.pose(self.driver.configuration)
+        spacing, here = self._cell.spacing, self.driver.tool
         blocks, spots = self._blocks().values(), zone.spots(spacing)
 
         def tallest(spot: tuple[float, float], radius: float) -> float:

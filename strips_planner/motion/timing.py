@@ -7,14 +7,21 @@ import numpy as np
 
 from strips_planner.motion.commands import Array, Trajectory
 
-_LEAD = 0.04  # seconds for a trajectory to reach the controller; it changes nothing sooner
+_LEAD = 0.04  # seconds for which a running trajectory stays as it is, at the least
 _BEND = 0.8  # the share of the acceleration that a bend may use up
 
 
 class Timing:
-    """When the arm passes each waypoint up to `stop`, where it comes to rest."""
+    """When the arm passes each waypoint up to `stop`, where it comes to rest.
 
-    def __init__(self, arm: str, path: Array, speeds: Array, acceleration: float) -> None:
+    A trajectory changes nothing before it has reached the controller, which takes `latency`.
+    """
+
+    def __init__(
+        self, arm: str, path: Array, speeds: Array, acceleration: float, latency: float = 0.0
+    ) -> None:
+        self._latency = latency
+        self._rested = 0  # the waypoint from which the arm last set off
         self._arm, self._path, self._acceleration = arm, path, acceleration
         self._times, self._squares = [-math.inf], [0.0]  # squared speeds along the path
         chords = np.diff(path, axis=0, prepend=path[:1], append=path[-1:])
@@ -60,11 +67,15 @@ class Timing:
                 return stop
         return self.stop
 
+    def committed(self, now: float) -> bool:
+        """Whether the arm is so near its stop that it must come to rest before it can go on."""
+        return now < self.end < now + self._latency
+
     def run_to(self, stop: int, now: float) -> Trajectory:
         """Move the stop, to no sooner than `earliest_stop`."""
         first = self._pivot(now)
         if first == self.stop and self.end <= now:
-            self._times = [-math.inf] * first + [now]
+            self._times, self._rested = [-math.inf] * first + [now + self._latency], first
         squares = [*self._squares[: first + 1], *[0.0] * (stop - first)]
         for index in range(stop - 1, first, -1):
             squares[index] = self._gain(squares[index + 1], index + 1, index)
@@ -76,14 +87,14 @@ class Timing:
             lapse = length / speed if speed else math.sqrt(6 * length / self._acceleration)
             self._times.append(self._times[-1] + lapse)
         self._squares = squares
-        part = slice(self.reached(now), stop + 1)
+        part = slice(max(self.reached(now), self._rested), stop + 1)
         times = np.array(self._times[part])
         velocities = self._tangents[part] * np.sqrt(squares[part])[:, None]
         return Trajectory(self._arm, times[0], times - times[0], self._path[part], velocities)
 
     def _pivot(self, now: float) -> int:
         """The last waypoint whose timing can no longer change."""
-        return min(bisect.bisect_left(self._times, now + _LEAD), self.stop)
+        return min(bisect.bisect_left(self._times, now + max(self._latency, _LEAD)), self.stop)
 
     def _gain(self, square: float, start: int, end: int) -> float:
         """The highest squared speed at a waypoint, given that at its neighbour."""

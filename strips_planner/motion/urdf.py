@@ -1,4 +1,4 @@
-"""Loading a robot's URDF into MuJoCo."""
+"""Reading a robot's URDF, and loading it into MuJoCo."""
 
 import math
 import os
@@ -20,6 +20,13 @@ class Limit:
     effort: float
 
 
+@dataclass(frozen=True)
+class Mimic:
+    joint: str
+    offset: float
+    multiplier: float
+
+
 def resolve(url: str, folder: Path = Path()) -> Path:
     """The file of a path or a `package://` URL, from a ROS workspace or from a PyPI wheel."""
     if not url.startswith("package://"):
@@ -37,7 +44,7 @@ def resolve(url: str, folder: Path = Path()) -> Path:
 
 def read_limits(robot: Robot) -> dict[str, Limit]:
     """The limits of the arm's joints and of the gripper's."""
-    joints = {joint.get("name", ""): joint for joint in _read(robot).findall("joint")}
+    joints = {j.get("name", ""): j for j in read_urdf(robot, visuals=False).findall("joint")}
     limits = {}
     for name in robot.driven:
         require_known("joint", name, joints)
@@ -47,6 +54,26 @@ def read_limits(robot: Robot) -> dict[str, Limit]:
             raise InputError(f"{robot.urdf}: the joint '{name}' needs a velocity and effort limit")
         limits[name] = Limit(*values)
     return limits
+
+
+def read_urdf(robot: Robot, visuals: bool) -> ElementTree.Element:
+    """The robot's URDF with its attachments, and the paths of the meshes made absolute."""
+    root = _read(robot.urdf, visuals)
+    for url in robot.attachments:
+        root.extend(_read(url, visuals))
+    require_known("link", robot.tool, [link.get("name", "") for link in root.findall("link")])
+    return root
+
+
+def take_mimics(urdf: ElementTree.Element) -> dict[str, Mimic]:
+    """Remove the `mimic` of each joint that has one."""
+    mimics = {}
+    for joint in urdf.findall("joint"):
+        if (mimic := joint.find("mimic")) is not None:
+            law = float(mimic.get("offset", 0)), float(mimic.get("multiplier", 1))
+            mimics[joint.get("name", "")] = Mimic(mimic.get("joint", ""), *law)
+            joint.remove(mimic)
+    return mimics
 
 
 def attach_arm(world: mujoco.MjSpec, cell: Cell, arm: str) -> mujoco.MjsBody:
@@ -73,18 +100,8 @@ def yaw_quaternion(yaw: float) -> list[float]:
 
 
 def _load(robot: Robot) -> mujoco.MjSpec:
-    root = _read(robot)
-    require_known("link", robot.tool, [link.get("name", "") for link in root.findall("link")])
-    for link in root.findall("link"):
-        for visual in link.findall("visual"):
-            link.remove(visual)
-    for mesh in root.iter("mesh"):
-        mesh.set("filename", str(resolve(mesh.get("filename", ""), resolve(robot.urdf).parent)))
-    mimics = {}
-    for joint in root.findall("joint"):
-        if (mimic := joint.find("mimic")) is not None:
-            mimics[joint.get("name")] = mimic
-            joint.remove(mimic)
+    root = read_urdf(robot, visuals=False)
+    mimics = take_mimics(root)
     options = ElementTree.SubElement(root, "mujoco")
     ElementTree.SubElement(options, "compiler", strippath="false", fusestatic="false")
     try:
@@ -93,8 +110,8 @@ def _load(robot: Robot) -> mujoco.MjSpec:
     except ValueError as error:
         raise InputError(f"{robot.urdf}: {str(error).splitlines()[0]}") from None
     for name, mimic in mimics.items():
-        tie = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=name, name2=mimic.get("joint"))
-        tie.data[:2] = float(mimic.get("offset", 0)), float(mimic.get("multiplier", 1))
+        tie = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=name, name2=mimic.joint)
+        tie.data[:2] = mimic.offset, mimic.multiplier
     for name, position in zip(robot.joints, robot.home, strict=True):
         low, high = spec.joint(name).range
         if low < high and not low <= position <= high:
@@ -105,8 +122,16 @@ def _load(robot: Robot) -> mujoco.MjSpec:
     return spec
 
 
-def _read(robot: Robot) -> ElementTree.Element:
+def _read(url: str, visuals: bool) -> ElementTree.Element:
+    path = resolve(url)
     try:
-        return ElementTree.fromstring(read_text(resolve(robot.urdf)))
+        root = ElementTree.fromstring(read_text(path))
     except ElementTree.ParseError as error:
-        raise InputError(f"{robot.urdf}: not valid XML: {error}") from None
+        raise InputError(f"{url}: not valid XML: {error}") from None
+    if any("xacro}" in part.tag for part in root.iter()):
+        raise InputError(f"{url}: this is a xacro file; make a URDF of it with 'xacro'")
+    for link in root.findall("link"):
+        link[:] = [part for part in link if visuals or part.tag != "visual"]
+    for mesh in root.findall("link//mesh"):
+        mesh.set("filename", str(resolve(mesh.get("filename", ""), path.parent)))
+    return root

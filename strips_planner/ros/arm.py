@@ -1,37 +1,55 @@
 """An arm's node, which is named after the arm: steps in, trajectories and gripper goals out."""
 
+import math
+import time
+from typing import TYPE_CHECKING
+
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
-from trajectory_msgs.msg import JointTrajectory
 
 import strips_planner.msg as msg
+from strips_planner.model.errors import InputError
 from strips_planner.model.world import Ending, StepCommand
-from strips_planner.motion.arm import Arm, Output
+from strips_planner.motion.arm import STALE, Arm, Output
 from strips_planner.motion.commands import Grip, Outcome, Trajectory
+from strips_planner.motion.controllers import read_controllers
 from strips_planner.motion.reservations import Grant
 from strips_planner.perception.tracker import Tracker
 from strips_planner.ros import convert_cell
+from strips_planner.ros.arm_topics import Topics
 from strips_planner.ros.managed import Managed
 from strips_planner.ros.perception import SENSORS
 from strips_planner.ros.steps import StepServer
 
+if TYPE_CHECKING:
+    from strips_planner.ros.ros2_control import Ros2Control
+
+_TOOL_PERIOD = 0.035  # the least seconds between two reports of the tool
+
 
 class ArmNode(Managed):
-    """The arm acts on each joint state, and on the steady tick in case those stop."""
+    """The arm acts on its joint states, and on the steady tick in case those stop."""
 
     def load(self) -> None:
         self._cell, self._name = convert_cell.cell(self), self.get_name()
-        self._arm, self._tracker = Arm(self._cell, self._name), Tracker(self._cell)
+        about = "The controllers file, for ros2_control. With none, commands go out on topics."
+        path = self.parameter("controllers", "", about)
+        self._controllers = read_controllers(path, self._cell) if path else None
+        self._arm = Arm(self._cell, self._name, self._controllers)
+        self._tracker = Tracker(self._cell)
         about = "Tell the simulator when each joint state has been acted on, so that it can wait."
         self._lockstep = self.parameter("lockstep", False, about)
+        about = "Publish the tool's pose on 'detections', as the joint states give it."
+        self._report_tool = self.parameter("report_tool", True, about)
 
     def start(self) -> None:
         self._attempt = ""
-        self._felt: float | None = None
+        self._unheard = [*self._cell.joints(self._name), self._cell.gripper_joint(self._name)]
+        self._tool_sent = self._caught_up = -math.inf
+        self._link = self._connect()
         self._steps = StepServer(self, self._name, self._begin, lambda _: self._arm.cancel())
-        self._trajectories = self.create_publisher(JointTrajectory, "~/joint_trajectory", 10)
-        self._grips = self.create_publisher(JointState, "~/gripper_command", 10)
         self._claims = self.create_publisher(msg.SpaceClaim, "space_claims", 100)
+        self._tools = self.create_publisher(msg.Detections, "detections", 10)
         self._turns = self.create_publisher(Header, "lockstep", 10) if self._lockstep else None
         self.create_subscription(msg.SpaceGrant, "space_grants", self._on_grant, 100)
         self.create_subscription(JointState, "joint_states", self._on_joints, SENSORS)
@@ -39,26 +57,38 @@ class ArmNode(Managed):
 
     def tick(self) -> None:
         self._steps.tick(ready=not self._missing())
+        self._steps.progress(self._attempt, self._arm.progress)
+        self._link.tick()
         self._act()
 
     def stop(self) -> None:
         self._steps.halt()
 
     def stopped(self) -> bool:
-        return self._steps.idle and (self._felt is None or not self._arm.moving)
+        return self._steps.idle and (bool(self._unheard) or not self._arm.moving)
 
     def faults(self) -> list[str]:
-        return self._missing() + self._steps.faults()
+        stale = not self._unheard and self._age > STALE
+        return self._missing() + ["the joint states are stale"] * stale + self._steps.faults()
+
+    @property
+    def _age(self) -> float:
+        return self.now() - self._arm.measured
+
+    def _connect(self) -> "Topics | Ros2Control":
+        if self._controllers is None:
+            return Topics(self, self._cell)
+        try:
+            from strips_planner.ros.ros2_control import Ros2Control  # noqa: PLC0415
+        except ImportError as error:
+            raise InputError(f"{error}; real arms need control_msgs, from rosdep") from None
+        return Ros2Control(self, self._cell, self._arm, self._controllers)
 
     def _missing(self) -> list[str]:
-        needs = {
-            "joint states": self._felt is not None,
-            "detections": self._tracker.poses,
-            "controller": self._trajectories.get_subscription_count(),
-            "gripper controller": self._grips.get_subscription_count(),
-            "reservations": self._claims.get_subscription_count(),
-        }
-        return [f"no {need}" for need, met in needs.items() if not met]
+        needs = [f"joint states of '{joint}'" for joint in self._unheard[:1]] + self._link.missing()
+        needs += ["detections"] * (not self._tracker.poses)
+        needs += ["reservations"] * (not self._claims.get_subscription_count())
+        return [f"no {need}" for need in needs]
 
     def _begin(self, command: StepCommand) -> None:
         if self._arm.busy or self._attempt:
@@ -77,31 +107,38 @@ class ArmNode(Managed):
 
     def _on_joints(self, joints: JointState) -> None:
         stamp, positions = convert_cell.from_joint_state(joints)
+        if self._controllers and (ahead := stamp - self.now()) > STALE:
+            raise InputError(f"joint states are {ahead:.1f} s ahead; synchronise the clocks")
+        self._unheard = [joint for joint in self._unheard if joint not in positions]
+        before = self._arm.measured
         self._tracker.feel(stamp, positions)
         self._arm.feel(stamp, positions)
-        self._felt = stamp
-        self._act()
+        if self._arm.measured > before:
+            self._act()
+            if self._report_tool and stamp >= self._tool_sent + _TOOL_PERIOD:
+                self._tool_sent = stamp
+                self._tools.publish(convert_cell.to_detections(stamp, {self._name: self._arm.tool}))
         if self._turns:
             self._turns.publish(Header(stamp=joints.header.stamp, frame_id=self._name))
 
     def _act(self) -> None:
-        if self._felt is None:
+        """Joint states queue up while a route is planned. Those are read before they are judged."""
+        began = time.monotonic()
+        if self._unheard or (self._age > STALE / 2 and began < self._caught_up):
             return
         if self._arm.moving and not (self.active and self._steps.monitored):
             self._arm.cancel()  # with no step of its own, it may be making way for another's
-        now = max(self.now(), self._felt)
+        now = max(self.now(), self._arm.measured)
         self._arm.see(self._tracker.poses, self._tracker.held)
         for output in self._arm.tick(now):
             self._deliver(output, now)
+        took = time.monotonic() - began
+        self._caught_up = max(self._caught_up, began + took + min(took, STALE))
 
     def _deliver(self, output: Output, now: float) -> None:
         match output:
-            case Trajectory():
-                joints = self._cell.joints(self._name)
-                self._trajectories.publish(convert_cell.to_trajectory(output, joints))
-            case Grip(arm, position, effort):
-                joint = self._cell.gripper_joint(arm)
-                self._grips.publish(JointState(name=[joint], position=[position], effort=[effort]))
+            case Trajectory() | Grip():
+                self._link.send(output)
             case Outcome(_, ending, message):
                 attempt, self._attempt = self._attempt, ""
                 self._steps.end(attempt, ending, message, now)

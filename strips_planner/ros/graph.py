@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import IO, NamedTuple
 
 from strips_planner.motion.cell import read_cell
+from strips_planner.motion.controllers import read_controllers
 from strips_planner.ros.process import PARENT
 from strips_planner.shipped import CONFIG
 
@@ -26,7 +27,7 @@ LOCALHOST = {
 DEMO_CELL = str(CONFIG / "cell.yaml")
 
 _SETTINGS = str(CONFIG / "nodes.yaml")
-_LOCKSTEP = {"lockstep": True}
+_SIMULATED = {"lockstep": True, "report_tool": False}
 
 
 class NodeSpec(NamedTuple):
@@ -88,26 +89,50 @@ def mujoco_demo(
 ) -> list[NodeSpec]:
     shared: Parameters = {"cell": cell, "blocks": blocks}
     script = {"seed": seed, "disturb": disturb, **_given({"camera": camera, "viewer": viewer})}
+    arm = {**_SIMULATED, "report_tool": camera}
     return [
         NodeSpec("mujoco_simulator", "simulator", {**shared, **script}),
         *[NodeSpec("camera", "camera", shared)] * camera,
-        *arms(cell, _LOCKSTEP, blocks, _SETTINGS, True, rviz, serial=serial, report=report),
+        *arms(cell, arm, blocks, _SETTINGS, True, rviz, serial=serial, report=report),
     ]
 
 
 def gazebo_demo(
     blocks: int,
     seed: int,
+    disturb: int,
     *,
     cell: str = DEMO_CELL,
     gui: bool = False,
     rviz: bool = False,
     report: str = "",
 ) -> list[NodeSpec]:
-    world: Parameters = {"cell": cell, "blocks": blocks, "seed": seed, "gui": gui}
+    script: Parameters = {"seed": seed, "disturb": disturb, "gui": gui}
     return [
-        NodeSpec("gazebo_simulator", "simulator", world),
-        *arms(cell, _LOCKSTEP, blocks, _SETTINGS, True, rviz, report=report),
+        NodeSpec("gazebo_simulator", "simulator", {"cell": cell, "blocks": blocks, **script}),
+        *arms(cell, _SIMULATED, blocks, _SETTINGS, True, rviz, report=report),
+    ]
+
+
+def real_arms(
+    cell: str,
+    controllers: str,
+    *,
+    detector: str = "",
+    objects: str = "",
+    blocks: int = 0,
+    config: str = "",
+    use_sim_time: bool = False,
+    rviz: bool = False,
+    report: str = "",
+) -> list[NodeSpec]:
+    """`detector` is the executable that publishes `detections`, and `objects` is its file."""
+    read_controllers(controllers, read_cell(cell))  # so that a mistake starts no node at all
+    seeing = {"cell": cell, "blocks": blocks, "use_sim_time": use_sim_time}
+    arm = {"controllers": controllers}
+    return [
+        *[NodeSpec(detector, detector, {**seeing, **_given({"config": objects})})] * bool(detector),
+        *arms(cell, arm, blocks, config, use_sim_time, rviz, report=report),
     ]
 
 

@@ -96,4 +96,4 @@ def _typed(spec: NodeSpec) -> dict[str, ParameterValue]:
 
 def _fail_on_bad_input(event: ProcessExited, context: LaunchContext) -> None:
     if event.returncode == 2 and not context.is_shutdown:
-        raise RuntimeError(f"{event.process_name} could not start; its message is above")
+        raise RuntimeError(f"{event.process_name} cannot run; its message is above")

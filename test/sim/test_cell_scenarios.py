@@ -40,7 +40,7 @@ def test_a_goal_as_a_user_types_it_is_built(tmp_path):
     init = f"{APART} (on c a) (in c left_zone)"
     result = run(*stage(tmp_path, "(and (on a b) (on b c))", init, objects="a b c"))
     assert result.code is Code.SUCCEEDED
-    assert {("on", "a", "b"), ("on", "b", "c")} <= result.worlds[-1].facts
+    assert {("on", "a", "b"), ("on", "b", "c")} <= result.world.facts
 
 
 def test_a_step_that_is_made_to_fail_is_repeated(tmp_path):

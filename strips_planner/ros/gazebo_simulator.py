@@ -1,0 +1,29 @@
+"""The `gazebo_simulator` node: the topics of `mujoco_simulator`, with Gazebo behind them."""
+
+from collections.abc import Mapping
+
+from strips_planner.model.errors import InputError
+from strips_planner.motion.cell import Cell, Pose
+from strips_planner.ros.mujoco_simulator import MujocoNode
+from strips_planner.sim.gazebo import GazeboLost
+from strips_planner.sim.gazebo_physics import GazeboPhysics
+from strips_planner.sim.physics import Physics
+
+
+class GazeboNode(MujocoNode):
+    """Configuring starts Gazebo. If that is lost, time would stop for good, so the node exits 2."""
+
+    def engine(self, cell: Cell, start: Mapping[str, Pose]) -> Physics:
+        try:
+            physics = GazeboPhysics(cell, start, self.parameter("gui", False, "Open a window."))
+        except GazeboLost as error:
+            raise InputError(str(error)) from None
+        self.get_logger().info(f"for 'gz topic', set GZ_PARTITION={physics.gazebo.partition}")
+        return physics
+
+    def advance(self) -> None:
+        try:
+            super().advance()
+        except GazeboLost as error:
+            self.get_logger().error(str(error))
+            raise SystemExit(2) from None
