@@ -19,7 +19,7 @@ extensions = [
 setup(
     packages=[*find_packages(include=["strips_planner*"]), "strips_planner.config"],
     package_dir={"strips_planner.config": "config"},
-    package_data={"strips_planner.config": ["**/*"]},
+    package_data={"strips_planner.config": ["**/*"], "strips_planner.views": ["page/*"]},
     include_package_data=False,
     ext_modules=cythonize(extensions, build_dir="build/cython", language_level=3),
 )

@@ -1,5 +1,7 @@
 """The Python interface."""
 
+from collections.abc import Callable
+
 from strips_planner.model.errors import InputError
 from strips_planner.model.files import FilePath
 from strips_planner.model.plan import PlanResult, Status
@@ -18,6 +20,7 @@ def plan(
     time_limit: float = DEFAULT_TIME_LIMIT,
     criticality: FilePath | None = None,
     advice: FilePath | None = None,
+    progress: Callable[[str], object] = id,
 ) -> PlanResult:
     """Plan from PDDL files. Bad input and failure are results too: see `status` and `message`."""
     try:
@@ -25,7 +28,9 @@ def plan(
         planner = configured_planner(task.domain, criticality, advice)
     except InputError as error:
         return PlanResult(Status.INVALID_INPUT, str(error))
-    return planner.plan(task, strategy=strategy, improve=improve, time_limit=time_limit)
+    return planner.plan(
+        task, strategy=strategy, improve=improve, time_limit=time_limit, progress=progress
+    )
 
 
 def configured_planner(

@@ -55,7 +55,7 @@ def search(problem: Problem) -> list[Call]:
     ground = grounding.ground
     space = Space(ground, grounding.literals(problem.task.goal, problem.deadline), problem.avoid)
     state = space.state(grounding.start(problem.task))
-    operators = flat_search(problem.task, space, state, problem.deadline)
+    operators = flat_search(problem.task, space, state, problem.deadline, problem.avoid)
     notes = problem.workings.section("The way taken, and the relaxed plan that estimates the rest")
     relaxation = Relaxation(space)
     for operator in operators:

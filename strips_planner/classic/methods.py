@@ -1,6 +1,6 @@
 """The classical methods by name."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,7 +17,7 @@ from strips_planner.classic.situations import green, kowalski
 from strips_planner.classic.strips import strips
 from strips_planner.classic.workings import Workings
 from strips_planner.model.errors import GaveUp, InputError, suggestion
-from strips_planner.model.facts import Call, show
+from strips_planner.model.facts import Call, CallFilter, show
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Level
 from strips_planner.model.task import Task
@@ -65,7 +65,7 @@ def solve(
     *,
     criticality: Mapping[str, int] | None = None,
     advice: Advice | None = None,
-    avoid: Callable[[Call], bool] | None = None,
+    avoid: CallFilter = None,
     workings: Workings | None = None,
 ) -> Solution:
     """Raises `GaveUp`, `Unsolvable`, or `InputError` for a feature that the method lacks.

@@ -19,7 +19,7 @@ from strips_planner.classic.operators import (
 )
 from strips_planner.classic.workings import Workings
 from strips_planner.model.errors import GaveUp
-from strips_planner.model.facts import Call, Literal
+from strips_planner.model.facts import CallFilter, Literal
 from strips_planner.model.ground import NEVER
 from strips_planner.model.limits import Deadline
 from strips_planner.model.task import Task
@@ -36,7 +36,7 @@ class Problem:
 
     task: Task
     deadline: Deadline = field(default_factory=Deadline)
-    avoid: Callable[[Call], bool] | None = None
+    avoid: CallFilter = None
     workings: Workings = field(default_factory=Workings)
 
     def spend(self) -> None:

@@ -6,8 +6,10 @@ import sys
 
 from strips_planner import api
 from strips_planner.cli.main import BAD_INPUT, DONE, FAILED, GAVE_UP
+from strips_planner.cli.waiting import waiting
 from strips_planner.model.plan import Status
 from strips_planner.pddl.plan_file import plan_text
+from strips_planner.planning.planner import DEFAULT_TIME_LIMIT
 
 EXIT_CODES = {
     Status.SOLVED: DONE,
@@ -20,7 +22,8 @@ EXIT_CODES = {
 def main(args: argparse.Namespace) -> int:
     names = ("strategy", "improve", "time_limit", "criticality", "advice")
     options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    result = api.plan(args.domain, args.problem, **options)
+    with waiting("planning", options.get("time_limit", DEFAULT_TIME_LIMIT)) as say:
+        result = api.plan(args.domain, args.problem, progress=say, **options)
     if args.json:
         print(json.dumps(result.to_dict()))
     elif (plan := result.plan) is None:

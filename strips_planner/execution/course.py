@@ -19,6 +19,7 @@ class Course:
         self.plan = plan
         self.starts: Counter[int] = Counter()
         self.kernel = 1
+        self.ahead: frozenset[int] | None = frozenset(range(len(plan.steps)))
         self._out = out
         self._kernels = Kernels(plan)
         self._false = -1
@@ -38,10 +39,12 @@ class Course:
         false = self._kernels.false(facts, assumed)
         if false != self._false:
             self._false, self._agenda = false, self._find(false)
+        self.ahead = None
         if self._agenda:
             running = {attempt.index for attempt in attempts if self._owns(attempt)}
             due = set(self._agenda.steps) - running
-            self.kernel = len(self.plan.steps) - len(due) - len(running) + 1
+            self.ahead = frozenset(due | running)
+            self.kernel = len(self.plan.steps) - len(self.ahead) + 1
             self._skip(self._due - due, facts)
             self._due = due
         return self._agenda

@@ -100,3 +100,5 @@ class Progress:
     steps: int
     running: tuple[Call, ...]
     replans: int
+    ahead: frozenset[int] | None = None
+    """The plan's steps that are not behind the cut whose kernel holds, if one does."""

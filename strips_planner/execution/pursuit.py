@@ -54,8 +54,9 @@ class Pursuit:
     def progress(self) -> Progress:
         course = self._course
         kernel, steps = (course.kernel, len(course.plan.steps)) if course else (0, 0)
+        ahead = course.ahead if course else None
         running = tuple(each.step.call for each in self._crew.attempts.values() if each.running)
-        return Progress(self.goal_id, kernel, steps, running, self.planning.replans)
+        return Progress(self.goal_id, kernel, steps, running, self.planning.replans, ahead)
 
     def record(self, attempt: Attempt) -> None:
         if attempt in self.attempts:

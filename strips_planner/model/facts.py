@@ -1,6 +1,6 @@
 """Facts and literals."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 Fact = tuple[str, ...]
@@ -8,6 +8,9 @@ Fact = tuple[str, ...]
 
 Call = tuple[str, ...]
 """An action's name and its arguments: `("stack", "a", "b")`."""
+
+CallFilter = Callable[[Call], bool] | None
+"""Picks out some calls, such as those that a plan must avoid. `None` picks none."""
 
 Binding = Mapping[str, str]
 """Variables and the objects that they stand for."""

@@ -22,14 +22,18 @@ Name = NewType("Name", str)
 """A PDDL name. It is read in lower case, as PDDL files are."""
 
 _MAX_VALUES = 1_000_000  # aliases can make a small file stand for a huge one
+_FREE_FORM: dict[type, Any] = {
+    yaml.MappingNode: dict[str, object],
+    yaml.SequenceNode: tuple[object, ...],
+}
 
 
 def read_settings(path: FilePath, kind: type[T]) -> T:
     """Read a YAML file as `kind`, or raise `InputError` with the line and the cause.
 
     `kind` is made of dataclasses, `dict`, `tuple`, `X | None`, enums, `Name`, `str`, `int`,
-    `float`, `bool` and `Path`, which is relative to the file. A dataclass can refuse its values
-    by raising `InputError` in `__post_init__`.
+    `float`, `bool` and `Path`, which is relative to the file. `object` is any tree of dicts, tuples
+    and text. A dataclass can refuse its values by raising `InputError` in `__post_init__`.
     """
     try:
         root = yaml.compose(read_text(path), yaml.SafeLoader)
@@ -56,6 +60,8 @@ class _Reader:
         self._count += 1
         if self._count > _MAX_VALUES:
             raise self._error(node, f"more than the limit of {_MAX_VALUES:,} values")
+        if kind is object:
+            kind = _FREE_FORM.get(type(node), str)
         origin, args = get_origin(kind), get_args(kind)
         if origin in (UnionType, Union):
             (present,) = set(args) - {NoneType}

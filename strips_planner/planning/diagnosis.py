@@ -1,22 +1,29 @@
 """Why a goal is out of reach: the goal fact, and the condition that nothing achieves."""
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from strips_planner.model.facts import Binding, Fact, Literal, is_variable, show
+from strips_planner.model.facts import Binding, CallFilter, Fact, Literal, is_variable, show
 from strips_planner.model.formulas import And, Formula, Or, all_of, conjuncts, substitute
+from strips_planner.model.numbers import bind_expression, evaluate, function_terms
 from strips_planner.model.task import Action
 from strips_planner.model.universe import Universe
 
 _MAX_WAYS = 2000
 _MAX_DEPTH = 12
 
+_Way = tuple[str, list[Formula | str]]
+"""A step or rule, and what stands in its way: conditions that it needs, or a reason in words."""
+
 
 class Diagnosis:
     """`reachable` tells whether a ground fluent literal can ever hold, when deletes are ignored."""
 
-    def __init__(self, universe: Universe, reachable: Callable[[Literal], bool]) -> None:
-        self._universe, self._reachable = universe, reachable
+    def __init__(
+        self, universe: Universe, reachable: Callable[[Literal], bool], avoid: CallFilter
+    ) -> None:
+        self._universe, self._reachable, self._avoid = universe, reachable, avoid
 
     def explain(self, goal: Formula) -> str:
         culprit = [*self._obstacles(goal, {}), goal][0]
@@ -31,7 +38,10 @@ class Diagnosis:
             if not fresh:
                 break
             step, obstacles = min(fresh, key=lambda way: len(way[1]))
-            needs += f"{';' if needs else ':'} {step} needs {obstacles[0]}"
+            needs += f"{';' if needs else ':'} {step} "
+            if isinstance(obstacles[0], str):
+                return f"the goal {culprit} cannot be reached{needs}{obstacles[0]}"
+            needs += f"needs {obstacles[0]}"
             seen.append(obstacles[0])
         return f"the goal {culprit} cannot be reached{needs}{needs and ', which can never hold'}"
 
@@ -51,18 +61,18 @@ class Diagnosis:
             return (all if isinstance(ground, And) else any)(map(self._possible, ground.parts))
         return isinstance(ground, Literal) and self._reachable(ground)
 
-    def _ways(self, literal: Literal) -> Iterator[tuple[str, list[Formula]]]:
-        """Each step or rule that could achieve a literal, with what stands in its way."""
+    def _ways(self, literal: Literal) -> Iterator[_Way]:
+        """Each step or rule that could achieve a literal."""
         universe = self._universe
         if literal.positive and literal.fact[0] in universe.domain.rules:
             for rule in universe.domain.rules[literal.fact[0]]:
                 names = [variable.name for variable in rule.parameters]
                 binding = dict(zip(names, literal.fact[1:], strict=True))
-                yield show(literal.fact), self._obstacles(rule.body, binding)
+                yield show(literal.fact), [*self._obstacles(rule.body, binding)]
         for action in universe.domain.actions.values():
             yield from islice(self._steps(action, literal), _MAX_WAYS // 4)
 
-    def _steps(self, action: Action, literal: Literal) -> Iterator[tuple[str, list[Formula]]]:
+    def _steps(self, action: Action, literal: Literal) -> Iterator[_Way]:
         for effect in action.effects + action.end_effects:
             variables = action.parameters + effect.variables
             needs = all_of([action.precondition, action.invariant, action.end_condition])
@@ -78,7 +88,18 @@ class Diagnosis:
                 rest = tuple(variable for variable in variables if variable.name not in known)
                 for binding in self._universe.bindings(rest, known):
                     call = (action.name, *[binding[each.name] for each in action.parameters])
-                    yield show(call), self._obstacles(needs, binding)
+                    bans = ["is ruled out"] if self._avoid and self._avoid(call) else []
+                    unusable = [*bans, *self._bad_amounts(action, binding)]
+                    yield show(call), [*self._obstacles(needs, binding), *unusable]
+
+    def _bad_amounts(self, action: Action, binding: Binding) -> Iterator[str]:
+        values = self._universe.values
+        for name, amount in {"duration": action.duration, "cost": action.cost}.items():
+            terms = function_terms(bind_expression(amount, binding))
+            if missing := [term for term in terms if term not in values]:
+                yield f"has no {name}, since {show(missing[0])} has no value"
+            elif not 0 <= (value := evaluate(amount, binding, values)) < math.inf:
+                yield f"has a {name} of {value:g}"
 
 
 def _match(pattern: Fact, fact: Fact) -> Binding | None:

@@ -1,11 +1,10 @@
 """Flat search, and the proofs that a task has no plan."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from strips_planner.model.errors import GaveUp, Unsolvable
-from strips_planner.model.facts import Call, Literal
-from strips_planner.model.ground import NEVER
+from strips_planner.model.facts import CallFilter, Literal
+from strips_planner.model.ground import ALWAYS, NEVER
 from strips_planner.model.limits import Deadline
 from strips_planner.model.task import Task
 from strips_planner.model.universe import Universe
@@ -23,9 +22,16 @@ OVERLAP_BUDGET = 20_000
 
 
 def flat_search(
-    task: Task, space: Space, start: bytes, deadline: Deadline, budget: int = 1 << 62
+    task: Task,
+    space: Space,
+    start: bytes,
+    deadline: Deadline,
+    avoid: CallFilter,
+    budget: int = 1 << 62,
 ) -> list[int]:
     """The operators of a plan whose steps need not overlap, or else `Unsolvable` or `GaveUp`."""
+    opposed = {goal ^ 1 for goal in space.goal if goal not in (ALWAYS, NEVER)}
+    _refuse(space, [goal for goal in space.goal if goal in opposed])
     relaxation = Relaxation(space)
     search = Search(relaxation, start, deadline)
     plan: list[int] | None = search.run(PATIENCE)
@@ -37,10 +43,8 @@ def flat_search(
         def reachable(literal: Literal) -> bool:
             return space.ground.encode(literal) not in blocked
 
-        raise Unsolvable(Diagnosis(Universe(task, deadline), reachable).explain(task.goal))
-    if goals := [str(space.ground.decode(goal)) for goal in conflict(space, start, deadline)]:
-        many = f"the goals {', '.join(goals[:-1])} and {goals[-1]} cannot hold together"
-        raise Unsolvable(many if goals[1:] else f"the goal {goals[0]} can never hold")
+        raise Unsolvable(Diagnosis(Universe(task, deadline), reachable, avoid).explain(task.goal))
+    _refuse(space, conflict(space, start, deadline))
     plan = search.run(budget)
     if plan is None and search.exhausted:
         raise Unsolvable(f"no state that can be reached satisfies the goal {task.goal}")
@@ -49,9 +53,13 @@ def flat_search(
     return plan
 
 
-def overlap_cannot_help(
-    task: Task, avoid: Callable[[Call], bool] | None, deadline: Deadline
-) -> bool:
+def _refuse(space: Space, conflicting: list[int]) -> None:
+    if goals := [str(space.ground.decode(goal)) for goal in conflicting]:
+        many = f"the goals {', '.join(goals[:-1])} and {goals[-1]} cannot hold together"
+        raise Unsolvable(many if goals[1:] else f"the goal {goals[0]} can never hold")
+
+
+def overlap_cannot_help(task: Task, avoid: CallFilter, deadline: Deadline) -> bool:
     """Whether a task that no sequence of steps solves is proved unsolvable for overlapping ones."""
     if not any(action.durative for action in task.domain.actions.values()):
         return True
@@ -62,7 +70,8 @@ def overlap_cannot_help(
         grounding = Grounding(loose, deadline)
         barred = avoid and (lambda part: avoid((part[0].split()[0], *part[1:])))
         space = Space(grounding.ground, grounding.literals(task.goal, deadline), barred)
-        flat_search(loose, space, space.state(grounding.start(loose)), deadline, OVERLAP_BUDGET)
+        start = space.state(grounding.start(loose))
+        flat_search(loose, space, start, deadline, barred, OVERLAP_BUDGET)
     except (Unsolvable, GaveUp) as ending:
         return isinstance(ending, Unsolvable)
     return False

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from strips_planner.model.errors import GaveUp, InputError, Unsolvable
-from strips_planner.model.facts import Call
+from strips_planner.model.facts import CallFilter
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Level, PlanResult, Status
 from strips_planner.model.task import Task
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 DEFAULT_IMPROVE = 0.4
 DEFAULT_TIME_LIMIT = 60.0
-
-Avoid = Callable[[Call], bool] | None
 
 
 class Planner:
@@ -41,19 +39,21 @@ class Planner:
         strategy: str = "abstrips",
         improve: float = DEFAULT_IMPROVE,
         time_limit: float = DEFAULT_TIME_LIMIT,
-        avoid: Avoid = None,
+        avoid: CallFilter = None,
         canceled: Callable[[], bool] = bool,
+        progress: Callable[[str], object] = id,
     ) -> PlanResult:
         """Plan without the calls in `avoid`. Every failure is a result with a status and a cause.
 
         `improve` is an amount of work, of about that many seconds, so that it repeats exactly.
+        `progress` is told in a few words what is being done.
         """
         deadline = Deadline(time_limit, canceled)
         try:
             _check_budgets(improve, time_limit)
             if self._is_classic(strategy):
                 return self._classic(task, strategy, avoid, deadline)
-            return self._default(task, strategy, improve, avoid, deadline)
+            return self._default(task, strategy, improve, avoid, deadline, progress)
         except InputError as error:
             return PlanResult(Status.INVALID_INPUT, str(error))
         except GaveUp as error:
@@ -65,9 +65,17 @@ class Planner:
             return PlanResult(Status.GAVE_UP, f"{error}; {doubt}")
 
     def _default(
-        self, task: Task, strategy: str, improve: float, avoid: Avoid, deadline: Deadline
+        self,
+        task: Task,
+        strategy: str,
+        improve: float,
+        avoid: CallFilter,
+        deadline: Deadline,
+        progress: Callable[[str], object],
     ) -> PlanResult:
+        progress("grounding")
         space, start = self._space(task, avoid, deadline)
+        progress(f"searching among {space.operators:,} actions")
         operators: list[int] | None = None
         levels: list[Level] = []
         message = ""
@@ -78,7 +86,8 @@ class Planner:
             except RefinementFailed as failure:
                 message = f"flat search took over: {failure}"
         if operators is None:
-            strategy, operators = "search", flat_search(task, space, start, deadline)
+            strategy, operators = "search", flat_search(task, space, start, deadline, avoid)
+        progress(f"scheduling a plan of {len(operators):,} steps")
         plan = Scheduler(task, space, start).improve(operators, improve, deadline)
         return PlanResult(Status.SOLVED, message, plan, strategy, tuple(levels))
 
@@ -89,7 +98,9 @@ class Planner:
 
         return strategy not in ("abstrips", "search") or handles(strategy, self._advice)
 
-    def _classic(self, task: Task, strategy: str, avoid: Avoid, deadline: Deadline) -> PlanResult:
+    def _classic(
+        self, task: Task, strategy: str, avoid: CallFilter, deadline: Deadline
+    ) -> PlanResult:
         """A classical method's plan keeps its steps, detours and all."""
         from strips_planner.classic.methods import solve  # noqa: PLC0415 (slow to import)
 
@@ -104,7 +115,7 @@ class Planner:
         plan = Scheduler(task, *self._space(task, avoid, deadline)).spread(found.calls)
         return PlanResult(Status.SOLVED, "", plan, strategy, found.levels)
 
-    def _space(self, task: Task, avoid: Avoid, deadline: Deadline) -> tuple[Space, bytes]:
+    def _space(self, task: Task, avoid: CallFilter, deadline: Deadline) -> tuple[Space, bytes]:
         grounding, self._grounding = self._grounding, None
         if grounding is None or not grounding.covers(task):
             seeds = grounding.seeds if grounding and grounding.shares_statics(task) else ()

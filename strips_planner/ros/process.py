@@ -20,6 +20,7 @@ NODES = {
     "camera": "CameraNode",
     "execution_monitor": "MonitorNode",
     "gazebo_simulator": "GazeboNode",
+    "locator": "LocatorNode",
     "markers": "MarkersNode",
     "mujoco_simulator": "MujocoNode",
     "perception": "PerceptionNode",
@@ -48,7 +49,8 @@ def main(executable: str) -> int:
     try:
         return spin(create)
     except ModuleNotFoundError as error:
-        hint = "the demo cell needs 'pip install mujoco mink example-robot-data'"
+        cell = error.name in ("mujoco", "mink")
+        hint = "run 'pip install mujoco mink example-robot-data'" if cell else "run rosdep install"
         print(f"{executable}: {error}; {hint}", file=sys.stderr)
         return 2
 

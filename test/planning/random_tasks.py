@@ -70,7 +70,8 @@ class Writer:
         effects = [self.effect(terms, int(self.rich)) for _ in range(rng.randint(2, 4))]
         if not self.durative:
             effects.append(f"(increase (total-cost) (size {rng.choice(terms)}))")
-            return f"(:action {head} :precondition (and {' '.join(needs)}) :effect (and {' '.join(effects)}))"
+            needed, made = " ".join(needs), " ".join(effects)
+            return f"(:action {head} :precondition (and {needed}) :effect (and {made}))"
         times = ["at start", "at start", "over all", "at end"]
         needs = " ".join(f"({rng.choice(times)} {each})" for each in needs)
         effects = " ".join(f"(at {rng.choice(['start', 'end'])} {each})" for each in effects)
@@ -89,7 +90,8 @@ class Writer:
         basic, terms = list(PREDICATES), ["?x", "?x", "k"]
         rules = self.derived * (
             f"(:derived (d ?x - thing) {self.condition(terms, 2, [*basic, 'd', 'd'], basic)})"
-            f"(:derived (e ?x - thing) {self.condition(terms, 2, [*basic, 'd', 'e'], [*basic, 'd'])})"
+            f"(:derived (e ?x - thing) "
+            f"{self.condition(terms, 2, [*basic, 'd', 'e'], [*basic, 'd'])})"
         )
         return f"""(define (domain random)
           (:requirements :adl :derived-predicates :fluents :durative-actions :action-costs)

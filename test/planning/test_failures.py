@@ -63,8 +63,7 @@ def test_avoided_calls_are_planned_around_or_named(example_task):
     assert {step.call[-1] for step in plan.steps} == {"left"}
     result = Planner().plan(task, avoid=lambda call: call[:3] == ("stack", "a", "c"))
     assert result.status == Status.UNSOLVABLE
-    assert "(on a c)" in result.message
-    assert "nothing achieves" not in result.message
+    assert result.message == "the goal (on a c) cannot be reached: (stack a c left) is ruled out"
 
 
 def test_a_cancel_ends_planning(example_task):

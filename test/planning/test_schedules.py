@@ -1,6 +1,7 @@
 import csv
 import random
 import statistics
+from itertools import pairwise
 
 import pytest
 from random_tasks import random_order
@@ -87,7 +88,7 @@ def test_the_faster_arm_gets_more_of_the_work(task_of):
 
 def test_a_cost_metric_buys_a_longer_but_cheaper_route(task_of):
     stops = [f"s{number}" for number in range(7)]
-    roads = [(a, b, 1) for a, b in zip(stops, stops[1:], strict=False)] + [("s0", "s6", 50)]
+    roads = [(a, b, 1) for a, b in pairwise(stops)] + [("s0", "s6", 50)]
     task = task_of(
         """(:predicates (at ?s) (road ?a ?b)) (:functions (toll ?a ?b))
         (:action go :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b))

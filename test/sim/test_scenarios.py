@@ -42,10 +42,8 @@ def test_the_slip_is_repaired_from_kernel_4_with_no_replanning():
     assert (result.exit_code, result.replans, len(result.plans)) == (0, 0, 1)
 
 
-def test_a_run_keeps_each_world_state_for_a_replay(write):
-    result = play(write())
-    assert [world.stamp for world in result.worlds] == [0, 1, 2, 3, 4, 5, 6]
-    assert ("on", "a", "b") in result.worlds[-1].facts
+def test_a_run_keeps_the_last_world_state(write):
+    assert ("on", "a", "b") in play(write()).world.facts
 
 
 def test_an_undisturbed_run_takes_the_makespan(write):
