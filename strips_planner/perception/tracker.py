@@ -61,6 +61,11 @@ class _Hand:
     gripping: bool = False
 
 
+def is_look(names: Collection[str], arms: Collection[str]) -> bool:
+    """Tools alone come from joint encoders, and do not show that a camera is still working."""
+    return not names or any(name not in arms for name in names)
+
+
 class Tracker:
     """Detections name the blocks, and each arm's tool by the arm's name.
 
@@ -104,7 +109,7 @@ class Tracker:
 
     def see(self, stamp: float, detections: Mapping[str, Pose]) -> None:
         """Take a frame, which may be late, out of order, or lack some things."""
-        if stamp > self._stamp:
+        if stamp > self._stamp and is_look(detections, self._hands):
             self._watched += min(stamp - self._stamp, _SILENCE)
             self._stamp = stamp
         seen = [name for name in self._filter.add(stamp, detections) if name in self._tracks]

@@ -8,9 +8,11 @@ from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.errors import InputError
 from strips_planner.model.settings import read_settings
 from strips_planner.model.task import Domain
+from strips_planner.motion.cell import read_cell
 from strips_planner.pddl.reader import read_domain
 from strips_planner.planning.planner import DEFAULT_IMPROVE, DEFAULT_TIME_LIMIT
 from strips_planner.ros.managed import TICK, Managed
+from strips_planner.sim.cell_settings import with_cell
 
 PLANNER = "planner"
 """The planner's name in its heartbeats."""
@@ -60,6 +62,8 @@ def planner_settings(node: Managed) -> PlannerSettings:
 
 def monitor_settings(node: Managed) -> MonitorSettings:
     settings = node.override(_config(node).monitor, _MONITOR_PARAMETERS)
+    if cell := node.parameter("cell", "", "A cell file, whose arms are performers."):
+        settings = with_cell(settings, read_cell(cell))
     if settings.liveness_timeout < 3 * TICK - 1e-9:
         raise InputError(f"'liveness_timeout' must be at least {3 * TICK:g} s: three heartbeats")
     for performer in settings.performers:

@@ -1,6 +1,7 @@
-"""The `mujoco_simulator` node: the demo cell's controllers, joint states and detector."""
+"""The `mujoco_simulator` node: the demo cell's controllers, joint states, detector or cameras."""
 
 import math
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -9,13 +10,18 @@ from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory
 
 import strips_planner.msg as msg
+from strips_planner.motion.cell import Cell, Pose
 from strips_planner.motion.commands import Grip
+from strips_planner.perception.tracker import is_look
 from strips_planner.ros import convert_cell
 from strips_planner.ros.convert import from_stamp, to_stamp
+from strips_planner.ros.images import Feed
 from strips_planner.ros.managed import LATCHED
 from strips_planner.ros.simulator import Simulator
-from strips_planner.sim.physics import TICK
+from strips_planner.sim.cameras import PERIOD, Cameras
+from strips_planner.sim.physics import TICK, Physics
 from strips_planner.sim.rig import Rig
+from strips_planner.sim.window import Window
 
 _TICKS_A_FRAME = 2
 _PATIENCE = 5.0  # steady seconds for which time waits for a silent arm
@@ -33,7 +39,14 @@ class MujocoNode(Simulator):
         seed = self.parameter("seed", 0, "Seeds the start, the noise and the disturbances.")
         about = "The number of random disturbances. -1 means the demo's own two."
         disturb = self.parameter("disturb", 0, about)
-        self._rig = Rig(self._cell, seed, None if disturb == -1 else disturb)
+        self._rig = Rig(self._cell, seed, None if disturb == -1 else disturb, self.engine)
+        self._viewer = self.parameter("viewer", False, "Open MuJoCo's viewer, given a display.")
+        about = "Publish the images of the cell's cameras, and no detections."
+        rendered = self.parameter("camera", False, about)
+        self._cameras = Cameras(self._cell, self._rig.physics, seed) if rendered else None
+
+    def engine(self, cell: Cell, start: Mapping[str, Pose]) -> Physics:
+        return Physics(cell, start)
 
     def start(self) -> None:
         super().start()
@@ -42,6 +55,13 @@ class MujocoNode(Simulator):
         self._joints = self.create_publisher(JointState, "joint_states", 10)
         self._detections = self.create_publisher(msg.Detections, "detections", 10)
         self._status = self.create_publisher(msg.SimulatorStatus, "simulator_status", LATCHED)
+        self._truth = self.create_publisher(JointState, "simulator_qpos", 100)
+        self._window = (
+            Window(self._rig.physics, self.get_logger().warning) if self._viewer else None
+        )
+        if self._cameras:
+            self._feeds = {str(name): Feed(self, name) for name in self._cell.cameras}
+            self.create_subscription(msg.Detections, "detections", self._on_detections, 50)
         self.create_subscription(Header, "lockstep", self._on_turn, 10)
         for arm in self._cell.arms:
             follow, grip = partial(self._on_trajectory, arm), partial(self._on_grip, arm)
@@ -55,6 +75,8 @@ class MujocoNode(Simulator):
 
     def stop(self) -> None:
         self.paused = False
+        if self._window:
+            self._window.close()
 
     def stopped(self) -> bool:
         """The arms get the same Ctrl-C, and need a running world to brake in."""
@@ -69,9 +91,21 @@ class MujocoNode(Simulator):
             self._publish_status()
         if self._rig.physics.driven:
             self._driven = self._rig.time
-        for frame in frames:
-            self._detections.publish(convert_cell.to_detections(*frame))
+        if not self._cameras:
+            for frame in frames:
+                self._detections.publish(convert_cell.to_detections(*frame))
+        elif self._cameras.due and self.active:
+            name, picture = self._cameras.take()
+            self._feeds[name].publish(self._rig.time, picture)
         self._publish_joints()
+        self._show()
+
+    def _show(self) -> None:
+        if self._window:
+            self._window.show()
+        if self._truth.get_subscription_count():
+            header, qpos = Header(stamp=to_stamp(self._rig.time)), self._rig.physics.data.qpos
+            self._truth.publish(JointState(header=header, position=qpos.tolist()))
 
     def _awaited(self) -> bool:
         return any(
@@ -100,6 +134,11 @@ class MujocoNode(Simulator):
 
     def _on_turn(self, turn: Header) -> None:
         self._turns[turn.frame_id] = from_stamp(turn.stamp), self.awake
+
+    def _on_detections(self, detections: msg.Detections) -> None:
+        """Time may run ahead of the last picture that was looked at only a little."""
+        if is_look(detections.ids, self._cell.arms):
+            self._turns[""] = from_stamp(detections.header.stamp) + 1.5 * PERIOD, self.awake
 
     def _on_trajectory(self, arm: str, message: JointTrajectory) -> None:
         joints, points = self._cell.joints(arm), message.points

@@ -169,9 +169,8 @@ def _add_arm(spec: mujoco.MjSpec, cell: Cell, arm: str) -> str:
     for joint in root.find_all("joint"):
         joint.armature = 0.1
     for name, limit in read_limits(robot).items():
-        servo = spec.add_actuator(
-            name=f"{arm}_{name}", target=f"{arm}_{name}", trntype=mujoco.mjtTrn.mjTRN_JOINT
-        )
+        target = cell.joint(arm, name)
+        servo = spec.add_actuator(name=target, target=target, trntype=mujoco.mjtTrn.mjTRN_JOINT)
         joint = spec.joint(servo.target)
         if name == robot.gripper.joint:
             # It pushes with its full effort until it is nearly there, against a drag that

@@ -1,6 +1,6 @@
 """All that stands in for hardware: the physics, a detector, and in the demo a script."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from strips_planner.motion.cell import Cell, Pose, read_cell
 from strips_planner.motion.commands import Grip, Trajectory
@@ -10,6 +10,8 @@ from strips_planner.sim.physics import TICK, Physics
 from strips_planner.sim.script import Script
 
 DEFAULT_BLOCKS = 5
+
+Engine = Callable[[Cell, Mapping[str, Pose]], Physics]
 
 _TICKS_A_FRAME = 2
 
@@ -21,8 +23,10 @@ def demo_cell(blocks: int | None = None) -> Cell:
 class Simulator:
     """Commands go in; joint positions and detections come out. The rest is for judging a run."""
 
-    def __init__(self, cell: Cell, start: Mapping[str, Pose], seed: int = 0) -> None:
-        self.physics = Physics(cell, start)
+    def __init__(
+        self, cell: Cell, start: Mapping[str, Pose], seed: int = 0, engine: Engine = Physics
+    ) -> None:
+        self.physics = engine(cell, start)
         self.detector = Detector(seed)
         self.overlap_seconds = 0.0
         """For how long two arms have moved at the same time."""
@@ -58,9 +62,11 @@ class Simulator:
 class Rig(Simulator):
     """The simulator with the demo's script."""
 
-    def __init__(self, cell: Cell, seed: int = 0, disturb: int | None = None) -> None:
+    def __init__(
+        self, cell: Cell, seed: int = 0, disturb: int | None = None, engine: Engine = Physics
+    ) -> None:
         self._script = Script(cell, seed, disturb)
-        super().__init__(cell, self._script.start, seed)
+        super().__init__(cell, self._script.start, seed, engine)
         self.goal = self._script.goal
         self.disturbances = self._script.log
 

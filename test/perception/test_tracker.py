@@ -93,7 +93,7 @@ def test_a_hidden_block_stays_until_it_is_gone_for_good_and_may_come_back():
 def test_nothing_is_lost_while_the_detector_is_silent():
     watch = Watch()
     watch.now += 600
-    assert watch.frames(1, hidden="abc")[0].facts == watch.start.facts
+    assert watch.frames(1, hidden=watch.poses)[0].facts == watch.start.facts
 
 
 def test_a_grasped_block_is_held_even_if_the_hand_hides_it():
@@ -151,3 +151,9 @@ def test_the_tracker_and_the_reservations_need_no_mujoco():
     imports = "; ".join(f"import strips_planner.{module}" for module in modules)
     code = f"import sys; sys.modules['mujoco'] = None; {imports}"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_tools_alone_do_not_make_a_dead_camera_look_alive():
+    watch = Watch()
+    assert watch.frames(300, hidden="abc") == [None] * 300
+    assert watch.frames(1)[0].facts == watch.start.facts

@@ -1,0 +1,64 @@
+"""The demo from rendered images alone: is the tower built, and how good are the poses?
+
+    MUJOCO_GL=osmesa python benchmarks/camera.py [--runs 10] [--blocks 5] [--disturb 3]
+
+Exits 1 unless each tower stands, with no contact between the arms.
+"""
+
+import argparse
+import math
+import sys
+from contextlib import closing
+
+import numpy as np
+
+from strips_planner.execution.events import Code
+from strips_planner.sim.cameras import CameraDetector
+from strips_planner.sim.demo import build_tower
+from strips_planner.sim.rig import Rig, demo_cell
+
+HANG = 300  # simulated seconds
+
+
+class Audited(CameraDetector):
+    """Notes each block's error in each picture, in millimetres: NaN if it was not found."""
+
+    def __init__(self, cell, physics, seed, errors):
+        super().__init__(cell, physics, seed)
+        self._truth, self._errors = physics.blocks, errors
+
+    def look(self):
+        found = super().look()
+        for name, pose in self._truth().items():
+            self._errors.append(1000 * math.dist(pose[:3], found.get(name, [math.nan] * 3)[:3]))
+        return found
+
+
+def built(seed, blocks, disturb, errors):
+    cell = demo_cell(blocks)
+    rig = Rig(cell, seed, disturb)
+    rig.detector = Audited(cell, rig.physics, seed, errors)
+    with closing(rig.detector.cameras):
+        run = build_tower(cell, rig, canceled=lambda: rig.time > HANG)
+    good = run.code is Code.SUCCEEDED and rig.tower_stands() and not rig.arm_contacts
+    if not good:
+        print(f"seed {seed}: {run.code.name}, {rig.arm_contacts} arm contacts: {run.message}")
+    return good
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    for name, default in {"runs": 10, "blocks": 5, "disturb": 3, "seed": 0}.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
+    args, errors = parser.parse_args(), []
+    seeds = range(args.seed, args.seed + args.runs)
+    towers = sum(built(seed, args.blocks, args.disturb, errors) for seed in seeds)
+    median, p99, worst = np.nanpercentile(errors, [50, 99, 100])
+    print(f"{towers} of {args.runs} towers stand")
+    print(f"missed {np.isnan(errors).sum()} of {len(errors)} chances to see a block")
+    print(f"error in mm: median {median:.1f}, p99 {p99:.1f}, worst {worst:.1f}")
+    return int(towers < args.runs)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

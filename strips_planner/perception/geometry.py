@@ -1,0 +1,44 @@
+"""Rigid transforms, as 4 by 4 matrices."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from strips_planner.model.errors import InputError
+from strips_planner.perception.poses import Pose
+
+Matrix = NDArray[np.float64]
+
+
+def transform(position: Sequence[float], quaternion: Sequence[float] = (1, 0, 0, 0)) -> Matrix:
+    """The quaternion is (w, x, y, z). One of all zeros, which detectors send, means no turn."""
+    w, x, y, z = np.divide(quaternion, math.hypot(*quaternion) or 1)
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    matrix = np.eye(4)
+    matrix[:3, :3] += 2 * (w * cross + cross @ cross)
+    matrix[:3, 3] = position
+    return matrix
+
+
+def look_at(position: Sequence[float], target: Sequence[float]) -> Matrix:
+    """A level camera's optical frame: x to the right, y down and z ahead.
+
+    One that looks straight down has the x axis to its right.
+    """
+    ahead = np.subtract(target, position, dtype=float)
+    if not ahead.any():
+        raise InputError("a camera's 'position' and 'target' must differ")
+    right = np.cross(ahead, (0, 0, 1)) if ahead[:2].any() else np.array([1.0, 0, 0])
+    axes = np.column_stack([right, np.cross(ahead, right), ahead])
+    matrix = transform(position)
+    matrix[:3, :3] = axes / np.linalg.norm(axes, axis=0)
+    return matrix
+
+
+def cube_pose(matrix: Matrix) -> Pose:
+    """A cube's yaw is that of its most level edge."""
+    edge = np.abs(matrix[2, :3]).argmin()
+    x, y, z = matrix[:3, 3].tolist()
+    return x, y, z, math.atan2(matrix[1, edge], matrix[0, edge])
