@@ -11,3 +11,6 @@ string[] running
 # Attempts that succeeded lately, in case their results were lost, and the step of each.
 string[] finished
 string[] finished_steps
+
+# The domain's actions that it can perform. Empty means any.
+string[] actions

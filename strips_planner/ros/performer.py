@@ -1,12 +1,17 @@
 """Serving a domain's actions with plain Python functions."""
 
+import inspect
 import traceback
 from collections.abc import Callable, Mapping
 from threading import Event as Flag
 from threading import Thread
+from typing import Any
 
-from strips_planner.model.errors import suggestion
+from strips_planner.model.errors import InputError, suggestion
 from strips_planner.model.world import Ending, StepCommand
+from strips_planner.ros import results
+from strips_planner.ros.errands import Errand, RemoteServer
+from strips_planner.ros.fields import Field
 from strips_planner.ros.managed import Managed
 from strips_planner.ros.process import spin
 from strips_planner.ros.steps import StepServer
@@ -36,11 +41,50 @@ class Step:
             raise Canceled
 
     def progress(self, fraction: float) -> None:
-        self.node.executor.create_task(self.node.steps.progress, self._attempt, fraction)
+        self.node.executor.create_task(self.node.steps.progress, self._attempt, float(fraction))
+
+    def call(
+        self,
+        kind: Any,
+        server: str,
+        goal: Any,
+        expect: Mapping[str, object] | None = None,
+        may_abort: bool = False,
+    ) -> Any:
+        """Send a goal to an action server and return its result, or raise `Failed`.
+
+        A cancel is passed on, and `Canceled` is raised only once the server has ended the goal.
+        `expect` gives the values that fields of the result must have. With `may_abort` they alone
+        decide, even if the server aborted the goal.
+        """
+        if not isinstance(goal, kind.Goal):
+            raise Failed(f"the goal for '{server}' is not a {kind.__name__}.Goal")
+        if may_abort and not expect:
+            raise Failed("'may_abort' needs 'expect', or every failure would count as success")
+        for path in expect or ():
+            Field(kind.Result, path)  # a mistake must show before anything moves
+        errand = Errand(goal, self._canceled.is_set)
+        self.node.executor.create_task(self.node.send, kind, server, errand)
+        errand.done.wait()
+        ending, result = errand.ending, errand.result
+        wrong = [] if result is None else results.complaints(result, expect)
+        excused = may_abort and ending is Ending.FAILED and not self._canceled.is_set()
+        if result is not None and not wrong and (ending is Ending.SUCCEEDED or excused):
+            return result
+        self.sleep()
+        verdict = errand.trouble or _VERDICTS[ending]
+        details = "; ".join(wrong + results.explanation(result))
+        raise Failed(f"the action server '{server}' {verdict}{details and ': '}{details}")
 
     def cancel(self) -> None:
         self._canceled.set()
 
+
+_VERDICTS = {
+    Ending.SUCCEEDED: "did not give the expected result",
+    Ending.FAILED: "aborted the goal",
+    Ending.CANCELED: "had the goal canceled by someone else",
+}
 
 Actions = Mapping[str, Callable[..., object]]
 
@@ -48,16 +92,35 @@ Actions = Mapping[str, Callable[..., object]]
 class FunctionNode(Managed):
     """Runs each step on a thread of its own. The step has stopped when its function has ended."""
 
-    def __init__(self, name: str, actions: Actions) -> None:
+    def __init__(
+        self, name: str, actions: Actions | None = None, setup: Callable[[Any], object] = id
+    ) -> None:
         super().__init__(name)
-        self._actions = {action.lower(): function for action, function in actions.items()}
+        self.actions = {action.lower(): function for action, function in (actions or {}).items()}
+        self._setup = setup
         self._running: dict[str, Step] = {}
 
+    def load(self) -> None:
+        for action, function in self.actions.items():
+            lazy = inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function)
+            if lazy or not callable(function):
+                raise InputError(f"'{action}' needs a plain function, with no async and no yield")
+
     def start(self) -> None:
-        self.steps = StepServer(self, self.get_name(), self._begin, self._cancel)
+        self._servers: dict[tuple[Any, str], RemoteServer] = {}
+        self._told: list[str] = []
+        self._started = self.awake
+        self.steps = StepServer(self, self.get_name(), self._begin, self._cancel, self.actions)
+        self._setup(self)
 
     def tick(self) -> None:
-        self.steps.tick()
+        for server in self._servers.values():
+            server.review()
+        self.steps.tick(accountable=all(each.accountable for each in self._servers.values()))
+        faults = self._server_faults() if self.awake > self._started + 2 else []  # for discovery
+        for fault in set(faults).difference(self._told):
+            self.get_logger().warning(fault)
+        self._told = faults
 
     def stop(self) -> None:
         self.steps.halt()
@@ -66,7 +129,25 @@ class FunctionNode(Managed):
         return self.steps.idle
 
     def faults(self) -> list[str]:
-        return self.steps.faults()
+        return self._server_faults() + self.steps.faults()
+
+    def server(self, kind: Any, name: str) -> RemoteServer:
+        """Name an action server in `setup`, and it is reported for as long as it is missing."""
+        if (kind, name) not in self._servers:
+            self._servers[kind, name] = RemoteServer(self, kind, name)
+        return self._servers[kind, name]
+
+    def send(self, kind: Any, name: str, errand: Errand) -> None:
+        try:
+            server = self.server(kind, name)
+        except InputError as error:
+            errand.trouble = f"cannot be called: {error}"
+            errand.done.set()
+        else:
+            server.add(errand)
+
+    def _server_faults(self) -> list[str]:
+        return [fault for server in self._servers.values() for fault in server.faults()]
 
     def _begin(self, command: StepCommand) -> None:
         step = self._running[command.attempt] = Step(self, command)
@@ -74,18 +155,21 @@ class FunctionNode(Managed):
 
     def _cancel(self, attempt: str) -> None:
         self._running[attempt].cancel()
+        for server in self._servers.values():
+            server.review()
 
     def _perform(self, step: Step, command: StepCommand) -> None:
         action, *args = command.call
         ending, message = Ending.FAILED, "its function exited"
         try:
-            if action not in self._actions:
-                raise Failed(f"no function serves '{action}'{suggestion(action, self._actions)}")
-            self._actions[action](step, *args)
+            if action not in self.actions:
+                raise Failed(f"no function serves '{action}'{suggestion(action, self.actions)}")
+            if self.actions[action](step, *args) is False:
+                raise Failed("its function returned False")
             ending, message = Ending.SUCCEEDED, ""
         except Canceled:
             ending, message = Ending.CANCELED, ""
-        except Failed as failure:
+        except (Failed, InputError) as failure:
             message = str(failure)
         except Exception as error:
             self.get_logger().error(traceback.format_exc())
@@ -98,9 +182,10 @@ class FunctionNode(Managed):
         self.steps.end(attempt, ending, message)
 
 
-def serve(name: str, actions: Actions) -> int:
+def serve(name: str, actions: Actions, setup: Callable[[Any], object] = id) -> int:
     """Run the performer `name` until Ctrl-C, and return the exit code.
 
-    Each function gets a `Step` and the action's arguments, and succeeds by returning.
+    Each function gets a `Step` and the action's arguments, and succeeds by returning. `setup`
+    gets the node before the first step, to create publishers and subscriptions on it.
     """
-    return spin(lambda: FunctionNode(name, actions))
+    return spin(lambda: FunctionNode(name, actions, setup))

@@ -25,6 +25,6 @@ class Reporter:
 
     def report(self, seen: Observation) -> None:
         latest = self._latest
-        if seen.stamp >= latest.stamp + _PERIOD or replace(seen, stamp=latest.stamp) != latest:
+        if abs(seen.stamp - latest.stamp) >= _PERIOD or replace(seen, stamp=latest.stamp) != latest:
             self._latest = seen
             self._publisher.publish(to_observation(seen))

@@ -1,6 +1,6 @@
 """A performer's side of `execute_step`: its heartbeat, and stopping when the monitor is gone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -25,7 +25,8 @@ class StepServer:
     """Serves `NAME/execute_step` for a node, which calls `tick` from its own.
 
     `start` begins a step, and `stop` asks for an attempt to be halted. Neither may block. The node
-    answers each `start` with one `end`, once it stands still.
+    answers each `start` with one `end`, once it stands still. Given the `actions` that it can
+    perform, the monitor reports any other that it would be sent.
     """
 
     def __init__(
@@ -34,7 +35,9 @@ class StepServer:
         name: str,
         start: Callable[[StepCommand], None],
         stop: Callable[[str], None],
+        actions: Iterable[str] = (),
     ) -> None:
+        self._actions = sorted(actions)
         self._node, self.name, self._start, self._stop = node, name, start, stop
         self._running: dict[str, _Running] = {}
         self._finished: dict[str, tuple[Call, int]] = {}  # with the monitor's beats until forgotten
@@ -57,11 +60,14 @@ class StepServer:
     def faults(self) -> list[str]:
         return [] if self.monitored else [f"'{self.name}' hears no monitor"]
 
-    def tick(self, ready: bool = True) -> None:
-        """A performer that is not `ready` sends no heartbeat, so it is given no steps."""
+    def tick(self, ready: bool = True, accountable: bool = True) -> None:
+        """A performer that is not `ready` sends no heartbeat when idle, so it is given no steps.
+
+        One that is not `accountable` cannot tell what its steps are doing, and sends none at all.
+        """
         if self._monitor and self._node.awake - self._heard > self._monitor.timeout:
             self._lose_monitor()
-        if self._running or (ready and self._node.active):
+        if accountable and (self._running or (ready and self._node.active)):
             heard = self._monitor or msg.MonitorHeartbeat()
             heartbeat = msg.Heartbeat(
                 name=self.name,
@@ -69,6 +75,7 @@ class StepServer:
                 session=heard.session,
                 beat=heard.beat,
                 running=list(self._running),
+                actions=self._actions,
                 finished=list(self._finished),
                 finished_steps=[show(call) for call, _ in self._finished.values()],
             )

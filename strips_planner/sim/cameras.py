@@ -1,6 +1,7 @@
 """The cell's RGB-D cameras, rendered by MuJoCo."""
 
 import math
+import weakref
 from collections.abc import Mapping
 
 import mujoco
@@ -41,6 +42,7 @@ class Cameras:
         except (mujoco.FatalError, ImportError, RuntimeError) as error:
             hint = "with no display, install libosmesa6 and set MUJOCO_GL=osmesa"
             raise InputError(f"MuJoCo cannot render ({error}); {hint}") from None
+        self.close = weakref.finalize(self, self._renderer.close)  # before OpenGL is unloaded
         for flag in (mujoco.mjtRndFlag.mjRND_SHADOW, mujoco.mjtRndFlag.mjRND_REFLECTION):
             self._renderer.scene.flags[flag] = False
         focal = _HEIGHT / 2 / math.tan(math.radians(model.vis.global_.fovy) / 2)
@@ -68,9 +70,6 @@ class Cameras:
         depth[depth > 4] = 0  # out of range
         depth += _DEPTH_NOISE * depth**2 * random.standard_normal(depth.shape, np.float32)
         return name, Picture(color, depth.round(3), self._intrinsics, pose)
-
-    def close(self) -> None:
-        self._renderer.close()
 
 
 class CameraDetector(Detector):

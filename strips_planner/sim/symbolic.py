@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter, deque
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from strips_planner.execution.events import Event, Kind
@@ -29,6 +30,9 @@ class SymbolicRobot:
 
     Each step takes its duration, give or take the fraction `jitter`. Disturbances begin with the
     first goal: when the planner is first asked, or else when a step starts.
+
+    A step that some other performer finishes has its effects here too, so that a user's own node
+    can work in the simulated world.
     """
 
     def __init__(
@@ -81,6 +85,8 @@ class SymbolicRobot:
     def notice(self, event: Event) -> None:
         if event.kind is Kind.PLANNING:
             self._begin_play()
+        elif event.kind is Kind.FINISHED and event.step and event.performer not in self._dead_until:
+            self._adopt(event.step)
         self._news |= event.kind in (Kind.PLANNING, Kind.REPLANNED)
 
     def advance(self) -> list[Report]:
@@ -146,6 +152,13 @@ class SymbolicRobot:
         else:
             self._finished += 1
             self._report(attempt, Ending.SUCCEEDED)
+
+    def _adopt(self, call: Call) -> None:
+        if not _spend(self._in_vain, call):
+            with suppress(InvalidPlan):  # the world has changed, so the step had no effect
+                self.world.finish(self.world.begin(call))
+        self._finished += 1
+        self._play()
 
     def _drop(self, attempt: str) -> None:
         self.world.change(self._jobs.pop(attempt).begun.undo)

@@ -1,0 +1,5 @@
+monitor:
+  performers:
+    - {name: base, actions: [move]}
+    - {name: gripper, actions: [pick, place]}
+  sensed: [robot-in]

@@ -1,0 +1,5 @@
+(define (problem box)
+  (:domain delivery)
+  (:objects a b c - room parcel - box)
+  (:init (door a b) (door b a) (door b c) (door c b) (robot-in a) (in parcel b) (handempty))
+  (:goal (in parcel c)))

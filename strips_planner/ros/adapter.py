@@ -1,0 +1,109 @@
+"""The `adapter` node: a performer that passes steps on to action servers, as a YAML file says."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.settings import Name, read_settings
+from strips_planner.model.task import Action
+from strips_planner.ros import config, fields
+from strips_planner.ros.performer import FunctionNode, Step
+
+Tables = Mapping[Name, Mapping[Name, object]]
+
+
+@dataclass(frozen=True)
+class _Entry:
+    server: str
+    type: str
+    goal: Mapping[str, object] = field(default_factory=dict)
+    expect: Mapping[str, str] | None = None
+    may_abort: bool = False
+
+    def __post_init__(self) -> None:
+        if self.may_abort and not self.expect:
+            raise InputError("'may_abort' needs 'expect', or every failure would count as success")
+
+
+@dataclass(frozen=True)
+class _File:
+    actions: Mapping[Name, _Entry]
+    tables: Tables = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.actions:
+            raise InputError("'actions' needs at least one entry")
+
+
+class AdapterNode(FunctionNode):
+    def load(self) -> None:
+        known = config.domain(self).actions
+        path = self.path("config", "A YAML file that maps actions onto action servers.")
+        file = read_settings(path, _File)
+        self._mappings: dict[str, _Mapping] = {}
+        for name, entry in file.actions.items():
+            if name not in known:
+                raise InputError(f"{path}: unknown action '{name}'{suggestion(name, known)}")
+            try:
+                self._mappings[name] = _Mapping(known[name], entry, file.tables)
+            except InputError as error:
+                raise InputError(f"{path}: {name}: {error}") from None
+        self.actions = {name: each.perform for name, each in self._mappings.items()}
+
+    def start(self) -> None:
+        super().start()
+        for each in self._mappings.values():
+            self.server(each.kind, each.entry.server)
+
+
+class _Mapping:
+    """In a goal, `$to` is the step's argument `?to`, and `$to.pose` its row in the table `pose`."""
+
+    def __init__(self, action: Action, entry: _Entry, tables: Tables) -> None:
+        self._action, self.entry, self._tables = action, entry, tables
+        self.kind = fields.interface(entry.type, "action")
+        self._expect = None
+        if entry.expect is not None:
+            field_of = partial(fields.Field, self.kind.Result)
+            self._expect = {path: field_of(path).parse(text) for path, text in entry.expect.items()}
+        self._rehearse()
+
+    def perform(self, step: Step, *args: str) -> None:
+        binding = self._action.binding((self._action.name, *args))
+        goal = fields.build(self.kind.Goal, self.entry.goal, partial(self._expand, binding))
+        step.call(self.kind, self.entry.server, goal, self._expect, self.entry.may_abort)
+
+    def _expand(self, binding: Mapping[str, str], tree: object) -> object:
+        if not (reference := self._reference(tree)):
+            return tree[1:] if isinstance(tree, str) and tree.startswith("$$") else tree
+        variable, table = reference
+        name = binding[variable]
+        if table and name not in self._tables[table]:
+            raise InputError(f"the table '{table}' has no row for '{name}'")
+        return self._tables[table][Name(name)] if table else name
+
+    def _reference(self, tree: object) -> tuple[str, Name] | None:
+        if not isinstance(tree, str) or not tree.startswith("$") or tree.startswith("$$"):
+            return None
+        name, _, table = tree[1:].lower().partition(".")
+        names = [parameter.name[1:] for parameter in self._action.parameters]
+        if name not in names:
+            raise InputError(f"unknown parameter '{name}'{suggestion(name, names)}")
+        if table and table not in self._tables:
+            raise InputError(f"unknown table '{table}'{suggestion(table, self._tables)}")
+        return f"?{name}", Name(table)
+
+    def _rehearse(self) -> None:
+        """Build a goal from each row of each table, so that a mistake shows at start-up."""
+        for row in range(max([1, *map(len, self._tables.values())])):
+            fields.build(self.kind.Goal, self.entry.goal, partial(self._sample, row))
+
+    def _sample(self, row: int, tree: object) -> object:
+        if not (reference := self._reference(tree)):
+            return tree
+        if not (table := reference[1]):
+            return "0"  # suits text, and an object that is named by a number
+        if not (rows := list(self._tables[table].values())):
+            raise InputError(f"the table '{table}' is empty")
+        return rows[row % len(rows)]

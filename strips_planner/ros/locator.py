@@ -1,0 +1,59 @@
+"""The `locator` node: `Detection3DArray` and TF frames in, the blocks' poses in the cell out."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from sensor_msgs.msg import JointState
+
+import strips_planner.msg as msg
+from strips_planner.model.settings import read_settings
+from strips_planner.motion.cell import read_cell, require_known
+from strips_planner.perception.declarations import Sources
+from strips_planner.perception.geometry import Matrix, cube_pose
+from strips_planner.perception.identity import Thing
+from strips_planner.perception.tracker import Tracker
+from strips_planner.ros import convert_cell
+from strips_planner.ros.managed import Managed
+from strips_planner.ros.perception import SENSORS
+from strips_planner.ros.pose_sources import PoseSources
+
+
+class LocatorNode(Managed):
+    """It follows the grippers too, to know a block again that was carried out of sight."""
+
+    def load(self) -> None:
+        self._cell = convert_cell.cell(self)
+        about = "A YAML file that says how each block is found. By default, its class is its name."
+        path = self.parameter("config", "", about)
+        sources = read_settings(path, Sources) if path else Sources()
+        whole = read_cell(self.path("cell", "The cell file."))
+        for name in sources.objects:
+            require_known("block", name, whole.blocks)
+        things = {
+            name: sources.objects.get(name, Thing(class_id=name)) for name in self._cell.blocks
+        }
+        self._declared = replace(sources, objects=things)
+
+    def start(self) -> None:
+        self._tracker = Tracker(self._cell)
+        self._detections = self.create_publisher(msg.Detections, "detections", 50)
+        self._sources = PoseSources(self, self._declared, self._cell.frame, self._on_poses)
+        self.create_subscription(JointState, "joint_states", self._on_joints, SENSORS)
+        self.create_subscription(msg.Detections, "detections", self._on_detections, SENSORS)
+
+    def faults(self) -> list[str]:
+        return self._sources.faults()
+
+    def _on_poses(self, stamp: float, poses: dict[str, Matrix], sought: Collection[str]) -> None:
+        cubes = {name: cube_pose(pose) for name, pose in poses.items()}
+        self._detections.publish(convert_cell.to_detections(stamp, cubes))
+
+    def _on_joints(self, joints: JointState) -> None:
+        self._tracker.feel(*convert_cell.from_joint_state(joints))
+
+    def _on_detections(self, detections: msg.Detections) -> None:
+        stamp, poses = convert_cell.from_detections(detections)
+        self._tracker.see(stamp, poses)
+        for arm, block in self._tracker.held.items():
+            if arm in poses:
+                self._sources.identities.expect(block, poses[arm][:3])

@@ -1,0 +1,101 @@
+"""The poses of named objects, from TF frames and from `Detection3DArray`."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from typing import Any
+
+from strips_planner.perception.declarations import Sources
+from strips_planner.perception.geometry import Matrix, transform
+from strips_planner.perception.identity import Identities, Sighting
+from strips_planner.ros.convert import from_stamp
+from strips_planner.ros.fields import interface, topic
+from strips_planner.ros.frames import Frames
+from strips_planner.ros.managed import Managed
+from strips_planner.ros.perception import SENSORS
+
+_PERIOD = 0.04
+
+
+class PoseSources:
+    """Calls `on_poses` with a stamp and the objects' centres in `frame`. Create it in `start`.
+
+    The third argument has the objects that the same sensor could have seen.
+    """
+
+    def __init__(
+        self,
+        node: Managed,
+        sources: Sources,
+        frame: str,
+        on_poses: Callable[[float, dict[str, Matrix], Collection[str]], None],
+    ) -> None:
+        self._node, self._sources, self._on_poses = node, sources, on_poses
+        self._frames = Frames(node, frame)
+        self.identities = Identities(sources.objects, sources.reach)
+        things = {str(name): thing for name, thing in sources.objects.items()}
+        self._offsets = {name: transform(thing.offset) for name, thing in things.items()}
+        self._tracked = {name: thing.frame for name, thing in things.items() if thing.frame}
+        self._detected = things.keys() - self._tracked.keys()
+        self._stamps: dict[str, float] = {}
+        self._awaited = {
+            name: f"frame '{each.frame}'" if each.frame else f"'{each.id or each.class_id}'"
+            for name, each in things.items()
+        }
+        node.create_timer(_PERIOD, self._poll)
+        if self._detected:
+            kind = interface("vision_msgs/msg/Detection3DArray", "msg")
+            for name in sources.detections:
+                node.create_subscription(kind, topic(name), self._on_detections, SENSORS)
+
+    def faults(self) -> list[str]:
+        never = [f"{name} ({sign})" for name, sign in self._awaited.items()]
+        return self._frames.faults() + ([f"not seen yet: {', '.join(never)}"] if never else [])
+
+    def _poll(self) -> None:
+        """A tag that is out of sight leaves its last transform in TF, which is no new sighting."""
+        frames: dict[float, dict[str, Matrix]] = {}
+        for name, frame in self._tracked.items():
+            if not (latest := self._frames.latest(frame)):
+                continue
+            stamp, pose = latest
+            if not stamp:
+                self._deliver(0, {name: pose}, [name])
+            elif stamp != self._stamps.get(name):
+                self._stamps[name] = stamp
+                frames.setdefault(stamp, {})[name] = pose
+        for stamp in sorted(frames):
+            self._deliver(stamp, frames[stamp], self._tracked)
+
+    def _on_detections(self, array: Any) -> None:
+        """Some detectors fill in only the array's header, and some only those of its detections."""
+        headers = [array.header, *(detection.header for detection in array.detections)]
+        header = next((each for each in headers if each.frame_id), None)
+        if header or array.detections:
+            header = header or array.header
+            self._frames.at_stamp(header, partial(self._identify, array, header))
+        else:
+            self._deliver(from_stamp(array.header.stamp), {}, self._detected)
+
+    def _identify(self, array: Any, header: Any, sensor: Matrix) -> None:
+        scored = [_sighting(detection, sensor) for detection in array.detections]
+        scored.sort(key=lambda each: -each[0])
+        sure = [sighting for score, sighting in scored if score >= self._sources.min_score]
+        self._deliver(from_stamp(header.stamp), self.identities.name(sure), self._detected)
+
+    def _deliver(self, stamp: float, poses: Mapping[str, Matrix], sought: Collection[str]) -> None:
+        for name in poses:
+            self._awaited.pop(name, None)
+        centres = {name: pose @ self._offsets[name] for name, pose in poses.items()}
+        self._on_poses(stamp or self._node.now(), centres, sought)
+
+
+def _sighting(detection: Any, sensor: Matrix) -> tuple[float, Sighting]:
+    """The pose is the box's, or where a detector leaves that empty, the best hypothesis's."""
+    best = max(detection.results, key=lambda result: result.hypothesis.score, default=None)
+    pose = detection.bbox.center
+    if best and not any((pose.position.x, pose.position.y, pose.position.z)):
+        pose = best.pose.pose
+    at, turn = pose.position, pose.orientation
+    seen = sensor @ transform((at.x, at.y, at.z), (turn.w, turn.x, turn.y, turn.z))
+    score, class_id = (best.hypothesis.score, best.hypothesis.class_id) if best else (1.0, "")
+    return score, Sighting(detection.id, class_id, seen)

@@ -1,0 +1,36 @@
+"""Judging how a goal that was sent to someone else's action server ended."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from strips_planner.ros.fields import Field, same
+
+
+def complaints(result: Any, expect: Mapping[str, object] | None) -> list[str]:
+    """What speaks against a result. `expect` gives fields by their paths, and their values."""
+    wanted = _conventions(result) if expect is None else expect
+    found = {path: Field(type(result), path).read(result) for path in wanted}
+    return [
+        f"{path} is {value!r}, not {wanted[path]!r}"
+        for path, value in found.items()
+        if not same(value, wanted[path])
+    ]
+
+
+def explanation(result: Any) -> list[str]:
+    """The server's own words, under the names that Nav2, ros2_control and MoveIt give them."""
+    holders = result, getattr(result, "error_code", None)
+    texts = [getattr(h, n, "") for h in holders for n in ("error_msg", "error_string", "message")]
+    return [text for text in texts if text and isinstance(text, str)]
+
+
+def _conventions(result: Any) -> dict[str, object]:
+    """Many servers give the status SUCCEEDED to a goal whose result says that it failed."""
+    wanted: dict[str, object] = {}
+    if isinstance(getattr(result, "success", None), bool):
+        wanted["success"] = True
+    if isinstance(code := getattr(result, "error_code", None), int):
+        wanted["error_code"] = 0
+    elif type(code).__name__ == "MoveItErrorCodes":
+        wanted["error_code.val"] = 1
+    return wanted

@@ -1,0 +1,125 @@
+"""`locator` and `camera`, fed as detectors and drivers would feed them."""
+
+import math
+import os
+import re
+import subprocess
+import sys
+from contextlib import closing
+
+import numpy as np
+import pytest
+from geometry_msgs.msg import TransformStamped
+from harness import CONFIG, System, graph, msg, needs_mujoco
+from scenarios import SMALL_CELL, simulator_status
+
+from strips_planner.execution.events import Code
+from strips_planner.perception.vision import Picture
+from strips_planner.ros.convert import to_stamp
+from strips_planner.ros.convert_cell import from_detections
+from strips_planner.ros.images import Feed
+
+CELL = (CONFIG / "cell.yaml").read_text()
+DOWN = 0.0, 1.0, 0.0, 0.0  # w, x, y, z of an optical frame that looks at the table
+
+
+class Bench(System):
+    """One node, and the detections that it publishes, by stamp."""
+
+    def __init__(self, folder, executable, cell=CELL, **parameters):
+        (folder / "cell.yaml").write_text(cell)
+        parameters |= {"cell": str(folder / "cell.yaml"), "blocks": 3}
+        super().__init__([graph.NodeSpec(executable, executable, parameters)], folder)
+        self.frames = []
+        note = lambda message: self.frames.append(from_detections(message))  # noqa: E731
+        self.node.create_subscription(msg.Detections, "detections", note, 50)
+        self.until(lambda: self.health.get(executable, "not active") != "not active")
+
+    def at(self, stamp):
+        return next((poses for time, poses in self.frames if time == stamp), None)
+
+
+def link(parent, child, stamp, position, turn=(1.0, 0.0, 0.0, 0.0)):
+    message = TransformStamped(child_frame_id=child)
+    message.header.frame_id, message.header.stamp = parent, to_stamp(stamp)
+    at, rotation = message.transform.translation, message.transform.rotation
+    at.x, at.y, at.z = map(float, position)
+    rotation.w, rotation.x, rotation.y, rotation.z = turn
+    return message
+
+
+def test_detections_and_tags_from_a_moving_camera_are_placed_as_of_their_stamps(tmp_path):
+    tf2_ros, vision = pytest.importorskip("tf2_ros"), pytest.importorskip("vision_msgs.msg")
+    (tmp_path / "objects.yaml").write_text("""
+min_score: 0.5
+objects:
+  a: {class_id: cube, start: [0, 0, 0]}
+  b: {class_id: cube, start: [0.3, 0, 0]}
+  c: {frame: "tag36h11:3", offset: [0, 0, -0.02]}
+""")
+
+    def cubes(stamp, *scored, frame="lens"):
+        message = vision.Detection3DArray()
+        message.header.frame_id, message.header.stamp = frame, to_stamp(stamp)
+        for x, score in scored:
+            result = vision.ObjectHypothesisWithPose()
+            result.hypothesis.class_id, result.hypothesis.score = "cube", score
+            result.pose.pose.position.x, result.pose.pose.position.z = x, 0.98
+            message.detections.append(vision.Detection3D(results=[result]))
+        return message
+
+    with closing(Bench(tmp_path, "locator", config=str(tmp_path / "objects.yaml"))) as bench:
+        tf = tf2_ros.TransformBroadcaster(bench.node)
+        detector = bench.node.create_publisher(vision.Detection3DArray, "detections_3d", 10)
+        path = [link("world", "lens", 100 + x, (x, 0, 1), DOWN) for x in (0, 1, 2)]
+        tag = link("lens", "tag36h11:3", 100.25, (0, 0.1, 0.96), DOWN)
+        bench.until(lambda: tf.sendTransform([*path[:2], tag]) or bench.at(100.25))
+        assert bench.at(100.25) == {"c": pytest.approx((0.25, -0.1, 0.02, 0))}
+
+        seen = cubes(100.5, (-0.21, 0.9), (-0.5, 0.2), (-0.49, 0.8))
+        bench.until(lambda: detector.publish(seen) or bench.at(100.5))
+        places = {"a": pytest.approx((0.01, 0, 0.02, 0)), "b": pytest.approx((0.29, 0, 0.02, 0))}
+        assert bench.at(100.5) == places
+
+        detector.publish(cubes(101.5, (-1.49, 0.9), (-1.21, 0.8)))  # ahead of its transform
+        detector.publish(cubes(100.75))
+        bench.until(lambda: bench.at(100.75) == {})
+        tf.sendTransform(path[2])
+        bench.until(lambda: bench.at(101.5))
+        assert bench.at(101.5) == places
+
+        detector.publish(cubes(101.75, (0.0, 0.9), frame="nowhere"))
+        bench.until(lambda: bench.health["locator"] == "no transform from 'nowhere' to 'world'")
+        assert bench.at(101.75) is None
+        assert sum("c" in poses for _, poses in bench.frames) == 1
+
+
+@pytest.mark.parametrize("mount", ["{position: [0.1, 0, 1], target: [0.1, 0, 0]}", "{}"])
+def test_a_camera_is_placed_by_the_cell_file_or_else_by_tf(tmp_path, mount):
+    tf2_ros = pytest.importorskip("tf2_ros") if mount == "{}" else None
+    cell = re.sub(r"(?m)^cameras:.*\n( +.*\n)*", "", CELL) + f"cameras: {{top: {mount}}}\n"
+    color, depth = np.full((60, 80, 3), 120, np.uint8), np.ones((60, 80), np.float32)
+    color[10:30, 50:70], depth[10:30, 50:70] = (38, 166, 51), 0.96
+    picture = Picture(color, depth, (480, 480, 39.5, 29.5), np.eye(4))
+    with closing(Bench(tmp_path, "camera", cell)) as bench:
+        assert "nothing on top/image" in bench.health["camera"]
+        if tf2_ros:
+            tf = tf2_ros.StaticTransformBroadcaster(bench.node)
+            tf.sendTransform(link("world", "top_optical_frame", 0, (0.1, 0, 1), DOWN))
+        feed = Feed(bench.node, "top")
+        bench.until(lambda: feed.publish(5.0, picture) or bench.at(5.0))
+        assert list(bench.at(5.0)) == ["b"]
+        assert math.dist(bench.at(5.0)["b"][:3], (0.14, 0.02, 0.02)) < 0.002
+
+
+@needs_mujoco
+def test_the_tower_is_built_from_images_over_ros(tmp_path, monkeypatch):
+    monkeypatch.setenv("MUJOCO_GL", os.environ.get("MUJOCO_GL", "osmesa"))
+    trial = [sys.executable, "-c", "import mujoco; mujoco.GLContext(8, 8)"]
+    if subprocess.run(trial, check=False, capture_output=True).returncode:
+        pytest.skip("needs OSMesa, or MUJOCO_GL set to a renderer that works")
+    with closing(System(graph.mujoco_demo(**SMALL_CELL, camera=True), tmp_path)) as cell:
+        cell.restore()
+        assert cell.achieve(simulator_status(cell).goal).code is Code.SUCCEEDED
+        cell.until(lambda: simulator_status(cell).tower_stands)
+        assert cell.interrupt() == dict.fromkeys(cell.specs, 0)
