@@ -1,38 +1,90 @@
 """`strips-planner demo`: two arms build a tower in MuJoCo."""
 
 import argparse
+import os
 import sys
+from collections.abc import Callable, Iterable
+from contextlib import closing, nullcontext
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from strips_planner.cli.run import interruption
+from strips_planner.cli.interruption import interruption
+from strips_planner.cli.nodes import missing_ros
+from strips_planner.cli.waiting import waiting
 from strips_planner.execution.events import Event
 from strips_planner.model.errors import InputError
+from strips_planner.motion.cell import Cell, read_cell
+from strips_planner.shipped import CONFIG
+from strips_planner.views.archive import writable, write
 from strips_planner.views.demo import Verdict, disturbance
 from strips_planner.views.events import describe
+from strips_planner.views.report import report
+
+if TYPE_CHECKING:
+    from strips_planner.sim.rig import Rig
 
 
 def main(args: argparse.Namespace) -> int:
-    if missing := [name for name in ("mujoco", "mink") if find_spec(name) is None]:
-        raise InputError(f"the demo needs {missing[0]}: pip install 'strips_planner[sim]'")
+    _require("the demo", "sim", "mujoco", "mink")
+    if args.video is not None:
+        _require("a video", "video", "imageio_ffmpeg", "PIL")
+        if sys.platform == "linux":  # MuJoCo reads it on import. EGL needs no display.
+            os.environ.setdefault("MUJOCO_GL", "egl")
+    page = None if args.report is None else writable(args.report)
+    cell = _complete(args)
+    rig = _sim("rig").Rig(cell, args.seed, args.disturb)  # refuses bad arguments early, for ROS too
+    video = None if args.video is None else _sim("video").Video(args.video, rig.physics.model)
+    build = partial(_in_process, cell, rig)
     if not args.no_ros:
-        try:
-            import_module("rclpy")
-            import_module("strips_planner.msg")
-        except ImportError as error:
-            print(f"No ROS here ({error}), so the demo runs in one process.", file=sys.stderr)
+        if reason := missing_ros():
+            print(f"No ROS here ({reason}), so the demo runs in one process.", file=sys.stderr)
         else:
-            return int(import_module("strips_planner.ros.demo").main(args))
-    return _in_process(args)
+            build = import_module("strips_planner.ros.demo").build_tower
+    with interruption() as interrupted:
+        verdict = build(args, interrupted, video and video.add)
+    if page and verdict.report:
+        write(page, verdict.report)
+    if video:
+        with waiting("drawing the video") as say:
+            video.write(verdict.events, verdict.disturbances, say)
+    print(verdict.to_json() if args.json else verdict)
+    return verdict.exit_code
 
 
-def _in_process(args: argparse.Namespace) -> int:
-    from strips_planner.sim.demo import build_tower  # noqa: PLC0415 (needs the extra)
-    from strips_planner.sim.rig import Rig, demo_cell  # noqa: PLC0415
+def _require(purpose: str, extra: str, *modules: str) -> None:
+    if missing := [name for name in modules if find_spec(name) is None]:
+        raise InputError(f"{purpose} needs {missing[0]}: pip install 'strips_planner[{extra}]'")
 
-    cell = demo_cell(args.blocks)
-    rig = Rig(cell, args.seed or 0, args.disturb)
-    told = 0
+
+def _sim(name: str) -> Any:
+    """These modules need the extras, so they are imported once those are known to be there."""
+    return import_module(f"strips_planner.sim.{name}")
+
+
+def _complete(args: argparse.Namespace) -> Cell:
+    """Fill in the defaults, and read the cell."""
+    args.cell = str(Path(CONFIG / "cell.yaml" if args.cell is None else args.cell).absolute())
+    whole = read_cell(args.cell)
+    if args.blocks is None:
+        args.blocks = min(_sim("rig").DEFAULT_BLOCKS, len(whole.blocks))
+    if args.viewer is None:
+        args.viewer = _sim("window").has_display() and not args.json
+    args.seed = args.seed or 0
+    return whole.with_blocks(args.blocks)
+
+
+def _in_process(
+    cell: Cell,
+    rig: "Rig",
+    args: argparse.Namespace,
+    interrupted: Callable[[], bool],
+    on_pose: Callable[[float, Iterable[float]], object] | None,
+) -> Verdict:
+    complain, told = partial(print, file=sys.stderr), 0
+    window = _sim("window").Window(rig.physics, complain) if args.viewer else None
 
     def tell(event: Event) -> None:
         nonlocal told
@@ -41,9 +93,17 @@ def _in_process(args: argparse.Namespace) -> int:
         told = len(rig.disturbances)
         print(describe(event), flush=True)
 
-    with interruption() as interrupted:
-        run = build_tower(cell, rig, bool(args.serial), id if args.json else tell, interrupted)
+    def show() -> None:
+        if on_pose:
+            on_pose(rig.time, rig.physics.data.qpos)
+        if window:
+            window.show()
+            window.keep_pace()
+
+    with closing(window) if window else nullcontext():
+        on_event = id if args.json else tell
+        run = _sim("demo").build_tower(cell, rig, args.serial, on_event, interrupted, show)
     reported = run.code, run.message, run.replans, run.sim_seconds, run.events
-    verdict = Verdict(*reported, rig.arm_contacts, rig.overlap_seconds, rig.tower_stands())
-    print(verdict.to_json() if args.json else verdict)
-    return verdict.exit_code
+    truth = rig.arm_contacts, rig.overlap_seconds, rig.tower_stands(), rig.disturbances
+    page = report(run.recording, rig.disturbances) if args.report else ""
+    return Verdict(*reported, *truth, page)

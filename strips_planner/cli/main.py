@@ -68,8 +68,35 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("--disturb", type=int, metavar="N", help="how many random disturbances")
     demo.add_argument("--serial", action="store_true", help="one step at a time, as a baseline")
     demo.add_argument("--no-ros", action="store_true", help="run in one process, without ROS")
+    demo.add_argument("--cell", metavar="FILE", help="another cell file")
+    demo.add_argument("--video", metavar="FILE", help="record the run as .mp4, .webm or .gif")
+    demo.add_argument(
+        "--viewer",
+        action=argparse.BooleanOptionalAction,
+        help="open MuJoCo's viewer (default: where there is a display, unless --json)",
+    )
     for sub in (run, demo):
+        sub.add_argument("--report", metavar="FILE", help="write the run as one HTML page")
         sub.add_argument("--seed", type=int, metavar="N", help="the seed of all that is random")
-    for sub in (plan, run, demo):
+
+    goal = command("goal", "send a goal to running nodes, and follow it; Ctrl-C cancels it")
+    goal.add_argument("goal", metavar="FORMULA", help='such as "(on a b)"')
+    state = command("state", "print or edit the world state of running nodes")
+    for option, metavar, purpose in (
+        ("--add", "FACT", 'make facts true, such as "(on a b)"'),
+        ("--delete", "FACT", "make facts false"),
+        ("--object", "NAME:TYPE", "add objects"),
+        ("--remove", "NAME", "remove objects, with their facts"),
+        ("--set", "TERM=NUMBER", 'set functions, such as "(distance a b)=2.5"'),
+    ):
+        state.add_argument(
+            option, metavar=metavar, help=purpose, nargs="+", action="extend", default=[]
+        )
+    for sub in (goal, state):
+        sub.add_argument("-n", "--namespace", default="", metavar="NAME", help="that of the nodes")
+        sub.add_argument(
+            "--wait", type=float, default=10, metavar="S", help="for the nodes (default: 10)"
+        )
+    for sub in (plan, run, demo, goal, state):
         sub.add_argument("--json", action="store_true", help="print one JSON object")
     return parser

@@ -2,15 +2,14 @@
 
 import argparse
 import json
-import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from threading import Event as Flag
 
+from strips_planner.cli.interruption import interruption
 from strips_planner.execution.events import Event
 from strips_planner.sim.loop import run
 from strips_planner.sim.scenario import read_scenario
+from strips_planner.views.archive import writable, write
 from strips_planner.views.events import describe
+from strips_planner.views.report import report
 
 
 def main(args: argparse.Namespace) -> int:
@@ -18,20 +17,12 @@ def main(args: argparse.Namespace) -> int:
         if not args.json:
             print(describe(event), flush=True)
 
+    page = None if args.report is None else writable(args.report)
     task, robot, settings = read_scenario(args.scenario).stage(args.seed or 0)
     with interruption() as interrupted:
         result = run(task, robot, settings, tell, interrupted)
+    if page:
+        write(page, report(result.recording))
     if args.json:
         print(json.dumps(result.to_dict()))
     return result.exit_code
-
-
-@contextmanager
-def interruption() -> Iterator[Callable[[], bool]]:
-    """Turn Ctrl-C into a flag, so that a goal can be canceled in good order."""
-    flag = Flag()
-    previous = signal.signal(signal.SIGINT, lambda *_: flag.set())
-    try:
-        yield flag.is_set
-    finally:
-        signal.signal(signal.SIGINT, previous)

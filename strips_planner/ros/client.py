@@ -3,15 +3,19 @@
 import math
 import time
 from collections.abc import Callable
+from typing import Any
 from uuid import uuid4
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.validate_namespace import validate_namespace
 
 import strips_planner.msg as msg
 from strips_planner.action import AchieveGoal
 from strips_planner.execution.events import Code, Event, GoalResult
+from strips_planner.model.errors import GaveUp, InputError
 from strips_planner.model.world import Ending
 from strips_planner.ros.actions import Client
 from strips_planner.ros.convert import from_event
@@ -21,6 +25,10 @@ class GoalClient:
     """Has a ROS context of its own, and hears things only while `wait` is spinning it."""
 
     def __init__(self, namespace: str = "") -> None:
+        try:
+            validate_namespace("/" + namespace.removeprefix("/"))
+        except InvalidNamespaceException as error:
+            raise InputError(str(error)) from None
         self._context = rclpy.Context()
         options = rclpy.SignalHandlerOptions.NO
         rclpy.init(args=[], context=self._context, signal_handler_options=options)
@@ -51,10 +59,10 @@ class GoalClient:
         healthy = all(self.health.get(name) == "" for name in ("execution_monitor", *nodes))
         return healthy and bool(self._goals.server_is_ready())
 
-    def send(self, goal: str) -> str:
+    def send(self, goal: str, on_feedback: Callable[[Any], None] | None = None) -> str:
         """Returns the key under which the result will stand in `results`."""
         key = uuid4().hex
-        self._goals.send(key, AchieveGoal.Goal(goal=goal))
+        self._goals.send(key, AchieveGoal.Goal(goal=goal), on_feedback)
         return key
 
     def cancel(self, key: str) -> None:
@@ -68,6 +76,19 @@ class GoalClient:
                 return False
             self._executor.spin_once(0.2)
         return True
+
+    def expect(self, node: str, condition: Callable[[], object], seconds: float) -> None:
+        """Wait for a sign of a node, or raise `GaveUp` with what is known of it."""
+        if self.wait(condition, seconds):
+            return
+        here = self.node.get_namespace()
+        problem = f"no {node} answered in the namespace {here} within {seconds:g} s"
+        found = {space for name, space in self.node.get_node_names_and_namespaces() if name == node}
+        if self.health.get(node):
+            raise GaveUp(f"{problem}: {self.health[node]}")
+        if others := sorted(found - {here}):
+            raise GaveUp(f"{problem}; try --namespace {' or '.join(others)}")
+        raise GaveUp(f"{problem}. Are the nodes running, with the same ROS_DOMAIN_ID?")
 
     def _on_result(self, key: str, ending: Ending, result: AchieveGoal.Result | None) -> None:
         result = result or AchieveGoal.Result(message="the monitor does not know the goal")

@@ -5,6 +5,7 @@ from uuid import uuid4
 
 import strips_planner.msg as msg
 from strips_planner.action import AchieveGoal, ExecuteStep, MakePlan
+from strips_planner.execution.coverage import Coverage
 from strips_planner.execution.events import Code, Event, GoalResult, Kind, Progress
 from strips_planner.execution.messages import (
     Achieve,
@@ -28,7 +29,9 @@ from strips_planner.pddl.reader import parse_goal
 from strips_planner.ros import config, convert, plan_requests
 from strips_planner.ros.actions import Client, Server
 from strips_planner.ros.managed import FLEETING, LATCHED, Managed
+from strips_planner.views.archive import Archive
 from strips_planner.views.events import describe
+from strips_planner.views.recording import Recorder
 
 _ENDINGS = {Code.SUCCEEDED: Ending.SUCCEEDED, Code.CANCELED: Ending.CANCELED}
 _WARNINGS = {Kind.FAILED, Kind.UNCONFIRMED, Kind.LOST, Kind.ABORTED}
@@ -38,10 +41,15 @@ class MonitorNode(Managed):
     def load(self) -> None:
         self._domain, self._settings = config.domain(self), config.monitor_settings(self)
         self._settings.check(self._domain)
+        about = "An HTML file for the first goal's report. Later ones are numbered."
+        report, log = self.parameter("report", "", about), self.get_logger()
+        self._archive = Archive(report, log.info, log.error) if report else None
 
     def start(self) -> None:
         self._session = uuid4().hex[:12]
         self._monitor = Monitor(self._domain, self._settings, parse_goal, self._session)
+        self._coverage = Coverage(self._domain, self._settings)
+        self._recorder = Recorder(self._settings)
         self._epochs: dict[str, str] = {}
         self._tasks: dict[str, Task] = {}
         self._refusals: deque[tuple[float, StepOutcome]] = deque()
@@ -63,6 +71,8 @@ class MonitorNode(Managed):
         timeout = self._settings.liveness_timeout
         beat = msg.MonitorHeartbeat(session=self._session, timeout=timeout, beat=self.awake)
         self._pulse.publish(beat)
+        for fault in self._coverage.news():
+            self.get_logger().warning(fault)
         due = sum(self.awake > since + timeout for since, _ in self._refusals)
         self._handle(*[self._refusals.popleft()[1] for _ in range(due)])
 
@@ -70,10 +80,10 @@ class MonitorNode(Managed):
         self._handle(Shutdown())
 
     def stopped(self) -> bool:
-        return self._monitor.idle
+        return self._monitor.idle and (self._archive is None or self._archive.idle)
 
     def faults(self) -> list[str]:
-        return self._monitor.faults()
+        return self._monitor.faults() + self._coverage.faults()
 
     def _on_goal(self, key: str, request: AchieveGoal.Goal) -> None:
         self._handle(Achieve(key, request.goal))
@@ -94,6 +104,7 @@ class MonitorNode(Managed):
             self._handle(PlannerAlive(heartbeat.epoch))
         elif heartbeat.session == self._session and self.awake - heartbeat.beat <= timeout:
             self._epochs[name] = heartbeat.epoch
+            self._coverage.hear(name, heartbeat.actions)
             steps = map(convert.from_text, heartbeat.finished_steps)
             finished = dict(zip(heartbeat.finished, steps, strict=False))
             self._handle(Heartbeat(name, frozenset(heartbeat.running), finished))
@@ -115,9 +126,14 @@ class MonitorNode(Managed):
         self._handle(PlanReply(request, result and plan_requests.from_result(result, task)))
 
     def _handle(self, *inputs: Input) -> None:
-        for output in self._monitor.handle(Now(self.now(), self.awake), *inputs):
+        now = Now(self.now(), self.awake)
+        outputs = self._monitor.handle(now, *inputs)
+        for output in outputs:
             self._deliver(output)
         before, self._progress = self._progress, self._monitor.progress()
+        if self._archive:
+            for recording in self._recorder.record(now.robot, inputs, outputs, self._progress):
+                self._archive.keep(recording)
         if (progress := self._progress) and progress != before:
             feedback = AchieveGoal.Feedback(
                 kernel=progress.kernel,

@@ -15,7 +15,8 @@ def build_tower(
     serial: bool = False,
     on_event: Callable[[Event], object] = id,
     canceled: Callable[[], bool] = bool,
+    on_turn: Callable[[], object] = bool,
 ) -> Run:
     """Pursue the rig's goal. Ask the rig afterwards whether the tower really stands."""
     task, settings = cell_task(cell, rig.goal), monitor_settings(cell, serial)
-    return run(task, CellRobot(cell, rig), settings, on_event, canceled)
+    return run(task, CellRobot(cell, rig), settings, on_event, canceled, on_turn)

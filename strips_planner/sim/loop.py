@@ -28,6 +28,7 @@ from strips_planner.perception.world import WorldModel
 from strips_planner.planning.planner import Planner
 from strips_planner.sim.robot import Robot
 from strips_planner.views.events import exit_code, summary
+from strips_planner.views.recording import Recorder, Recording
 
 
 class Loop:
@@ -99,8 +100,9 @@ class Run:
     events: tuple[Event, ...]
     plans: tuple[PlanResult, ...]
     """One for each `PLANNED` event."""
-    worlds: tuple[WorldState, ...]
-    """Each world state that differed from the one before."""
+    world: WorldState
+    """The last world state."""
+    recording: Recording
 
     @property
     def exit_code(self) -> int:
@@ -116,18 +118,18 @@ def run(
     settings: MonitorSettings,
     on_event: Callable[[Event], object] = id,
     canceled: Callable[[], bool] = bool,
+    on_turn: Callable[[], object] = bool,
 ) -> Run:
     """Pursue the task's goal to its end. The goal is canceled once `canceled` returns true."""
-    loop, start = Loop(task, robot, settings, canceled), robot.time
+    loop, start, recorder = Loop(task, robot, settings, canceled), robot.time, Recorder(settings)
     events: list[Event] = []
     plans: list[PlanResult] = []
-    worlds: list[WorldState] = []
     inputs: list[Input] = [Achieve("goal", str(task.goal))]
     while True:
         outputs = loop.turn(*inputs)
         world = loop.world.state(robot.time)
-        if not worlds or (world.facts, world.objects) != (worlds[-1].facts, worlds[-1].objects):
-            worlds.append(world)
+        ended = recorder.record(robot.time, [world, *inputs], outputs, loop.monitor.progress())
+        on_turn()
         for output in outputs:
             match output:
                 case Event():
@@ -136,6 +138,6 @@ def run(
                 case PlanAdopted():
                     plans.append(output.result)
                 case GoalResult(_, code, message, replans):
-                    record = tuple(events), tuple(plans), tuple(worlds)
+                    record = tuple(events), tuple(plans), world, ended[0]
                     return Run(code, message, replans, robot.time - start, *record)
         inputs = [Cancel("goal")] if canceled() else []

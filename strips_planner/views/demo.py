@@ -25,6 +25,9 @@ class Verdict:
     arm_contacts: int
     overlap_seconds: float
     tower_stands: bool
+    disturbances: Sequence[tuple[float, str]] = ()
+    report: str = ""
+    """The HTML page, if one was asked for."""
 
     @property
     def false_success(self) -> bool:

@@ -6,6 +6,8 @@ from typing import Any
 from strips_planner.execution.events import Code, Event, Kind
 from strips_planner.model.facts import show
 
+STEP_ENDINGS = frozenset({Kind.FINISHED, Kind.FAILED, Kind.STOPPED})
+
 
 def describe(event: Event) -> str:
     """One line, such as `  5.00  repeated  (stack b c) by left: kernel 4, (on b c) is false`."""

@@ -1,0 +1,49 @@
+"""`strips-planner state`: print the world state of running nodes, after any edits."""
+
+import argparse
+import json
+from contextlib import closing
+
+from strips_planner.cli.main import DONE
+from strips_planner.cli.nodes import require_ros
+from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.world import Observation
+from strips_planner.views.world import world_dict, world_text
+
+
+def main(args: argparse.Namespace) -> int:
+    require_ros(args)
+    from strips_planner.ros.convert import from_text  # noqa: PLC0415 (needs ROS)
+    from strips_planner.ros.world_client import WorldClient  # noqa: PLC0415
+
+    edits = Observation(
+        "user",
+        0.0,
+        facts=frozenset(map(from_text, args.add)),
+        deleted=frozenset(map(from_text, args.delete)),
+        objects=dict(map(_object, args.object)),
+        values={from_text(term): number for term, number in map(_value, args.set)},
+        gone=frozenset(name.lower() for name in args.remove),
+    )
+    with closing(WorldClient(args.namespace, args.wait)) as client:
+        known = client.read().objects
+        for name in sorted(edits.gone.difference(known)):
+            raise InputError(f"unknown object '{name}'{suggestion(name, known)}")
+        if edits != Observation("user", 0.0):
+            client.update(edits)
+        world = client.read()
+    print(json.dumps(world_dict(world)) if args.json else world_text(world))
+    return DONE
+
+
+def _object(text: str) -> tuple[str, str]:
+    name, _, kind = text.lower().partition(":")
+    return name, kind or "object"
+
+
+def _value(text: str) -> tuple[str, float]:
+    term, _, number = text.rpartition("=")
+    try:
+        return term, float(number)
+    except ValueError:
+        raise InputError(f'expected a value such as "(distance a b)=2.5", not {text!r}') from None

@@ -1,0 +1,43 @@
+"""A line on the terminal that shows that long work is going on."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import cycle
+
+_QUIET = 0.5
+_PERIOD = 0.1
+_ERASE = "\r\x1b[K"
+
+
+@contextmanager
+def waiting(words: str, limit: float | None = None) -> Iterator[Callable[[str], object]]:
+    """Gives a function that changes the words. Quick work, or a pipe, gets no line at all.
+
+    It draws by hand, since importing a library beside a busy search would take seconds.
+    """
+    if not sys.stderr.isatty():
+        yield id
+        return
+    import threading  # noqa: PLC0415 (only a terminal pays for the import)
+
+    said, start, done = [words], time.monotonic(), threading.Event()
+
+    def draw() -> None:
+        if done.wait(_QUIET):
+            return
+        for spoke in cycle("|/-\\"):
+            seconds = f"{time.monotonic() - start:.1f} s{f' of at most {limit:g}' if limit else ''}"
+            print(f"{_ERASE}{spoke} {said[-1]}: {seconds}", end="", file=sys.stderr, flush=True)
+            if done.wait(_PERIOD):
+                break
+        print(_ERASE, end="", file=sys.stderr, flush=True)
+
+    thread = threading.Thread(target=draw)
+    thread.start()
+    try:
+        yield said.append
+    finally:
+        done.set()
+        thread.join()

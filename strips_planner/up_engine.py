@@ -1,0 +1,148 @@
+"""This planner as a oneshot engine of the Unified Planning library."""
+
+import math
+import time
+from fractions import Fraction
+from typing import IO, Any
+from warnings import warn
+
+from unified_planning.engines import Engine, LogLevel, LogMessage, PlanGenerationResult
+from unified_planning.engines import PlanGenerationResultStatus as Outcome
+from unified_planning.engines.mixins import OneshotPlannerMixin, OptimalityGuarantee
+from unified_planning.environment import Environment, get_environment
+from unified_planning.exceptions import UPException
+from unified_planning.io import PDDLWriter
+from unified_planning.model import DurativeAction, Problem, ProblemKind
+from unified_planning.model.walkers import Simplifier
+from unified_planning.plans import (
+    ActionInstance,
+    PartialOrderPlan,
+    SequentialPlan,
+    TimeTriggeredPlan,
+)
+
+from strips_planner.model.errors import InputError
+from strips_planner.model.plan import Plan, PlanResult, Status
+from strips_planner.pddl.reader import parse_domain, parse_task
+from strips_planner.planning.planner import DEFAULT_IMPROVE, Planner
+
+NAME = "strips-planner"
+
+_KIND_VERSION = 3
+_FEATURES = """
+    ACTION_BASED FLAT_TYPING HIERARCHICAL_TYPING
+    NEGATIVE_CONDITIONS DISJUNCTIVE_CONDITIONS EQUALITIES EXISTENTIAL_CONDITIONS
+    UNIVERSAL_CONDITIONS CONDITIONAL_EFFECTS FORALL_EFFECTS
+    CONTINUOUS_TIME STATIC_FLUENTS_IN_DURATIONS INT_TYPE_DURATIONS REAL_TYPE_DURATIONS
+    ACTIONS_COST STATIC_FLUENTS_IN_ACTIONS_COST INT_NUMBERS_IN_ACTIONS_COST
+    REAL_NUMBERS_IN_ACTIONS_COST PLAN_LENGTH MAKESPAN UNDEFINED_INITIAL_NUMERIC
+"""
+_SEPARATION = Fraction(1, 1000)
+_OUTCOMES = {
+    Status.SOLVED: Outcome.SOLVED_SATISFICING,
+    Status.UNSOLVABLE: Outcome.UNSOLVABLE_PROVEN,
+    Status.GAVE_UP: Outcome.UNSOLVABLE_INCOMPLETELY,
+    Status.INVALID_INPUT: Outcome.UNSUPPORTED_PROBLEM,
+}
+
+
+def register(environment: Environment | None = None) -> None:
+    """Make the engine known as `NAME`. Doing so twice does no harm."""
+    factory = get_environment(environment).factory
+    if NAME not in factory.engines:
+        factory.add_engine(NAME, __name__, StripsPlanner.__name__)
+
+
+class StripsPlanner(Engine, OneshotPlannerMixin):  # type: ignore[misc]
+    """A temporal problem gets a timed plan. Any other gets a sequence, or its partial order."""
+
+    def __init__(
+        self,
+        strategy: str = "abstrips",
+        improve: float = DEFAULT_IMPROVE,
+        partial_order: bool = False,
+    ) -> None:
+        Engine.__init__(self)
+        OneshotPlannerMixin.__init__(self)
+        self._options: dict[str, Any] = {"strategy": strategy, "improve": float(improve)}
+        self._partial_order = partial_order
+
+    @property
+    def name(self) -> str:
+        return NAME
+
+    @staticmethod
+    def supported_kind() -> ProblemKind:
+        return ProblemKind(_FEATURES.split(), _KIND_VERSION)
+
+    @staticmethod
+    def supports(problem_kind: ProblemKind) -> bool:
+        return bool(problem_kind <= StripsPlanner.supported_kind())
+
+    @staticmethod
+    def satisfies(optimality_guarantee: OptimalityGuarantee) -> bool:
+        return bool(optimality_guarantee == OptimalityGuarantee.SATISFICING)
+
+    def _solve(
+        self,
+        problem: Problem,
+        heuristic: object = None,
+        timeout: float | None = None,
+        output_stream: IO[str] | None = None,
+    ) -> PlanGenerationResult:
+        if heuristic is not None:
+            warn(f"{NAME} ignores the heuristic", stacklevel=3)
+        start, limit = time.monotonic(), math.inf if timeout is None else timeout
+        try:
+            writer = PDDLWriter(problem)
+            task = parse_task(parse_domain(writer.get_domain()), writer.get_problem())
+        except (InputError, UPException) as error:
+            result = PlanResult(Status.INVALID_INPUT, str(error))
+        else:
+            left = max(limit - (time.monotonic() - start), 1e-9)
+            result = Planner().plan(task, time_limit=left, **self._options)
+        seconds, outcome = time.monotonic() - start, _OUTCOMES[result.status]
+        if result.status is Status.GAVE_UP and seconds >= limit:
+            outcome = Outcome.TIMEOUT
+        elif result.status is Status.GAVE_UP and "memory limit" in result.message:
+            outcome = Outcome.MEMOUT
+        if output_stream:
+            print(result.message or result.status, file=output_stream)
+        return PlanGenerationResult(
+            outcome,
+            result.plan and self._translate(result.plan, problem, writer),
+            NAME,
+            {"engine_internal_time": str(seconds), "strategy": result.strategy},
+            [LogMessage(LogLevel.INFO, result.message)] if result.message else [],
+        )
+
+    def _translate(self, plan: Plan, problem: Problem, writer: PDDLWriter) -> object:
+        items = ([*map(writer.get_item_named, step.call)] for step in plan.steps)
+        steps = [ActionInstance(action, arguments) for action, *arguments in items]
+        if problem.kind.has_continuous_time():
+            return TimeTriggeredPlan(_timed(plan, steps, problem), problem.environment)
+        if not self._partial_order:
+            return SequentialPlan(steps, problem.environment)
+        successors: dict[ActionInstance, list[ActionInstance]] = {step: [] for step in steps}
+        for first, second in plan.orderings:
+            successors[steps[first]].append(steps[second])
+        return PartialOrderPlan(successors, problem.environment)
+
+
+def _timed(
+    plan: Plan, steps: list[ActionInstance], problem: Problem
+) -> list[tuple[Fraction, ActionInstance, Fraction | None]]:
+    """Validators compare exactly, so the durations are the problem's own fractions."""
+    simplify = Simplifier(problem.environment, problem).simplify
+
+    def duration(step: ActionInstance) -> Fraction | None:
+        if not isinstance(action := step.action, DurativeAction):
+            return None
+        binding = dict(zip(action.parameters, step.actual_parameters, strict=True))
+        return Fraction(simplify(action.duration.lower.substitute(binding)).constant_value())
+
+    durations, starts = list(map(duration, steps)), [Fraction(0)] * len(steps)
+    for first, second in sorted(plan.orderings):
+        end = starts[first] + (durations[first] or 0)
+        starts[second] = max(starts[second], end + (problem.epsilon or _SEPARATION))
+    return sorted(zip(starts, steps, durations, strict=True), key=lambda timed: timed[0])

@@ -1,0 +1,39 @@
+"""Why each event came about, in words."""
+
+from strips_planner.execution.events import Event, Kind
+from strips_planner.model.facts import Call, Fact
+
+
+class Causes:
+    """Is asked about each event in turn. `changed` has the times at which facts last changed."""
+
+    def __init__(self) -> None:
+        self.changed: dict[Fact, float] = {}
+        self._started: dict[Call | None, float] = {}
+        self._failures: dict[Call | None, str] = {}
+
+    def of(self, event: Event) -> str:
+        fact = event.fact
+        since = ""
+        if fact and self.changed.get(fact.fact, -1) > self._started.get(event.step, 0):
+            since = f" since {self.changed[fact.fact]:.2f} s"
+        false = f"{fact} has been false{since}" if since else f"{fact} is false"
+        match event.kind:
+            case Kind.SKIPPED if fact:
+                return f"it was to supply {fact}, which {'has held' if since else 'holds'}{since}"
+            case Kind.SKIPPED:
+                return "the goal no longer needs anything that it supplies"
+            case Kind.REPEATED:
+                earlier = self._failures.get(event.step, "its work was undone")
+                return f"{earlier}: {false}" if fact else earlier
+            case Kind.STARTED:
+                self._failures.pop(event.step, None)
+                self._started[event.step] = event.time
+                return f"to supply {fact}" if fact else ""
+            case Kind.UNCONFIRMED:
+                self._failures[event.step] = "its effect was not observed"
+                return f"it reported success, but {false}"
+            case Kind.FAILED | Kind.STOPPED:
+                detail = f" ({event.message})" if event.message else ""
+                self._failures[event.step] = f"the last try {event.kind}{detail}"
+        return ": ".join(filter(None, [event.message, fact and false]))
