@@ -28,7 +28,7 @@ else
   WITH_GAZEBO := $(UNSOURCED) scripts/with-package $(GAZEBO_VENV)
 endif
 
-.PHONY: demo test test-core test-ros test-gazebo lint latency bench bench-makespan clean
+.PHONY: demo test test-core test-ros test-gazebo lint latency bench bench-makespan bench-features clean
 
 ifneq ($(NATIVE_ROS),)
 demo: $(ROS_VENV)/.ready
@@ -67,6 +67,9 @@ bench: .venv/.bench
 bench-makespan: .venv/.bench
 	@.venv/bin/python benchmarks/makespan.py $(ARGS)
 
+bench-features: .venv/.bench
+	@.venv/bin/python benchmarks/features.py $(ARGS)
+
 clean:
 	rm -rf .venv .venv-tools .venv-ros .venv-sourced .venv-gazebo build *.egg-info strips_planner/*/*.so
 
@@ -77,7 +80,9 @@ $(UV):
 
 .venv/.ready: pyproject.toml setup.py $(COMPILED) | $(UV)
 	$(UV) venv -q --allow-existing --python $(PYTHON) .venv
-	$(UV) pip install -q --python .venv --reinstall-package strips_planner -e '.[sim,test,lint]'
+	$(UV) pip install -q --python .venv --compile-bytecode --reinstall-package strips_planner \
+	  -e '.[sim,test,lint,video,up,browser]'
+	.venv/bin/python -m compileall -q strips_planner
 	touch $@
 
 .venv/.bench: .venv/.ready

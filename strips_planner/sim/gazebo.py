@@ -49,8 +49,8 @@ class Gazebo:
     """
 
     def __init__(self, cell: Cell, blocks: Mapping[str, Pose], gui: bool = False) -> None:
-        os.environ["GZ_IP"] = "127.0.0.1"
         transport, self._kind = bindings()
+        os.environ["GZ_IP"] = "127.0.0.1"
         self.partition = os.environ.get("GZ_PARTITION") or f"cell_{uuid4().hex[:8]}"
         options = transport.NodeOptions()
         options.partition = self.partition

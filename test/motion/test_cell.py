@@ -36,6 +36,9 @@ def edited(folder, *edits):
         ("center: [0, 0]", "center: [-0.3, 0]", "'left_zone' and 'shared' overlap"),
         ("tool: panda_hand_tcp", "tool: panda_tcp", "unknown link 'panda_tcp'"),
         ("[panda_joint1,", "[joint1,", "unknown joint 'joint1'"),
+        ("yaw: 0, ", "joint_names: [j1], ", "'joint_names' of 'left' needs 8"),
+        ("yaw: 0, ", "joint_names: [1, 2, 3, 4, 5, 6, 7, 7], ", "'7' names two joints"),
+        ("    tool: ", "    attachments: [hand.urdf]\n    tool: ", "hand.urdf"),
         ("//example-robot-data", "//no-such-package", "install the package 'no-such-package'"),
     ],
 )

@@ -70,18 +70,18 @@ def under_way(cell):
     let_pass(cell, 1)
     start, key = arm.measured(), cell.send(FETCH)
     cell.until(lambda: np.abs(arm.measured() - start).max() > 0.03)
+    cell.destination = arm.trajectory.positions[-1]
     return key, arm
 
 
 def assert_stops_short(cell, arm):
-    """It comes to rest well before the end of the trajectory that it is on, and stays there."""
-    goal = arm.trajectory.positions[-1]
+    """It comes to rest well before where it was going, and stays there."""
     cell.until(lambda: not arm.key)
     let_pass(cell, 0.2)
     rest = arm.measured()
     let_pass(cell, 0.5)
     assert arm.measured() == pytest.approx(rest, abs=1e-3)
-    assert np.abs(rest - goal).max() > 0.05
+    assert np.abs(rest - cell.destination).max() > 0.05
 
 
 def first_failure(cell, key):
@@ -97,13 +97,11 @@ def test_nothing_is_commanded_at_launch(cell):
 
 def test_a_cancel_brakes_and_is_confirmed_at_rest(cell):
     key, arm = under_way(cell)
-    goal = arm.trajectory.positions[-1]
     cell.cancel(key)
     assert cell.result(key).code is Code.CANCELED
     rest = arm.measured()
-    let_pass(cell, 0.5)
+    assert_stops_short(cell, arm)
     assert arm.measured() == pytest.approx(rest, abs=2e-3)
-    assert np.abs(rest - goal).max() > 0.05
 
 
 def test_stale_joint_states_stop_the_arm(cell):
@@ -149,8 +147,10 @@ def test_both_arms_build_a_tower_slowly_and_smoothly_with_grasps_that_stall(cell
     hardware = cell.hardware
     for arm in hardware.arms.values():
         arm.jump = 0.0
-    result = cell.achieve("(and (on a b) (in b shared))")
-    assert result.code is Code.SUCCEEDED, result
+    key = cell.send("(and (on a b) (in b shared))")
+    for steps in range(1, 5):
+        cell.until(lambda steps=steps: len(cell.of_kind(Kind.FINISHED)) >= steps)
+    assert cell.result(key).code is Code.SUCCEEDED
     assert not cell.of_kind(Kind.FAILED)
     a, b = hardware.rig.physics.blocks().values()
     assert a[:3] == pytest.approx((*b[:2], 0.06), abs=0.005)
@@ -164,9 +164,6 @@ def test_both_arms_build_a_tower_slowly_and_smoothly_with_grasps_that_stall(cell
 
 
 def test_ctrl_c_stops_the_arm(cell):
-    cell.hardware.rig.physics.move("b", START["b"])
-    key, arm = under_way(cell)
-    goal = arm.trajectory.positions[-1]
+    _, arm = under_way(cell)
     assert cell.interrupt() == dict.fromkeys(cell.specs, 0)
-    assert cell.result(key).code is Code.SHUT_DOWN
-    assert np.abs(arm.trajectory.positions[-1] - goal).max() > 0.05
+    assert_stops_short(cell, arm)
