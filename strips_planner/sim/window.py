@@ -12,7 +12,8 @@ import numpy as np
 from strips_planner.sim.physics import Physics
 from strips_planner.sim.shot import aim, blocks, for_show
 
-_EXIT = 5.0
+_FRAME = 0.015
+_EXIT = 30.0
 _BESIDE = 0.03, 0, -0.012
 
 
@@ -29,6 +30,7 @@ class Window:
         self._data = mujoco.MjData(self._model)
         self._data.qpos = physics.data.qpos
         self._viewer = None
+        self._shown = 0.0
         self._threads: set[threading.Thread] = set()
         if fault := _fault():
             complain(f"MuJoCo's viewer stays closed: {fault}")
@@ -45,12 +47,13 @@ class Window:
         self._due = time.monotonic() - physics.time
 
     def show(self) -> None:
-        if self._viewer and self._viewer.is_running():
+        if self._viewer and self._viewer.is_running() and time.monotonic() > self._shown + _FRAME:
             with self._viewer.lock():
                 self._data.qpos = self._physics.data.qpos
                 mujoco.mj_forward(self._model, self._data)
                 self._label(self._viewer.user_scn)
             self._viewer.sync(state_only=True)
+            self._shown = time.monotonic()
 
     def keep_pace(self) -> None:
         """Hold a simulation down to real time, for as long as someone is watching."""

@@ -8,6 +8,12 @@ from strips_planner.execution.events import Code
 from strips_planner.views.demo import Verdict
 
 
+@pytest.fixture(autouse=True)
+def no_display(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+
+
 def demo(capsys, *options):
     assert main(["demo", "--no-ros", "--json", *options]) == 0
     report = json.loads(capsys.readouterr().out)
