@@ -14,6 +14,8 @@ from strips_planner.search.space import Space
 FIRST_WORK = 1_000_000
 ANNEALING_WORK = 4_000_000
 REPLANNING_WORK = 1_000_000
+LINKS_A_ROUND = 4000
+"""Ordering a plan with this many causal links takes as long as a round."""
 ROUNDS_A_SECOND = 50
 PATIENCE = 200
 """For each second of budget and each pair of steps, the moves that may go by without a gain."""
@@ -38,18 +40,20 @@ class Scheduler:
         annealer = Annealer(self._space, self._start, operators, by_cost)
         annealer.prune(FIRST_WORK)
         seen, best = annealer.best, self._order(annealer.best)
-        if not seconds:
+        if not seconds or deadline.passed():
             return best
         replanner = Replanner(self._space, self._start, annealer, by_cost)
         replanner.release_resources()
-        rounds = 0
+        rounds = 0.0
         while rounds < seconds * ROUNDS_A_SECOND and not deadline.passed():
             if not best.steps or annealer.idle >= PATIENCE * seconds * len(best.steps) ** 2:
                 break
             annealer.anneal(ANNEALING_WORK)
-            replanner.run(REPLANNING_WORK)
+            if not deadline.passed():
+                replanner.run(REPLANNING_WORK)
             rounds += 1
-            if annealer.best != seen:
+            if annealer.best != seen and not deadline.passed():
+                rounds += len(best.links) / LINKS_A_ROUND
                 seen, best = annealer.best, min(best, self._order(annealer.best), key=self._merit)
         return best
 

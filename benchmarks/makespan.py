@@ -1,0 +1,123 @@
+"""Makespans beside Kairos's, with every plan validated: `make bench-makespan`."""
+
+import argparse
+import csv
+import random
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+from statistics import geometric_mean, mean
+from typing import NamedTuple
+
+import cell_problems
+import two_arm_problems
+from matplotlib.figure import Figure
+from peers import CAP, Problem, check, kairos_plan, write_problem
+
+from strips_planner import api
+from strips_planner.planning.planner import DEFAULT_IMPROVE
+from strips_planner.shipped import CONFIG
+
+BUDGET = 2.0
+BUDGETS = 0, 0.02, 0.1, DEFAULT_IMPROVE, BUDGET
+BEST_KNOWN = Path(__file__).with_name("two_arm_best_known.csv")
+
+
+class Outcome(NamedTuple):
+    makespan: float | None
+    seconds: float
+
+
+def ours(task: Problem, improve: float, time_limit: float = CAP) -> Outcome:
+    start = time.process_time()
+    plan = api.plan(*task, improve=improve, time_limit=time_limit).plan
+    seconds = time.process_time() - start
+    if plan:
+        check(task, plan)
+    return Outcome(plan and plan.makespan, seconds)
+
+
+def kairos(task: Problem, seconds: float, anytime: bool) -> Outcome:
+    start = time.process_time()
+    plan = kairos_plan(task, seconds, anytime)
+    return Outcome(plan and plan.makespan(), time.process_time() - start)
+
+
+def two_arm(folder: Path, blocks: int, seed: int) -> Problem:
+    instance = two_arm_problems.make_instance(blocks, seed)
+    domain = two_arm_problems.domain_pddl(durative=True)
+    problem = two_arm_problems.problem_pddl(instance, durative=True)
+    return write_problem(folder, instance.name, domain, problem)
+
+
+def cell(folder: Path, name: str, arms: int, seed: int) -> Problem:
+    domain = (CONFIG / "examples" / name / "domain.pddl").read_text()
+    problem = getattr(cell_problems, name)(4 * arms, arms, seed)
+    return write_problem(folder, f"{name}-{arms}-{seed}", domain, problem)
+
+
+def against_best_known(folder: Path) -> dict[str, list[tuple[float, float]]]:
+    """Prints the table, and returns each planner's mean times and makespans."""
+    rows = list(csv.DictReader(BEST_KNOWN.read_text().splitlines()))
+    tasks = {two_arm(folder, int(r["blocks"]), int(r["seed"])): int(r["best_known"]) for r in rows}
+    curves = defaultdict(list)
+    print(f"{'Two-arm blocks':36} makespan / best known   solved   mean s   most s")
+
+    def line(planner: str, setting: str, outcomes: list[Outcome]) -> None:
+        pairs = zip(outcomes, tasks.values(), strict=True)
+        solved = [(each.makespan / best, each.seconds) for each, best in pairs if each.makespan]
+        ratios, times = zip(*solved, strict=True)
+        curves[planner].append((mean(times), mean(ratios)))
+        figures = f"{mean(ratios):21.3f} {len(solved):8} {mean(times):8.3f} {max(times):8.3f}"
+        print(f"{f'{planner}, {setting}':36} {figures}", flush=True)
+
+    for budget in BUDGETS:
+        line("strips_planner", f"--improve {budget:g}", [ours(task, budget) for task in tasks])
+    line("Kairos", f"first plan in {CAP:g} s", [kairos(task, CAP, False) for task in tasks])
+    line("Kairos", f"best in {BUDGET:g} s", [kairos(task, BUDGET, True) for task in tasks])
+    return curves
+
+
+def side_by_side(name: str, tasks: list[Problem]) -> None:
+    pairs = [(ours(task, BUDGET, BUDGET), kairos(task, BUDGET, True)) for task in tasks]
+    solved = [sum(bool(each.makespan) for each in column) for column in zip(*pairs, strict=True)]
+    ratios = [k.makespan / own.makespan for own, k in pairs if own.makespan and k.makespan]
+    figures = f"{geometric_mean(ratios):5.2f}, least {min(ratios):.2f}" if ratios else "none"
+    print(f"{name:36} {figures:>21}   {solved[0]} and {solved[1]} of {len(tasks)}", flush=True)
+
+
+def plot(curves: dict[str, list[tuple[float, float]]], path: Path) -> None:
+    figure = Figure(figsize=(6, 3.4), layout="constrained")
+    axes = figure.subplots()
+    for planner, points in curves.items():
+        axes.semilogx(*zip(*points, strict=True), "o-", label=planner)
+    axes.set(xlabel="mean planning time (CPU seconds)", ylabel="makespan / best known")
+    axes.grid(alpha=0.3)
+    axes.legend()
+    figure.savefig(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=random.randrange(100, 10**6))
+    parser.add_argument("--count", type=int, default=4, help="fresh problems of each kind")
+    parser.add_argument("--plot", type=Path, help="an image file for makespan against time")
+    args = parser.parse_args()
+    seeds = range(args.seed, args.seed + args.count)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        curves = against_best_known(folder)
+        heading = f"From seed {args.seed}, {BUDGET:g} s each"
+        print(f"\n{heading:36} {'Kairos / ours':>21}   solved by us and by Kairos")
+        for blocks in (8, 20):
+            side_by_side(f"{blocks} blocks, 2 arms", [two_arm(folder, blocks, s) for s in seeds])
+        for kind in ("kitting", "tending"):
+            for arms in (2, 3, 4):
+                side_by_side(f"{kind}, {arms} arms", [cell(folder, kind, arms, s) for s in seeds])
+    if args.plot:
+        plot(curves, args.plot)
+
+
+if __name__ == "__main__":
+    main()
