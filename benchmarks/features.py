@@ -94,7 +94,7 @@ def main() -> None:
         # First, since a child's peak memory starts at this process's.
         columns = [dict(commands(task)) for task in tasks]
         for column, task, blocks in zip(columns, tasks, SIZES, strict=True):
-            column |= replanning(task)
+            column.update(replanning(task))
             column["longest wait for a cancel"] = cancel(task)
             column["perception, a frame"] = perception(blocks)
     print(f"{'CPU time, peak memory':28}", *[f"{f'{blocks} blocks':>18}" for blocks in SIZES])
