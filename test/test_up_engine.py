@@ -1,8 +1,10 @@
 """The engine, judged by Unified Planning's own validators."""
 
 import io
+import re
 from fractions import Fraction
 from itertools import islice
+from pathlib import Path
 
 import pytest
 
@@ -68,6 +70,12 @@ def test_every_problem_of_the_library_that_it_claims_is_solved_or_given_up():
     assert len(cases) >= 15
     need_overlap = "MatchCellar", "matchcellar_static_duration", "temporal_conditional"
     assert unsolved == dict.fromkeys(need_overlap, Outcome.UNSOLVABLE_INCOMPLETELY)
+
+
+def test_the_manuals_example_runs(capsys):
+    manual = (Path(__file__).parents[1] / "docs/unified-planning.md").read_text()
+    exec(re.search(r"(?s)```python\n(.*?)```", manual)[1], {})
+    assert capsys.readouterr().out.startswith("SOLVED_SATISFICING PartialOrderPlan")
 
 
 def test_every_order_of_the_partial_order_is_valid(example):

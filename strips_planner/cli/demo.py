@@ -31,8 +31,7 @@ def main(args: argparse.Namespace) -> int:
     _require("the demo", "sim", "mujoco", "mink")
     if args.video is not None:
         _require("a video", "video", "imageio_ffmpeg", "PIL")
-        if sys.platform == "linux":  # MuJoCo reads it on import. EGL needs no display.
-            os.environ.setdefault("MUJOCO_GL", "egl")
+        _load_opengl()
     page = None if args.report is None else writable(args.report)
     cell = _complete(args)
     rig = _sim("rig").Rig(cell, args.seed, args.disturb)  # refuses bad arguments early, for ROS too
@@ -47,6 +46,8 @@ def main(args: argparse.Namespace) -> int:
         verdict = build(args, interrupted, video and video.add)
     if page and verdict.report:
         write(page, verdict.report)
+    elif page:
+        print(f"{page} was not written: the monitor made no report.", file=sys.stderr)
     if video:
         with waiting("drawing the video") as say:
             video.write(verdict.events, verdict.disturbances, say)
@@ -57,6 +58,17 @@ def main(args: argparse.Namespace) -> int:
 def _require(purpose: str, extra: str, *modules: str) -> None:
     if missing := [name for name in modules if find_spec(name) is None]:
         raise InputError(f"{purpose} needs {missing[0]}: pip install 'strips_planner[{extra}]'")
+
+
+def _load_opengl() -> None:
+    """MuJoCo chooses its library when it is imported. EGL needs no display."""
+    if sys.platform == "linux":
+        os.environ.setdefault("MUJOCO_GL", "egl")
+    try:
+        mujoco = import_module("mujoco")
+        mujoco.Renderer(mujoco.MjSpec().compile(), 1, 1).close()
+    except Exception as error:  # each library fails in its own way
+        raise InputError(f"a video needs OpenGL, such as Debian's libegl1: {error}") from None
 
 
 def _sim(name: str) -> Any:

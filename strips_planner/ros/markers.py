@@ -21,7 +21,8 @@ from strips_planner.views import shapes
 from strips_planner.views.robots import Robots
 from strips_planner.views.shapes import ReservedSpace, Shape
 
-_PERIOD = 1 / 15
+_PERIOD = 0.1
+_RESET = 2.0  # seconds; a stamp that is this far behind means that the clock was reset
 _KINDS = {
     "box": Marker.CUBE,
     "cylinder": Marker.CYLINDER,
@@ -37,7 +38,6 @@ class MarkersNode(Managed):
 
     def load(self) -> None:
         self._cell = convert_cell.cell(self)
-        self._frame = self.parameter("frame", "world", "The name of the cell's frame.")
         self._robots = Robots(self._cell)
 
     def start(self) -> None:
@@ -57,7 +57,10 @@ class MarkersNode(Managed):
         self._robots.move(convert_cell.from_joint_state(joints)[1])
 
     def _on_detections(self, detections: msg.Detections) -> None:
-        self._blocks.add(*convert_cell.from_detections(detections))
+        stamp, poses = convert_cell.from_detections(detections)
+        if stamp < max(self._blocks.stamps.values(), default=0.0) - _RESET:
+            self._blocks = PoseFilter(self._cell.blocks)
+        self._blocks.add(stamp, poses)
 
     def _on_world(self, world: msg.WorldState) -> None:
         self._world = from_world(world)
@@ -83,7 +86,7 @@ class MarkersNode(Managed):
         before, self._drawn = self._drawn, {(marker.ns, marker.id) for marker in markers}
         markers += [Marker(ns=ns, id=k, action=Marker.DELETE) for ns, k in before - self._drawn]
         for marker in markers:
-            marker.header.frame_id = self._frame
+            marker.header.frame_id = self._cell.frame
         self._markers.publish(MarkerArray(markers=markers))
 
 

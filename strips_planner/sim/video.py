@@ -34,7 +34,7 @@ _COLORS = {"disturbance": "#ffc24d", "repeated": "#8fc0ff", "succeeded": "#6fe0a
 
 
 class Video:
-    """Raises `InputError` at once if the file cannot be written or nothing can be drawn."""
+    """Raises `InputError` at once if the file cannot be written."""
 
     def __init__(self, path: FilePath, model: mujoco.MjModel) -> None:
         self._file = writable(path)
@@ -44,10 +44,6 @@ class Video:
         self._poses: list[tuple[float, list[float]]] = []
         self._model = for_show(model)
         self._model.vis.global_.offwidth, self._model.vis.global_.offheight = self._format.size
-        try:
-            self._renderer().close()
-        except Exception as error:  # each OpenGL library fails in its own way
-            raise InputError(f"a video needs OpenGL, such as Debian's libegl1: {error}") from None
 
     def add(self, time: float, qpos: Iterable[float]) -> None:
         poses = self._poses
@@ -71,7 +67,7 @@ class Video:
         encoder = imageio_ffmpeg.write_frames(
             self._file.absolute(), size, fps=rate, ffmpeg_log_level="error", **encoding
         )
-        with self._renderer() as renderer, closing(encoder):
+        with mujoco.Renderer(self._model, size[1], size[0]) as renderer, closing(encoder):
             encoder.send(None)
             for number, (time, qpos) in enumerate(poses, 1):
                 say(f"drawing frame {number} of {len(poses)}")
@@ -84,10 +80,6 @@ class Video:
                 encoder.send(frame.tobytes())
             for _ in range(round(_LAST_FRAME * rate)):
                 encoder.send(frame.tobytes())
-
-    def _renderer(self) -> mujoco.Renderer:
-        width, height = self._format.size
-        return mujoco.Renderer(self._model, height, width)
 
 
 def _legend(frame: Image.Image, model: mujoco.MjModel) -> None:

@@ -70,7 +70,7 @@ class Archive:
                     out.write(page)
                     break
             self._tell(f"wrote the report {file}")
-        except OSError as error:
+        except Exception as error:  # the executor would hide it
             self._complain(f"a report is lost: {error}")
         finally:
             self._room.release()

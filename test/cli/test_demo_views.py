@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
 from ctypes.util import find_library
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +39,17 @@ def test_the_report_has_the_disturbances_and_the_arms_of_another_cell(tmp_path):
     assert (data["performers"], len(data["disturbances"])) == (["west", "east"], 1)
 
 
+def test_the_manuals_commands_write_their_reports(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/views.md").read_text()
+    commands = re.findall(r"(?m)^strips-planner (.* --report (\S+))$", manual)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "config").symlink_to(CONFIG)
+    for words, file in commands:
+        assert main([*shlex.split(words), "--json", *["--no-ros"] * words.startswith("demo")]) == 0
+        assert '"status":"succeeded"' in Path(file).read_text()
+    assert len(commands) == 2
+
+
 @pytest.mark.skipif(not find_library("EGL"), reason="needs libegl1 and a driver")
 def test_a_video_lasts_as_long_as_the_run_and_shows_it_move(tmp_path):
     pytest.importorskip("imageio_ffmpeg", reason="needs the extra [video]")
@@ -53,7 +67,7 @@ def test_a_video_lasts_as_long_as_the_run_and_shows_it_move(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "variables", "words"),
-    [("run.avi", {}, ".mp4 or .gif"), ("run.mp4", {"MUJOCO_GL": "glfw"}, "needs OpenGL")],
+    [("run.avi", {}, ".mp4 or .gif"), ("run.mp4", {"MUJOCO_GL": "none"}, "needs OpenGL")],
 )
 def test_a_video_that_cannot_be_made_is_refused_before_the_run(tmp_path, name, variables, words):
     pytest.importorskip("imageio_ffmpeg", reason="needs the extra [video]")

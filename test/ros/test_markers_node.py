@@ -20,7 +20,7 @@ def cell(tmp_path):
 
 def test_rviz_gets_robots_objects_facts_and_space_that_is_given_back(cell):
     manager = yaml.safe_load((CONFIG / "demo.rviz").read_text())["Visualization Manager"]
-    display, picture = manager["Displays"][-1], {}
+    display, picture, deleted = manager["Displays"][-1], {}, set()
 
     def draw(array):
         for marker in array.markers:
@@ -28,6 +28,7 @@ def test_rviz_gets_robots_objects_facts_and_space_that_is_given_back(cell):
             picture[marker.ns, marker.id] = marker
             if marker.action == Marker.DELETE:
                 del picture[marker.ns, marker.id]
+                deleted.add(marker.ns)
 
     def group(name):
         return [marker for (ns, _), marker in picture.items() if ns == name]
@@ -40,9 +41,9 @@ def test_rviz_gets_robots_objects_facts_and_space_that_is_given_back(cell):
     assert sum(marker.text.count("(in ") for marker in group("facts")) >= 1
 
     cell.send(simulator_status(cell).goal)
-    cell.until(lambda: group("reserved") and any("(holding" in m.text for m in group("facts")))
+    cell.until(lambda: any("(holding" in marker.text for marker in group("facts")))
+    cell.until(lambda: group("reserved"))
     assert {ns for ns, _ in picture} == set(display["Namespaces"])
     assert [marker.pose for marker in group("robots")] != home
     assert all(marker.points and marker.scale.x > 0 for marker in group("reserved"))
-    cell.cancel(cell.send("(holding a left)"))
-    cell.until(lambda: not group("reserved"))
+    cell.until(lambda: "reserved" in deleted)

@@ -4,13 +4,15 @@ import json
 import os
 import pty
 import re
+import shlex
 import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
-from harness import DOMAIN, HANDS, PATIENCE, Hands, System, workshop_nodes
+from harness import DOMAIN, HANDS, PATIENCE, PROBLEM, SETTINGS, Hands, System, graph
 
 from strips_planner.cli.main import main
 from strips_planner.execution.events import Kind
@@ -22,12 +24,10 @@ GOAL = "(and (on a b) (on c d))"
 @pytest.fixture(scope="module")
 def system(tmp_path_factory):
     folder = tmp_path_factory.mktemp("views")
-    report = {"execution_monitor": {"report": str(folder / "run.html")}}
-    specs = [
-        spec._replace(parameters={**spec.parameters, **report.get(spec.name, {})})
-        for spec in workshop_nodes()
-    ]
-    nodes = System(specs, folder)
+    domain, weight = folder / "domain.pddl", "(:functions (weight ?x - block)) (:action"
+    domain.write_text(DOMAIN.read_text().replace("(:action", weight, 1))
+    core = graph.core(str(domain), str(SETTINGS), str(PROBLEM), report=str(folder / "run.html"))
+    nodes = System([*core, *(graph.NodeSpec("worker", name, {}) for name in HANDS)], folder)
     yield nodes
     nodes.close()
 
@@ -128,6 +128,15 @@ def test_state_edits_all_or_nothing_and_prints_a_problems_sections(system, hands
 
     world = json.loads(command("state", "--remove", "z", "--json")[1])
     assert (world["gone"], {"(clear z)", "(clear a)"} & set(world["facts"])) == (["z"], set())
+
+
+def test_the_manuals_commands_work(hands, command):
+    docs = Path(__file__).parents[2] / "docs"
+    manual = (docs / "views.md").read_text() + (docs / "plansys2.md").read_text()
+    commands = re.findall(r"strips-planner ((?:goal|state)[^`\n]*)", manual)
+    results = [command(*shlex.split(words)) for words in commands]
+    assert [code for code, _, _ in results] == [0] * 11
+    assert "(= (weight e) 0.2)" in results[2][1]
 
 
 @pytest.mark.parametrize("words", [["goal", GOAL], ["state"]])

@@ -84,6 +84,15 @@ def test_the_command_writes_a_page_that_says_why_a_step_was_repeated(page, examp
     assert page.texts(".bar.unconfirmed") == page.texts(".bar.repeated") == ["(stack b c)"]
 
 
+def test_a_step_is_under_way_until_its_effects_are_seen(page, scenario):
+    page.open(scenario("latency: 0.5").recording)
+    finished = page.browser.execute_script("return replay.tries[0].end")
+    page.slide(finished + 0.1)
+    assert (page.texts("#order .running"), page.texts("#order .behind")) == (["(unstack c a)"], [])
+    page.slide(finished + 0.9)
+    assert page.texts("#order .behind") == ["(unstack c a)"]
+
+
 def test_a_skip_names_the_fact_that_came_true_and_when(page, scenario):
     page.open(scenario(HELPED).recording)
     page.cause("skipped")

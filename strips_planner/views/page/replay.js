@@ -31,9 +31,14 @@ class Replay {
       } else if (earlier && ENDINGS.has(event.kind)) {
         Object.assign(earlier, { end: event.time, until: event.moment, ending: event.kind });
       } else if (earlier && event.kind === "unconfirmed") {
-        earlier.ending = event.kind;
+        Object.assign(earlier, { until: event.moment, ending: event.kind });
       }
     });
+    // A step that has finished is still under way until its effects are seen, and it crosses the cut.
+    for (const each of tries.filter(({ ending }) => ending === "finished")) {
+      const settled = ({ plan, steps }) => plan !== each.plan || steps.includes(each.index);
+      while (each.until < this.moments.length - 1 && !settled(this.moments[each.until])) each.until += 1;
+    }
     return tries;
   }
 
