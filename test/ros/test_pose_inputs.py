@@ -5,19 +5,24 @@ import os
 import re
 import subprocess
 import sys
+import time
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import TransformStamped
 from harness import CONFIG, System, graph, msg, needs_mujoco
 from scenarios import SMALL_CELL, simulator_status
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import String
 
 from strips_planner.execution.events import Code
 from strips_planner.perception.vision import Picture
 from strips_planner.ros.convert import to_stamp
 from strips_planner.ros.convert_cell import from_detections
 from strips_planner.ros.images import Feed
+from strips_planner.ros.managed import LATCHED
 
 CELL = (CONFIG / "cell.yaml").read_text()
 DOWN = 0.0, 1.0, 0.0, 0.0  # w, x, y, z of an optical frame that looks at the table
@@ -36,7 +41,13 @@ class Bench(System):
         self.until(lambda: self.health.get(executable, "not active") != "not active")
 
     def at(self, stamp):
-        return next((poses for time, poses in self.frames if time == stamp), None)
+        return next((poses for when, poses in self.frames if when == stamp), None)
+
+
+def write_files_of_the_manual(folder):
+    page = (Path(__file__).parents[2] / "docs/perception.md").read_text()
+    for name, text in re.findall(r"(?ms)^`(\S+)`:\n\n```\w+\n(.*?)^```", page):
+        (folder / name).write_text(text)
 
 
 def link(parent, child, stamp, position, turn=(1.0, 0.0, 0.0, 0.0)):
@@ -50,13 +61,7 @@ def link(parent, child, stamp, position, turn=(1.0, 0.0, 0.0, 0.0)):
 
 def test_detections_and_tags_from_a_moving_camera_are_placed_as_of_their_stamps(tmp_path):
     tf2_ros, vision = pytest.importorskip("tf2_ros"), pytest.importorskip("vision_msgs.msg")
-    (tmp_path / "objects.yaml").write_text("""
-min_score: 0.5
-objects:
-  a: {class_id: cube, start: [0, 0, 0]}
-  b: {class_id: cube, start: [0.3, 0, 0]}
-  c: {frame: "tag36h11:3", offset: [0, 0, -0.02]}
-""")
+    write_files_of_the_manual(tmp_path)
 
     def cubes(stamp, *scored, frame="lens"):
         message = vision.Detection3DArray()
@@ -94,6 +99,46 @@ objects:
         assert sum("c" in poses for _, poses in bench.frames) == 1
 
 
+def test_the_manuals_predicates_reach_the_world_state(tmp_path):
+    tf2_ros, vision = pytest.importorskip("tf2_ros"), pytest.importorskip("vision_msgs.msg")
+    write_files_of_the_manual(tmp_path)
+    domain = {"domain": str(tmp_path / "domain.pddl")}
+    sensors = graph.NodeSpec(
+        "sensors", "sensors", {**domain, "config": str(tmp_path / "sensors.yaml")}
+    )
+    specs = [sensors, graph.NodeSpec("world_model", "world_model", domain)]
+    with closing(System(specs, tmp_path)) as system:
+        node, worlds = system.node, []
+        node.create_subscription(msg.WorldState, "world_state", worlds.append, LATCHED)
+        node.create_publisher(String, "door", LATCHED).publish(String(data="open"))
+        battery = node.create_publisher(BatteryState, "battery_state", 1)
+        detector = node.create_publisher(vision.Detection3DArray, "detections_3d", 1)
+        tf, parcel = tf2_ros.TransformBroadcaster(node), vision.Detection3D()
+        parcel.header.frame_id = "base_link"
+        parcel.bbox.center.position.x, parcel.bbox.center.position.z = 0.7, 0.25
+        parcel.bbox.center.orientation.x = 1.0  # on its side
+        parcel.results = [vision.ObjectHypothesisWithPose()]
+        parcel.results[0].hypothesis.class_id = "parcel"
+
+        def publish():
+            parcel.header.stamp = to_stamp(now := time.time())
+            tf.sendTransform(
+                [
+                    link("map", "base_link", now, (1, 0, 0)),
+                    link("base_link", "tag36h11:0", now, (0.85, 0, 0.2)),
+                ]
+            )
+            detector.publish(vision.Detection3DArray(detections=[parcel]))
+            battery.publish(BatteryState(percentage=0.5))
+
+        node.create_timer(0.1, publish)
+        system.until(lambda: worlds and len(worlds[-1].sensed) == 7 and not worlds[-1].unseen)
+        assert set(worlds[-1].facts) == {
+            *["(robot-in hall)", "(in crate hall)", "(in parcel hall)", "(reachable parcel)"],
+            *["(on parcel crate)", "(upright crate)", "(charged)", "(open hall)"],
+        }
+
+
 @pytest.mark.parametrize("mount", ["{position: [0.1, 0, 1], target: [0.1, 0, 0]}", "{}"])
 def test_a_camera_is_placed_by_the_cell_file_or_else_by_tf(tmp_path, mount):
     tf2_ros = pytest.importorskip("tf2_ros") if mount == "{}" else None
@@ -120,6 +165,10 @@ def test_the_tower_is_built_from_images_over_ros(tmp_path, monkeypatch):
         pytest.skip("needs OSMesa, or MUJOCO_GL set to a renderer that works")
     with closing(System(graph.mujoco_demo(**SMALL_CELL, camera=True), tmp_path)) as cell:
         cell.restore()
-        assert cell.achieve(simulator_status(cell).goal).code is Code.SUCCEEDED
+        key = cell.send(simulator_status(cell).goal)
+        while key not in cell.results:  # rendering may be slow, so each event renews the patience
+            known = len(cell.events)
+            cell.until(lambda known=known: key in cell.results or cell.events[known:])
+        assert cell.results[key].code is Code.SUCCEEDED
         cell.until(lambda: simulator_status(cell).tower_stands)
         assert cell.interrupt() == dict.fromkeys(cell.specs, 0)
