@@ -1,5 +1,6 @@
 """A line on the terminal that shows that long work is going on."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from itertools import cycle
 _QUIET = 0.5
 _PERIOD = 0.1
 _ERASE = "\r\x1b[K"
+_UNWRAPPED = "\x1b[?7l{}\x1b[?7h"
 
 
 @contextmanager
@@ -17,7 +19,7 @@ def waiting(words: str, limit: float | None = None) -> Iterator[Callable[[str], 
 
     It draws by hand, since importing a library beside a busy search would take seconds.
     """
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         yield id
         return
     import threading  # noqa: PLC0415 (only a terminal pays for the import)
@@ -29,7 +31,8 @@ def waiting(words: str, limit: float | None = None) -> Iterator[Callable[[str], 
             return
         for spoke in cycle("|/-\\"):
             seconds = f"{time.monotonic() - start:.1f} s{f' of at most {limit:g}' if limit else ''}"
-            print(f"{_ERASE}{spoke} {said[-1]}: {seconds}", end="", file=sys.stderr, flush=True)
+            line = f"{spoke} {said[-1]}: {seconds}"
+            print(_ERASE + _UNWRAPPED.format(line), end="", file=sys.stderr, flush=True)
             if done.wait(_PERIOD):
                 break
         print(_ERASE, end="", file=sys.stderr, flush=True)
