@@ -1,6 +1,6 @@
 """The MuJoCo cell's figures: does it survive disturbances, and what does the second arm gain?
 
-    python benchmarks/cell.py robustness [--runs 100] [--blocks 5] [--disturb 3]
+    python benchmarks/cell.py robustness [--runs 100] [--blocks 5] [--disturb 3] [--baseline]
     python benchmarks/cell.py speedup [--runs 20] [--blocks 8]
 
 Exits 1 if a run fails or the speedup is under its target. Each run is that of
@@ -12,6 +12,9 @@ import statistics
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from unittest.mock import patch
+
+from monitoring import Baseline
 
 from strips_planner.execution.events import Code, Kind
 from strips_planner.sim.demo import build_tower
@@ -35,7 +38,8 @@ def demo(seed: int, blocks: int, disturb: int, serial: bool = False) -> tuple[Ru
     return run, rig
 
 
-def robustness(seeds: range, blocks: int, disturb: int) -> bool:
+def robustness(seeds: range, blocks: int, disturb: int, baseline: bool) -> bool:
+    """The baseline plans again at every surprise. Each run has one first plan besides."""
     total: Counter[str] = Counter()
     for seed in seeds:
         run, rig = demo(seed, blocks, disturb)
@@ -53,6 +57,9 @@ def robustness(seeds: range, blocks: int, disturb: int) -> bool:
                 "replans": run.replans,
             }
         )
+        if baseline:
+            with patch("strips_planner.execution.pursuit.Course", Baseline):
+                total["replans of the baseline"] += demo(seed, blocks, disturb)[0].replans
     print(f"{len(seeds)} runs with {blocks} blocks and {disturb} disturbances each")
     for name, count in total.items():
         print(f"{count:6}  {name}")
@@ -98,11 +105,13 @@ def main() -> int:
     parser.add_argument("--runs", type=int)
     parser.add_argument("--blocks", type=int)
     parser.add_argument("--disturb", type=int, default=3)
+    parser.add_argument("--baseline", action="store_true")
     args = parser.parse_args()
     first = args.first_seed
     if args.figure == "speedup":
         return not speedup(range(first, first + (args.runs or 20)), args.blocks or 8)
-    return not robustness(range(first, first + (args.runs or 100)), args.blocks or 5, args.disturb)
+    seeds = range(first, first + (args.runs or 100))
+    return not robustness(seeds, args.blocks or 5, args.disturb, args.baseline)
 
 
 if __name__ == "__main__":

@@ -128,7 +128,7 @@ def real_arms(
 ) -> list[NodeSpec]:
     """`detector` is the executable that publishes `detections`, and `objects` is its file."""
     read_controllers(controllers, read_cell(cell))  # so that a mistake starts no node at all
-    seeing = {"cell": cell, "blocks": blocks, "use_sim_time": use_sim_time}
+    seeing: Parameters = {"cell": cell, "blocks": blocks, "use_sim_time": use_sim_time}
     arm = {"controllers": controllers}
     return [
         *[NodeSpec(detector, detector, {**seeing, **_given({"config": objects})})] * bool(detector),

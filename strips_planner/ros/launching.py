@@ -11,6 +11,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from strips_planner.model.errors import InputError
+from strips_planner.motion.cell import read_cell
 from strips_planner.ros.graph import CLOCK, NodeSpec
 from strips_planner.shipped import CONFIG
 
@@ -78,7 +79,7 @@ def nodes(
             Node(
                 package="rviz2",
                 executable="rviz2",
-                arguments=["-d", str(CONFIG / "demo.rviz")],
+                arguments=["-d", str(CONFIG / "demo.rviz"), "-f", _frame(spec)],
                 parameters=[{"use_sim_time": spec.parameters["use_sim_time"]}],
                 **shared,
             )
@@ -87,6 +88,10 @@ def nodes(
         ]
 
     return OpaqueFunction(function=start)
+
+
+def _frame(spec: NodeSpec) -> str:
+    return read_cell(str(spec.parameters["cell"])).frame
 
 
 def _typed(spec: NodeSpec) -> dict[str, ParameterValue]:

@@ -109,7 +109,7 @@ class Ros2Control:
             goal.command.position, goal.command.effort = [grip.position], [grip.effort]
         return goal
 
-    def _followed(self, latest: bool, ending: Ending, result: _Result | None) -> None:
+    def _followed(self, latest: bool, ending: Ending, result: Any) -> None:
         """The status comes first: a canceled goal has the error code of success."""
         code = result.error_code if result else None
         if ending is Ending.SUCCEEDED and code == _Result.SUCCESSFUL:
