@@ -120,6 +120,8 @@ class Tracker:
             self._tracks[block].seen = self._watched
         for block, place in self._places([b for b in seen if b not in self.held.values()]):
             self._vote(self._tracks[block], place)
+        for block in seen:
+            self._vouch_for_supports(block)
         for block, track in self._tracks.items():
             if self._watched > track.seen + self._lost_after:
                 self._gone.add(block)
@@ -143,6 +145,13 @@ class Tracker:
             unseen=frozenset(block for block in places if self._tracks[block].candidate),
             gone=frozenset(unplaced),
         )
+
+    def _vouch_for_supports(self, block: str) -> None:
+        """A camera above a stack sees only its top, which shows that the rest is still there."""
+        place = self._tracks[block].place
+        if place and place.relation == "on" and self._tracks[place.other].seen < self._watched:
+            self._tracks[place.other].seen = self._watched
+            self._vouch_for_supports(place.other)
 
     def _facts(self, places: Mapping[str, Place]) -> list[Fact]:
         facts: list[Fact] = []

@@ -4,10 +4,12 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
+from std_msgs.msg import Header
+
 from strips_planner.perception.declarations import Sources
 from strips_planner.perception.geometry import Matrix, transform
 from strips_planner.perception.identity import Identities, Sighting
-from strips_planner.ros.convert import from_stamp
+from strips_planner.ros.convert import from_stamp, to_stamp
 from strips_planner.ros.fields import interface, topic
 from strips_planner.ros.frames import Frames
 from strips_planner.ros.managed import Managed
@@ -67,20 +69,23 @@ class PoseSources:
             self._deliver(stamp, frames[stamp], self._tracked)
 
     def _on_detections(self, array: Any) -> None:
-        """Some detectors fill in only the array's header, and some only those of its detections."""
-        headers = [array.header, *(detection.header for detection in array.detections)]
-        header = next((each for each in headers if each.frame_id), None)
-        if header or array.detections:
-            header = header or array.header
-            self._frames.at_stamp(header, partial(self._identify, array, header))
-        else:
+        """A detection's own frame and stamp count, or the array's where it leaves them empty."""
+        groups: dict[tuple[str, float], list[Any]] = {}
+        for detection in array.detections:
+            frame = detection.header.frame_id or array.header.frame_id
+            stamp = from_stamp(detection.header.stamp) or from_stamp(array.header.stamp)
+            groups.setdefault((frame, stamp), []).append(detection)
+        for (frame, stamp), detections in groups.items():
+            header = Header(frame_id=frame, stamp=to_stamp(stamp))
+            self._frames.at_stamp(header, partial(self._identify, stamp, detections))
+        if not groups:
             self._deliver(from_stamp(array.header.stamp), {}, self._detected)
 
-    def _identify(self, array: Any, header: Any, sensor: Matrix) -> None:
-        scored = [_sighting(detection, sensor) for detection in array.detections]
+    def _identify(self, stamp: float, detections: list[Any], sensor: Matrix) -> None:
+        scored = [_sighting(detection, sensor) for detection in detections]
         scored.sort(key=lambda each: -each[0])
         sure = [sighting for score, sighting in scored if score >= self._sources.min_score]
-        self._deliver(from_stamp(header.stamp), self.identities.name(sure), self._detected)
+        self._deliver(stamp, self.identities.name(sure), self._detected)
 
     def _deliver(self, stamp: float, poses: Mapping[str, Matrix], sought: Collection[str]) -> None:
         for name in poses:

@@ -61,13 +61,13 @@ class System(GoalClient):
         """The latest world state that has been heard, as PDDL text."""
         return frozenset(self._world.facts)
 
-    def start(self, ready: bool = True) -> None:
+    def start(self) -> None:
         """Start the nodes that are not running, and wait until the monitor has all it needs."""
         for name in self._commands.keys() - self._processes.keys():
             with (self._trial.scratch / f"{name}.log").open("ab") as log:
                 self._processes[name] = graph.spawn(*self._commands[name], self.namespace, log)
         self.health.clear()
-        self.until(lambda: not ready or self.ready(*self._ours))
+        self.until(lambda: self.ready(*self._ours))
 
     def kill(self, name: str) -> None:
         """End a node as a crash would. `start` brings it back."""

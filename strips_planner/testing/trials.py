@@ -87,5 +87,5 @@ class Trial:
         if goal is not None:
             task = replace(task, goal=parse_goal(goal, task.domain, task.objects))
         done = run(task, robot, settings)
-        facts = frozenset(map(show, done.worlds[-1].facts))
+        facts = frozenset(map(show, done.world.facts))
         return Outcome(done.code, done.message, done.replans, done.events, facts)

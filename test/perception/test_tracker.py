@@ -157,3 +157,10 @@ def test_tools_alone_do_not_make_a_dead_camera_look_alive():
     watch = Watch()
     assert watch.frames(300, hidden="abc") == [None] * 300
     assert watch.frames(1)[0].facts == watch.start.facts
+
+
+def test_blocks_under_one_that_is_in_sight_are_never_gone():
+    watch = Watch(a=(0, 0, 0.1, 0), b=ON_B, c=(0, 0, 0.02, 0))
+    assert watch.frames(400, hidden="bc")[-1].facts == watch.start.facts
+    watch.poses["a"] = ASIDE
+    assert watch.frames(400, hidden="bc")[-1].gone == {"b", "c"}
