@@ -36,7 +36,8 @@ def read_settings(path: FilePath, kind: type[T]) -> T:
     and text. A dataclass can refuse its values by raising `InputError` in `__post_init__`.
     """
     try:
-        root = yaml.compose(read_text(path), yaml.SafeLoader)
+        text = read_text(path).replace("\xa0", " ")  # as pasted from a web page
+        root = yaml.compose(text, yaml.SafeLoader)
         if root is None:
             raise InputError(f"{path}: the file is empty")
         return cast(T, _Reader(Path(path)).read(root, kind))

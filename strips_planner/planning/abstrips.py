@@ -32,6 +32,12 @@ class _Node:
     """The level at which the step entered the plan."""
     after: set["_Node"] = field(default_factory=set)
 
+    def follows(self, other: "_Node") -> bool:
+        earlier = [self]
+        for node in earlier:
+            earlier += node.after.difference(earlier)
+        return other in earlier
+
 
 def abstrips(
     space: Space,
@@ -88,14 +94,15 @@ class _Refinement:
             state = self._space.after(self._state, path)
             if node.goal is not None and not self._holds(node.goal, state):
                 raise RefinementFailed("a step of the skeleton no longer achieves its goal")
-            if (obstacle := self._protect(node.goal, state)) is None:
+            if node.goal is not None and (blocked := self._protect(node.goal, state)):
+                first = [n for n in waiting if n.goal in blocked and not n.follows(node)]
+                first = first or [self._shut_out(node.goal, blocked, state)]
+                node.after.update(first)
+                waiting |= dict.fromkeys(first)
+                repairs -= 1
+            else:
                 self._advance(node, path, state)
                 del waiting[node]
-            else:
-                first = _Node(operator=obstacle, choices=[obstacle])
-                node.after.add(first)
-                waiting[first] = None
-                repairs -= 1
         self._advance(_Node(), self._fill(self._goals, []), self._state)
         return self._skeleton()
 
@@ -129,20 +136,24 @@ class _Refinement:
             raise RefinementFailed(f"a gap at criticality {self._level} could not be filled")
         return path
 
-    def _protect(self, goal: int | None, state: bytes) -> int | None:
-        """Protect a goal. If that would block another, return a step to take before it instead."""
-        if goal is None or goal in self._hidden:
-            return None
+    def _protect(self, goal: int, state: bytes) -> set[int]:
+        """Protect a goal, unless that would block another. Then return all that it would block."""
+        if goal in self._hidden:
+            return set()
         relaxation = self._relaxation
         if not relaxation.protect(goal) or self._hidden or self._outlook(state) is not None:
             self._protected.append(goal)
-            return None
-        blocked = relaxation.unreached_literals()
+            return set()
+        blocked: set[int] = relaxation.unreached_literals()
         relaxation.protect(goal, -1)
+        return blocked
+
+    def _shut_out(self, goal: int, blocked: set[int], state: bytes) -> _Node:
+        """A step to take before a goal, where the goals that it blocks cannot come first."""
         for operator in self._outlook(state) or ():
             shut_out = not blocked.isdisjoint(self._space.conditions[operator])
             if shut_out and not self._space.destroys(operator, goal):
-                return int(operator)
+                return _Node(operator=operator, choices=[operator])
         raise RefinementFailed("an achieved goal stands in the way of another")
 
     def _outlook(self, state: bytes) -> list[int] | None:

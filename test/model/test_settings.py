@@ -26,6 +26,10 @@ def test_names_stay_names_whatever_yaml_would_make_of_them(tmp_path):
     assert shelf == Shelf(("on", "no", "1", "010", "null"), counts={"on": 3, "1": 10})
 
 
+def test_no_break_spaces_from_a_web_page_are_spaces(tmp_path):
+    assert read(tmp_path, "names:\xa0[a]\ncounts:\n\xa0\xa0a: 1") == Shelf(("a",), counts={"a": 1})
+
+
 def test_a_windows_file_reads_the_same_and_paths_are_relative_to_it(tmp_path):
     shelf = read(tmp_path, "\ufeffNames: [a]\r\nheight: 1e-3\r\nlocked: Yes\r\nmodel: m.urdf\r\n")
     assert shelf == Shelf(("a",), 0.001, True, tmp_path / "m.urdf")

@@ -51,6 +51,26 @@ def test_a_tower_is_not_built_on_a_block_that_is_needed_later(generators):
         assert Planner().plan(partial, improve=0).strategy == "abstrips", seed
 
 
+def test_a_part_is_processed_before_it_is_put_in_its_final_place(task_of):
+    parts = [f"p{number}" for number in range(12)]
+    task = task_of(
+        """(:predicates (at ?p ?l) (held ?p) (free) (lathe ?l) (gauge ?l) (turned ?p) (gauged ?p))
+        (:action pick :parameters (?p ?l) :precondition (and (free) (at ?p ?l))
+          :effect (and (held ?p) (not (free)) (not (at ?p ?l))))
+        (:action place :parameters (?p ?l) :precondition (held ?p)
+          :effect (and (at ?p ?l) (free) (not (held ?p))))
+        (:action turn :parameters (?p ?l) :precondition (and (at ?p ?l) (lathe ?l))
+          :effect (turned ?p))
+        (:action measure :parameters (?p ?l) :precondition (and (at ?p ?l) (gauge ?l) (turned ?p))
+          :effect (gauged ?p))""",
+        f"""(:objects in out one two {" ".join(parts)})
+        (:init (free) (lathe one) (gauge two) {" ".join(f"(at {p} in)" for p in parts)})
+        (:goal (and {" ".join(f"(at {p} out) (gauged {p})" for p in parts)}))""",
+    )
+    result = Planner().plan(task, improve=0)
+    assert (result.strategy, len(result.plan.steps)) == ("abstrips", 8 * len(parts))
+
+
 def test_the_top_level_leaves_open_where_a_tower_will_stand(examples):
     domain = parse_domain((examples.parent / "cell.pddl").read_text())
     task = parse_task(

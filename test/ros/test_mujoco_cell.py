@@ -46,8 +46,9 @@ def test_the_tower_is_built_after_a_cancel_and_ctrl_c_stops_the_arms(cell):
     assert cell.result(key).code is Code.SHUT_DOWN
 
 
-def test_the_demo_command_runs_on_real_nodes():
+def test_the_demo_command_runs_on_real_nodes(tmp_path):
     command = [sys.executable, "-P", "-m", "strips_planner", "demo", "--json", "--blocks", "2"]
+    command += ["--report", tmp_path / "run.html"]
     done = subprocess.run(
         [*command, "--disturb", "1"], capture_output=True, text=True, timeout=PATIENCE, check=False
     )
@@ -56,3 +57,4 @@ def test_the_demo_command_runs_on_real_nodes():
     report = json.loads(done.stdout)
     assert (report["status"], report["arm_contacts"]) == ("succeeded", 0)
     assert {"started", "finished", "succeeded"} <= {event["kind"] for event in report["events"]}
+    assert '"status":"succeeded"' in (tmp_path / "run.html").read_text()
