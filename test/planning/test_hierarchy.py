@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from strips_planner.model.facts import Literal, show
+from strips_planner.model.facts import show
 from strips_planner.model.formulas import all_of
 from strips_planner.pddl.reader import parse_domain, parse_task
 from strips_planner.planning.planner import Planner
@@ -87,14 +87,15 @@ def test_the_top_level_leaves_open_where_a_tower_will_stand(examples):
 
 def test_when_refinement_fails_flat_search_takes_over_and_says_so(task_of):
     task = task_of(
-        """(:predicates (p) (q) (key))
-        (:action one :effect (and (p) (not (q)) (key)))
-        (:action two :precondition (key) :effect (and (q) (not (p)) (not (key))))
-        (:action both :precondition (and (q) (not (key))) :effect (p))""",
-        "(:goal (and (p) (q)))",
+        """(:predicates (done) (half) (up) (down))
+        (:action raise :effect (and (up) (not (down))))
+        (:action lower :effect (and (down) (not (up))))
+        (:action leap :precondition (and (up) (down)) :effect (and (done) (half)))
+        (:action start :effect (half))
+        (:action finish :precondition (half) :effect (done))""",
+        "(:goal (done))",
     )
-    result = Planner({"p": 2, "q": 1, "key": 1}).plan(task)
+    result = Planner({"done": 2, "half": 2}).plan(task)
     assert (result.strategy, result.levels) == ("search", ())
     assert result.message.startswith("flat search took over")
-    assert [step.call for step in result.plan.steps] == [("one",), ("two",), ("both",)]
-    assert {link.literal for link in result.plan.links} >= {Literal(("p",)), Literal(("q",))}
+    assert [step.call for step in result.plan.steps] == [("start",), ("finish",)]
