@@ -32,7 +32,7 @@ class Frames:
         self._listener = tf2_ros.TransformListener(self._buffer, node)
         self._requests: deque[_Request] = deque(maxlen=_WAITING)
         self._faults: dict[str, str] = {}
-        node.create_timer(_PERIOD, self._retry)
+        self._timer = node.create_timer(_PERIOD, self._retry)
 
     def faults(self) -> list[str]:
         return list(self._faults.values())
@@ -47,6 +47,7 @@ class Frames:
     def at_stamp(self, header: Header, then: Callable[[Matrix], None]) -> None:
         """Call `then` with the pose of the header's frame at its stamp, once TF knows that."""
         self._requests.append(_Request(header, then, self._node.awake))
+        self._timer.reset()
         self._retry()
 
     def _retry(self) -> None:
@@ -64,6 +65,8 @@ class Frames:
             else:
                 self._faults.pop(header.frame_id, None)
                 then(pose)
+        if not self._requests:
+            self._timer.cancel()
 
     def _look_up(self, frame: str, time: Time) -> tuple[float, Matrix]:
         found = self._buffer.lookup_transform(self._frame, frame, time)

@@ -17,6 +17,8 @@ from strips_planner.ros.managed import Managed
 from strips_planner.ros.perception import SENSORS
 from strips_planner.ros.pose_sources import PoseSources
 
+_PERIOD = 0.04
+
 
 class LocatorNode(Managed):
     """It follows the grippers too, to know a block again that was carried out of sight."""
@@ -38,6 +40,7 @@ class LocatorNode(Managed):
         self._tracker = Tracker(self._cell)
         self._detections = self.create_publisher(msg.Detections, "detections", 50)
         self._sources = PoseSources(self, self._declared, self._cell.frame, self._on_poses)
+        self.create_timer(_PERIOD, self._sources.poll)
         self.create_subscription(JointState, "joint_states", self._on_joints, SENSORS)
         self.create_subscription(msg.Detections, "detections", self._on_detections, SENSORS)
 

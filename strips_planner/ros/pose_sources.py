@@ -15,8 +15,6 @@ from strips_planner.ros.frames import Frames
 from strips_planner.ros.managed import Managed
 from strips_planner.ros.perception import SENSORS
 
-_PERIOD = 0.04
-
 
 class PoseSources:
     """Calls `on_poses` with a stamp and the objects' centres in `frame`. Create it in `start`.
@@ -43,7 +41,6 @@ class PoseSources:
             name: f"frame '{each.frame}'" if each.frame else f"'{each.id or each.class_id}'"
             for name, each in things.items()
         }
-        node.create_timer(_PERIOD, self._poll)
         if self._detected:
             kind = interface("vision_msgs/msg/Detection3DArray", "msg")
             for name in sources.detections:
@@ -53,8 +50,8 @@ class PoseSources:
         never = [f"{name} ({sign})" for name, sign in self._awaited.items()]
         return self._frames.faults() + ([f"not seen yet: {', '.join(never)}"] if never else [])
 
-    def _poll(self) -> None:
-        """A tag that is out of sight leaves its last transform in TF, which is no new sighting."""
+    def poll(self) -> None:
+        """Look at the TF frames. A hidden tag leaves its last transform, which is no sighting."""
         frames: dict[float, dict[str, Matrix]] = {}
         for name, frame in self._tracked.items():
             if not (latest := self._frames.latest(frame)):

@@ -66,6 +66,8 @@ class SensorsNode(Managed):
             self._readings.doubt(fact, str(error))
 
     def _report(self) -> None:
+        if self._sources:
+            self._sources.poll()
         name = self.get_name()
         for seen in (*self._predicates.observe(name), *self._readings.observe(name, self.now())):
             self._reporters[seen.source].report(seen)

@@ -131,7 +131,7 @@ def test_the_manuals_predicates_reach_the_world_state(tmp_path):
             detector.publish(vision.Detection3DArray(detections=[parcel]))
             battery.publish(BatteryState(percentage=0.5))
 
-        node.create_timer(0.1, publish)
+        node.create_timer(0.2, publish)
         system.until(lambda: worlds and len(worlds[-1].sensed) == 7 and not worlds[-1].unseen)
         assert set(worlds[-1].facts) == {
             *["(robot-in hall)", "(in crate hall)", "(in parcel hall)", "(reachable parcel)"],
