@@ -1,6 +1,7 @@
 """A Gazebo server of our own, stepped over Gazebo's Python transport."""
 
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -38,8 +39,8 @@ def bindings() -> tuple[Any, Callable[[str], Any]]:
 
 
 def _message(release: int, name: str) -> Any:
-    module = import_module(f"gz.msgs{release}.{name}_pb2")
-    return getattr(module, name.title().replace("_", ""))
+    file = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return getattr(import_module(f"gz.msgs{release}.{file}_pb2"), name)
 
 
 class Gazebo:
@@ -62,7 +63,7 @@ class Gazebo:
         self._states: dict[str, bytes] = {}
         self._models = [*cell.arms, *blocks]
         self._commands = {
-            str(arm): self._node.advertise(f"/model/{arm}/command", self._kind("actuators"))
+            str(arm): self._node.advertise(f"/model/{arm}/command", self._kind("Actuators"))
             for arm in cell.arms
         }
         throttle = transport.SubscribeOptions()
@@ -77,27 +78,27 @@ class Gazebo:
         self._await(self._caught_up)
 
     def command(self, arm: str, velocities: Iterable[float], fingers: Iterable[float]) -> None:
-        self._commands[arm].publish(self._kind("actuators")(velocity=velocities, position=fingers))
+        self._commands[arm].publish(self._kind("Actuators")(velocity=velocities, position=fingers))
 
     def advance(self, steps: int) -> None:
         """Take physics steps. Someone who presses play in the window adds a few."""
         self.steps += steps
-        self._ask("control", self._kind("world_control")(pause=True, multi_step=steps))
+        self._ask("control", self._kind("WorldControl")(pause=True, multi_step=steps))
         self._await(self._caught_up)
 
     def move(self, name: str, pose: Pose) -> None:
         position = dict(zip("xyz", pose, strict=False))
         turn = dict(zip("wxyz", yaw_quaternion(pose[3]), strict=True))
-        self._ask("set_pose", self._kind("pose")(name=name, position=position, orientation=turn))
+        self._ask("set_pose", self._kind("Pose")(name=name, position=position, orientation=turn))
 
     def _ask(self, service: str, request: Any) -> None:
         """No answer is awaited: the bindings cannot hear one while a subscription is active."""
-        reply = self._kind("boolean")
+        reply = self._kind("Boolean")
         self._node.request(f"/world/{WORLD}/{service}", request, type(request), reply, 0)
 
     def _caught_up(self) -> bool:
         for name, state in list(self._states.items()):
-            self.models[name] = self._kind("model").FromString(state)
+            self.models[name] = self._kind("Model").FromString(state)
             del self._states[name]
         stamps = [model.header.stamp for model in self.models.values()]
         steps = min((round((each.sec + each.nsec / 1e9) / STEP) for each in stamps), default=0)

@@ -20,17 +20,17 @@ class Bystander:
     def __init__(self):
         transport, self._kind = bindings()
         self._node, self.poses = transport.Node(), {}
-        self.wrenches = self._node.advertise("/world/cell/wrench", self._kind("entity_wrench"))
+        self.wrenches = self._node.advertise("/world/cell/wrench", self._kind("EntityWrench"))
         slowly = transport.SubscribeOptions()
         slowly.msgs_per_sec = 2
-        self._node.subscribe(self._kind("pose_v"), "/world/cell/pose/info", self._see, slowly)
+        self._node.subscribe(self._kind("Pose_V"), "/world/cell/pose/info", self._see, slowly)
 
     def _see(self, message):
         self.poses = {p.name: (p.position.x, p.position.y, p.position.z) for p in message.pose}
 
     def shove(self, block, axis):
         entity, force = {"name": block, "type": "MODEL"}, {axis: SHOVE}
-        self.wrenches.publish(self._kind("entity_wrench")(entity=entity, wrench={"force": force}))
+        self.wrenches.publish(self._kind("EntityWrench")(entity=entity, wrench={"force": force}))
 
     def close(self):
         self._node.unsubscribe("/world/cell/pose/info")
