@@ -39,7 +39,7 @@ function factList(replay) {
   const chips = new Map(sorted(changing).map((fact) => [fact, html("code", {}, facts[fact])]));
   fill(byId("fixed"), fixed.map((fact) => html("code", {}, facts[fact])));
   fill(byId("fixed-name"), [`${plural(fixed.length, "fact")} that never changed`]);
-  byId("fixed").parentElement.hidden = !fixed.length;
+  Object.assign(byId("fixed").parentElement, { hidden: !fixed.length, open: fixed.length <= 30 });
   fill(byId("facts"), chips.values());
 
   return () => {
