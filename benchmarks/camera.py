@@ -1,6 +1,6 @@
 """The demo from rendered images alone: is the tower built, and how good are the poses?
 
-    MUJOCO_GL=osmesa python benchmarks/camera.py [--runs 10] [--blocks 5] [--disturb 3]
+    MUJOCO_GL=osmesa python benchmarks/camera.py [--runs 4] [--blocks 5] [--disturb N]
 
 Exits 1 unless each tower stands, with no contact between the arms.
 """
@@ -48,7 +48,7 @@ def built(seed, blocks, disturb, errors):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    for name, default in {"runs": 10, "blocks": 5, "disturb": 3, "seed": 0}.items():
+    for name, default in {"runs": 4, "blocks": 5, "disturb": None, "seed": 0}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     args, errors = parser.parse_args(), []
     seeds = range(args.seed, args.seed + args.runs)

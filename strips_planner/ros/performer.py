@@ -16,6 +16,8 @@ from strips_planner.ros.managed import Managed
 from strips_planner.ros.process import spin
 from strips_planner.ros.steps import StepServer
 
+_DISCOVERY = 2.0  # seconds before a server that has not been found is logged as missing
+
 
 class Failed(Exception):
     """Raise it to fail a step. The message says why."""
@@ -117,7 +119,8 @@ class FunctionNode(Managed):
         for server in self._servers.values():
             server.review()
         self.steps.tick(accountable=all(each.accountable for each in self._servers.values()))
-        faults = self._server_faults() if self.awake > self._started + 2 else []  # for discovery
+        discovered = self.active and self.awake > self._started + _DISCOVERY
+        faults = self._server_faults() if discovered else []
         for fault in set(faults).difference(self._told):
             self.get_logger().warning(fault)
         self._told = faults

@@ -56,7 +56,9 @@ def test_it_builds_launches_and_delivers(workspace, monkeypatch):
     monkeypatch.setenv("ROS_DOMAIN_ID", str(1 + os.getpid() % 100))
     assert "(place parcel c)" in shell(workspace, command("ros2 run"))
     shell(workspace, command("cp"), command("colcon"))
-    script = f"source install/setup.bash; exec {command('ros2 launch')}"
+    # Linux shares a busy machine's time by session, so give each node one, as the harness does.
+    start = command("ros2 launch").replace("launch", "launch --launch-prefix setsid", 1)
+    script = f"source install/setup.bash; exec {start}"
     log = workspace / "launch.log"
     with log.open("w") as output, closing(Probe()) as probe:
         launch = subprocess.Popen(
@@ -67,6 +69,7 @@ def test_it_builds_launches_and_delivers(workspace, monkeypatch):
             assert launch.poll() is None, log.read_text()
             assert "status: SUCCEEDED" in shell(workspace, command("ros2 action"))
             assert {"(in parcel c)", "(robot-in c)"} <= probe.facts()
+            assert "success=True" in shell(workspace, command("ros2 service"))
         finally:
             launch.send_signal(signal.SIGINT)
             launch.wait(PATIENCE)
