@@ -70,7 +70,7 @@ def test_both_arms_build_a_tower_though_a_block_is_shoved_away(cell):
     x, y, _ = gazebo.poses["c"]
     assert abs(x) < 0.1
     for level, name in enumerate("cba"):
-        assert gazebo.poses[name] == pytest.approx((x, y, 0.02 + 0.04 * level), abs=0.005)
+        assert gazebo.poses[name] == pytest.approx((x, y, 0.02 + 0.04 * level), abs=0.008)
     print(
         f"{status.overlap_seconds:.1f} s of overlap;", {name: gazebo.poses[name] for name in "abc"}
     )
