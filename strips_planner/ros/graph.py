@@ -137,9 +137,10 @@ def real_arms(
 
 
 def symbolic_demo(serial: bool = False, report: str = "") -> list[NodeSpec]:
+    domain = str(CONFIG / "cell.pddl")
     return [
         NodeSpec("symbolic_simulator", "simulator", {"scenario": str(CONFIG / "symbolic.yaml")}),
-        *core(str(CONFIG / "cell.pddl"), _SETTINGS, "", True, serial=serial, report=report),
+        *core(domain, _SETTINGS, "", True, cell=DEMO_CELL, serial=serial, report=report),
     ]
 
 

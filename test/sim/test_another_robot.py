@@ -3,10 +3,19 @@
 from dataclasses import replace
 
 from strips_planner.execution.events import Code
+from strips_planner.execution.settings import MonitorSettings
+from strips_planner.model.settings import read_settings
 from strips_planner.motion.cell import read_cell
 from strips_planner.shipped import CONFIG
+from strips_planner.sim.cell_settings import with_cell
 from strips_planner.sim.demo import build_tower
 from strips_planner.sim.rig import Rig
+
+
+def test_the_demos_monitor_waits_for_no_arms_but_those_of_the_cell():
+    demo = read_settings(CONFIG / "nodes.yaml", dict[str, MonitorSettings])["monitor"]
+    settings = with_cell(demo, read_cell(CONFIG / "ur5/cell.yaml"))
+    assert [performer.name for performer in settings.performers] == ["west", "east"]
 
 
 def test_two_ur5s_build_a_tower_and_one_has_its_drivers_own_joint_names():
