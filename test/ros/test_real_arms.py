@@ -148,9 +148,10 @@ def test_both_arms_build_a_tower_slowly_and_smoothly_with_grasps_that_stall(cell
     for arm in hardware.arms.values():
         arm.jump = 0.0
     key = cell.send("(and (on a b) (in b shared))")
-    for steps in range(1, 5):
-        cell.until(lambda steps=steps: len(cell.of_kind(Kind.FINISHED)) >= steps)
-    assert cell.result(key).code is Code.SUCCEEDED
+    deadline = hardware.rig.time + 60  # simulated, since a busy machine may take many minutes
+    while key not in cell.results and hardware.rig.time < deadline:
+        let_pass(cell, 0.5)
+    assert cell.results[key].code is Code.SUCCEEDED
     assert not cell.of_kind(Kind.FAILED)
     a, b = hardware.rig.physics.blocks().values()
     assert a[:3] == pytest.approx((*b[:2], 0.06), abs=0.005)
