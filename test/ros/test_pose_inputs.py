@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import TransformStamped
 from harness import CONFIG, System, graph, msg, needs_mujoco
-from scenarios import SMALL_CELL, simulator_status
-from sensor_msgs.msg import BatteryState
+from scenarios import simulator_status
+from sensor_msgs.msg import BatteryState, CameraInfo
 from std_msgs.msg import String
 
 from strips_planner.execution.events import Code
@@ -163,12 +163,14 @@ def test_the_tower_is_built_from_images_over_ros(tmp_path, monkeypatch):
     trial = [sys.executable, "-c", "import mujoco; mujoco.GLContext(8, 8)"]
     if subprocess.run(trial, check=False, capture_output=True).returncode:
         pytest.skip("needs OSMesa, or MUJOCO_GL set to a renderer that works")
-    with closing(System(graph.mujoco_demo(**SMALL_CELL, camera=True), tmp_path)) as cell:
+    with closing(System(graph.mujoco_demo(2, 16, 0, camera=True), tmp_path)) as cell:
         cell.restore()
         key = cell.send(simulator_status(cell).goal)
-        while key not in cell.results:  # rendering may be slow, so each event renews the patience
-            known = len(cell.events)
-            cell.until(lambda known=known: key in cell.results or cell.events[known:])
+        frames = []
+        cell.node.create_subscription(CameraInfo, "front/camera_info", frames.append, 1)
+        for _ in range(200):  # rendering may be slow, so the limit is in pictures
+            cell.until(lambda: key in cell.results or frames)
+            frames.clear()
         assert cell.results[key].code is Code.SUCCEEDED
         cell.until(lambda: simulator_status(cell).tower_stands)
         assert cell.interrupt() == dict.fromkeys(cell.specs, 0)
