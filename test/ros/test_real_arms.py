@@ -167,4 +167,5 @@ def test_both_arms_build_a_tower_slowly_and_smoothly_with_grasps_that_stall(cell
 def test_ctrl_c_stops_the_arm(cell):
     _, arm = under_way(cell)
     assert cell.interrupt() == dict.fromkeys(cell.specs, 0)
+    cell.hardware.silent = True  # or time would wait for the arms that have gone
     assert_stops_short(cell, arm)
