@@ -25,7 +25,7 @@ class Follower(GoalClient):
     def __init__(self, namespace: str) -> None:
         super().__init__(namespace)
         self._beat = msg.MonitorHeartbeat()
-        self._heard = 0.0
+        self._heard = self._sent = 0.0
         self._watched: set[str] = set()
         self.node.create_subscription(
             msg.MonitorHeartbeat, "monitor_heartbeat", self._on_beat, FLEETING
@@ -41,6 +41,8 @@ class Follower(GoalClient):
             board.plan(message.feedback.kernel, message.feedback.steps, message.feedback.replans)
 
         self.on_event = partial(self._show, board)
+        self.events.clear()
+        self._sent = time.monotonic()
         session, key = self._beat.session, self.send(goal, on_feedback)
 
         def over() -> bool:
@@ -57,7 +59,8 @@ class Follower(GoalClient):
                 self.cancel(key)
                 self.wait(over)
         if key not in self.results:
-            raise GaveUp(f"{self._loss(session)}. Performers stop by themselves when they lose it")
+            self.cancel(key)
+            raise GaveUp(self._loss(session))
         result = self.results[key]
         verdict = result.code.status, result.message
         if not self.wait(lambda: _verdict(board.events) == verdict, _STRAGGLERS):
@@ -67,8 +70,11 @@ class Follower(GoalClient):
     def _loss(self, session: str) -> str:
         if self._beat.session != session:
             return "the monitor has restarted, and does not know the goal"
-        if time.monotonic() > self._heard + _SILENCES * self._beat.timeout:
-            return "the monitor has fallen silent"
+        patience = _SILENCES * self._beat.timeout
+        if time.monotonic() > self._heard + patience:
+            return "the monitor has fallen silent. Performers stop by themselves when they lose it"
+        if not self.events and self._heard > self._sent + patience:
+            return "the monitor has not acknowledged the goal, which may have been lost on its way"
         return ""
 
     def _show(self, board: Board, event: Event) -> None:

@@ -149,7 +149,8 @@ def test_a_wrong_namespace_is_named(system, capsys, words):
 def test_a_goal_does_not_wait_for_a_monitor_that_has_died(system, hands):
     hands.hold("work")
     with launch(system, subprocess.DEVNULL) as process:
-        system.until(system.running)
+        system.until(lambda: hands.journal("left") or process.poll() is not None)
+        assert process.poll() is None, process.stderr.read()
         system.kill("execution_monitor")
         assert process.wait(PATIENCE) == 3
         assert "the monitor has fallen silent" in process.stderr.read()
