@@ -10,7 +10,7 @@ from strips_planner.perception.declarations import Sources
 from strips_planner.perception.geometry import Matrix, transform
 from strips_planner.perception.identity import Identities, Sighting
 from strips_planner.ros.convert import from_stamp, to_stamp
-from strips_planner.ros.fields import interface, topic
+from strips_planner.ros.fields import topic
 from strips_planner.ros.frames import Frames
 from strips_planner.ros.managed import Managed
 from strips_planner.ros.perception import SENSORS
@@ -42,9 +42,12 @@ class PoseSources:
             for name, each in things.items()
         }
         if self._detected:
-            kind = interface("vision_msgs/msg/Detection3DArray", "msg")
+            from vision_msgs.msg import Detection3DArray  # noqa: PLC0415 (TF alone needs none)
+
             for name in sources.detections:
-                node.create_subscription(kind, topic(name), self._on_detections, SENSORS)
+                node.create_subscription(
+                    Detection3DArray, topic(name), self._on_detections, SENSORS
+                )
 
     def faults(self) -> list[str]:
         never = [f"{name} ({sign})" for name, sign in self._awaited.items()]
