@@ -65,7 +65,12 @@ class Server(ActionServer):
                 handle.abort()
             return result
 
-        super().notify_execute(self._open.pop(key), conclude)
+        if handle := self._open.pop(key, None):
+            super().notify_execute(handle, conclude)
+
+    def abort_all(self, result: Any) -> None:
+        for key in list(self._open):
+            self.end(key, Ending.FAILED, result)
 
     def _cancel(self, handle: ServerGoalHandle) -> CancelResponse:
         if (key := _key(handle)) in self._open:

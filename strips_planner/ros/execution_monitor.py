@@ -82,6 +82,10 @@ class MonitorNode(Managed):
     def stopped(self) -> bool:
         return self._monitor.idle and (self._archive is None or self._archive.idle)
 
+    def abandon(self) -> None:
+        message = "the monitor has shut down, and not every step has confirmed that it stopped"
+        self._goals.abort_all(AchieveGoal.Result(code=int(Code.SHUT_DOWN), message=message))
+
     def faults(self) -> list[str]:
         return self._monitor.faults() + self._coverage.faults()
 

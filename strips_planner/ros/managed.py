@@ -68,6 +68,9 @@ class Managed(LifecycleNode):
     def stopped(self) -> bool:
         return True
 
+    def abandon(self) -> None:
+        """The process is about to exit, though it has not `stopped`. Tell whoever waits for it."""
+
     def faults(self) -> list[str]:
         return []
 

@@ -37,7 +37,8 @@ PARENT = "STRIPS_PLANNER_PARENT"
 
 SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
-_DRAIN = 4.0  # launch sends SIGTERM 5 s after SIGINT
+_DRAIN = 7.0  # launch sends SIGKILL 10 s after SIGINT
+_FLUSH = 0.5  # for the last results to reach their clients
 
 
 def main(executable: str) -> int:
@@ -77,6 +78,11 @@ def spin(create: Callable[[], "Managed"]) -> int:
         except InputError as error:
             node.get_logger().error(f"ignored a message: {error}", throttle_duration_sec=5)
 
+    def drain(seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while node.serving and time.monotonic() < deadline:
+            spin_once()
+
     parent = os.environ.get(PARENT)
     try:
         if not node.autostart():
@@ -84,11 +90,11 @@ def spin(create: Callable[[], "Managed"]) -> int:
         while not interrupted.is_set() and parent in (None, str(os.getppid())):
             spin_once()
         node.wind_down()
-        deadline = time.monotonic() + _DRAIN
-        while node.serving and time.monotonic() < deadline:
-            spin_once()
+        drain(_DRAIN)
         if node.serving and not node.stopped():
             node.get_logger().error("exiting before the stop was confirmed")
+            node.abandon()
+            drain(_FLUSH)
         return 0
     finally:
         for number in SIGNALS:

@@ -223,6 +223,15 @@ def test_a_bad_configuration_is_named_and_exits_2(system):
     assert "Traceback" not in system.log("planner")
 
 
+def test_a_goal_gets_its_result_even_if_the_monitor_exits_before_the_stop(system, hands):
+    key = set_both_to_work(system, hands)
+    hands.hold("brake")
+    assert system.interrupt("execution_monitor") == {"execution_monitor": 0}
+    result = system.result(key)
+    hands.release("brake")
+    assert (result.code, "not every step has confirmed" in result.message) == (Code.SHUT_DOWN, True)
+
+
 def test_ctrl_c_stops_the_steps_and_every_node_exits_0(system, hands):
     key = set_both_to_work(system, hands)
     assert system.interrupt() == dict.fromkeys(system.specs, 0)
