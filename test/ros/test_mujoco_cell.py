@@ -56,5 +56,5 @@ def test_the_demo_command_runs_on_real_nodes(tmp_path):
     assert "ROS nodes" in done.stderr
     report = json.loads(done.stdout)
     assert (report["status"], report["arm_contacts"]) == ("succeeded", 0)
-    assert {"started", "finished", "succeeded"} <= {event["kind"] for event in report["events"]}
+    assert {"planned", "started", "succeeded"} <= {event["kind"] for event in report["events"]}
     assert '"status":"succeeded"' in (tmp_path / "run.html").read_text()
