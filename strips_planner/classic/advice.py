@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from strips_planner.classic.macros import Macro, macro
 from strips_planner.classic.operators import Unsupported
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import InputError, suggestion, within
 from strips_planner.model.facts import Call
 from strips_planner.model.files import FilePath
 from strips_planner.model.formulas import all_of, literals
@@ -37,15 +37,13 @@ def read_advice(path: FilePath, domain: Domain) -> Advice:
         macros: dict[Name, tuple[Name, ...]] = field(default_factory=dict)
 
     file = read_settings(path, File)
-    try:
+    with within(path):
         advice = Advice(
             {str(name): row for name, row in file.differences.items()},
             {str(name): row for name, row in file.postponed.items()},
             {name: _macro(domain, name, steps) for name, steps in file.macros.items()},
         )
         _check(advice, domain)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return advice
 
 

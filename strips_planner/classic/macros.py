@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from strips_planner.classic.operators import Goal, Operator, listed, schema
 from strips_planner.classic.regression import regress
 from strips_planner.classic.unification import variables
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import InputError, require_known
 from strips_planner.model.facts import Call, Literal, bind, is_variable, show
 from strips_planner.model.formulas import Variable
 from strips_planner.model.numbers import Arithmetic, bind_expression
@@ -92,8 +92,7 @@ def _parameters(domain: Domain, steps: Sequence[Call]) -> tuple[Variable, ...]:
     """The variables as they first appear, each with the types that fit all its uses."""
     kinds = {name: list(domain.types) for name in variables(tuple(steps))}
     for name, *args in steps:
-        if name not in domain.actions:
-            raise InputError(f"unknown action '{name}'{suggestion(name, domain.actions)}")
+        require_known("action", name, domain.actions)
         if len(args) != len(parameters := domain.actions[name].parameters):
             raise InputError(f"{show((name, *args))}: '{name}' takes {len(parameters)} arguments")
         for arg, parameter in zip(args, parameters, strict=True):

@@ -16,7 +16,7 @@ from strips_planner.classic.rstrips import rstrips
 from strips_planner.classic.situations import green, kowalski
 from strips_planner.classic.strips import strips
 from strips_planner.classic.workings import Workings
-from strips_planner.model.errors import GaveUp, InputError, suggestion
+from strips_planner.model.errors import GaveUp, InputError, require_known
 from strips_planner.model.facts import Call, CallFilter, show
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Level
@@ -96,12 +96,11 @@ def solve(
 
 
 def _method(name: str, criticality: Mapping[str, int], advice: Advice) -> Base:
+    require_known("strategy", name, [*_FLAT, *_BASES])
     if name in _BASES:
         if criticality and advice.postponed:
             raise InputError(f"{name} takes criticalities or postponed conditions, not both")
         return partial(
             abstrips, base=_BASES[name], criticality=criticality, postponed=advice.postponed
         )
-    if name not in _FLAT:
-        raise InputError(f"unknown strategy '{name}'{suggestion(name, [*_FLAT, *_BASES])}")
     return partial(gps, table=advice.differences) if name == "gps" else _FLAT[name]

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from strips_planner.cli.main import DONE
 from strips_planner.cli.nodes import require_ros
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import InputError, require_known
 from strips_planner.model.world import Observation
 from strips_planner.views.world import world_dict, world_text
 
@@ -27,8 +27,8 @@ def main(args: argparse.Namespace) -> int:
     )
     with closing(WorldClient(args.namespace, args.wait)) as client:
         known = client.read().objects
-        for name in sorted(edits.gone.difference(known)):
-            raise InputError(f"unknown object '{name}'{suggestion(name, known)}")
+        for name in sorted(edits.gone):
+            require_known("object", name, known)
         if edits != Observation("user", 0.0):
             client.update(edits)
         world = client.read()

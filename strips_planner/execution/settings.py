@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import (
+    InputError,
+    require_known,
+    require_positive,
+    within,
+)
 from strips_planner.model.facts import Call
 from strips_planner.model.settings import Name
 from strips_planner.model.task import Domain
@@ -57,8 +62,7 @@ class MonitorSettings:
             if not getattr(self, name) >= 0:
                 raise InputError(f"'{name}' must not be negative")
         for name in ("max_age", "step_timeout", "liveness_timeout", "plan_timeout"):
-            if not getattr(self, name) > 0:
-                raise InputError(f"'{name}' must be above 0")
+            require_positive(**{name: getattr(self, name)})
         names = [performer.name for performer in self.performers]
         if not names or len(set(names)) < len(names):
             raise InputError("'performers' needs at least one entry, and each name only once")
@@ -71,9 +75,9 @@ class MonitorSettings:
             ("not_repeatable", self.not_repeatable, "action", domain.actions.keys()),
             ("sensed", self.sensed, "predicate", domain.predicates.keys() - domain.rules.keys()),
         ):
-            for name in names:
-                if name not in known:
-                    raise InputError(f"{key}: unknown {kind} '{name}'{suggestion(name, known)}")
+            with within(key):
+                for name in names:
+                    require_known(kind, name, known)
 
     def performer(self, call: Call) -> Performer | None:
         return next((each for each in self.performers if each.serves(call)), None)

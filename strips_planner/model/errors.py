@@ -1,6 +1,7 @@
 """The failures that users are told about, in words they can act on."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -27,3 +28,23 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(name[:100], names, n=1):
         return f"; did you mean '{nearest[0]}'?"
     return f"; expected one of: {', '.join(names)}" if 0 < len(names) <= 12 else ""
+
+
+def require_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise InputError(f"unknown {kind} '{name}'{suggestion(name, known)}")
+
+
+def require_positive(**values: float) -> None:
+    for name, value in values.items():
+        if not value > 0:
+            raise InputError(f"'{name}' must be above 0")
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Begin the message of an `InputError` with the file or the entry that it is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from strips_planner.model.facts import Call, show
+from strips_planner.model.pose import Pose
 from strips_planner.model.settings import Name
 from strips_planner.model.world import Ending
-from strips_planner.motion.cell import Cell, Pose, Zone
+from strips_planner.motion.cell import Cell, Zone
 from strips_planner.motion.commands import Grip, Outcome, Trajectory
 from strips_planner.motion.controllers import Controllers
 from strips_planner.motion.reservations import Grant, Release, Request

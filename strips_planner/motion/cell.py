@@ -5,17 +5,14 @@ import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import InputError, require_known, require_positive
 from strips_planner.model.facts import Fact
 from strips_planner.model.files import FilePath
 from strips_planner.model.settings import Name, read_settings
-
-Pose = tuple[float, float, float, float]
-"""x, y, z and yaw in the cell's frame, where the table top is z = 0."""
 
 
 @dataclass(frozen=True)
@@ -233,14 +230,3 @@ def read_cell(path: FilePath) -> Cell:
         for name, robot in cell.robots.items()
     }
     return dataclasses.replace(cell, robots=robots)
-
-
-def require_known(kind: str, name: str, known: Collection[str]) -> None:
-    if name not in known:
-        raise InputError(f"unknown {kind} '{name}'{suggestion(name, known)}")
-
-
-def require_positive(**values: float) -> None:
-    for name, value in values.items():
-        if value <= 0:
-            raise InputError(f"'{name}' must be above 0")

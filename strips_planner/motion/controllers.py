@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
-from strips_planner.model.errors import InputError
+from strips_planner.model.errors import InputError, require_known, require_positive, within
 from strips_planner.model.files import FilePath
 from strips_planner.model.settings import Name, read_settings
-from strips_planner.motion.cell import Cell, require_known, require_positive
+from strips_planner.motion.cell import Cell
+
+_MOST = {"speed": 1, "latency": 1, "goal_time": 1, "path_tolerance": 0.15}
 
 
 class GripperType(Enum):
@@ -39,12 +41,7 @@ class Controllers:
     def __post_init__(self) -> None:
         # To ros2_control, a tolerance of 0 means that nothing is checked.
         require_positive(**{name: value for name, value in vars(self).items() if name != "arms"})
-        for name, most in {
-            "speed": 1,
-            "latency": 1,
-            "goal_time": 1,
-            "path_tolerance": 0.15,
-        }.items():
+        for name, most in _MOST.items():
             if getattr(self, name) > most:
                 raise InputError(f"'{name}' must be at most {most}")
         if self.goal_tolerance > self.path_tolerance:
@@ -62,12 +59,10 @@ class Controllers:
 
 def read_controllers(path: FilePath, cell: Cell) -> Controllers:
     controllers = read_settings(path, Controllers)
-    try:
+    with within(path):
         for arm in controllers.arms:
             require_known("arm", arm, cell.arms)
         names = [name for arm in cell.arms for name in controllers.actions(arm)[:2]]
         if twice := [name for name in names if names.count(name) > 1]:
             raise InputError(f"the action '{twice[0]}' is given twice")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return controllers

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from strips_planner.motion.cell import Cell, Pose
+from strips_planner.model.pose import Pose
+from strips_planner.motion.cell import Cell
 from strips_planner.motion.commands import Array, Hold, Trajectory
 from strips_planner.motion.controllers import Controllers
 from strips_planner.motion.kinematics import Kinematics

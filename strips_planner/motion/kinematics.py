@@ -8,9 +8,10 @@ import mink
 import mujoco
 import numpy as np
 
-from strips_planner.motion.cell import Cell, Pose
+from strips_planner.model.pose import Pose, yaw_quaternion
+from strips_planner.motion.cell import Cell
 from strips_planner.motion.commands import Array
-from strips_planner.motion.urdf import attach_arm, follow_mimics, read_limits, yaw_quaternion
+from strips_planner.motion.urdf import attach_arm, follow_mimics, read_limits
 
 CLEARANCE = 0.006
 """The least distance from an arm, or the block that it holds, to any other block."""

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from strips_planner.motion.cell import Cell, Pose
+from strips_planner.model.pose import Pose
+from strips_planner.motion.cell import Cell
 from strips_planner.motion.commands import Array
 from strips_planner.motion.kinematics import Kinematics
 

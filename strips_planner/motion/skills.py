@@ -4,7 +4,8 @@ import itertools
 import math
 from collections.abc import Callable, Generator, Iterator, Mapping
 
-from strips_planner.motion.cell import Cell, Pose, Zone
+from strips_planner.model.pose import Pose
+from strips_planner.motion.cell import Cell, Zone
 from strips_planner.motion.commands import Grip
 from strips_planner.motion.controllers import Controllers
 from strips_planner.motion.driver import Driver

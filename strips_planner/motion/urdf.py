@@ -1,6 +1,5 @@
 """Reading a robot's URDF, and loading it into MuJoCo."""
 
-import math
 import os
 import sys
 from dataclasses import dataclass
@@ -9,9 +8,10 @@ from xml.etree import ElementTree
 
 import mujoco
 
-from strips_planner.model.errors import InputError
+from strips_planner.model.errors import InputError, require_known
 from strips_planner.model.files import read_text
-from strips_planner.motion.cell import Cell, Robot, require_known
+from strips_planner.model.pose import yaw_quaternion
+from strips_planner.motion.cell import Cell, Robot
 
 
 @dataclass(frozen=True)
@@ -93,10 +93,6 @@ def follow_mimics(model: mujoco.MjModel, data: mujoco.MjData) -> None:
     """Put each mimic joint where its leader says."""
     for follower, leader, law in zip(model.eq_obj1id, model.eq_obj2id, model.eq_data, strict=True):
         data.joint(follower).qpos = law[0] + law[1] * data.joint(leader).qpos
-
-
-def yaw_quaternion(yaw: float) -> list[float]:
-    return [math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)]
 
 
 def _load(robot: Robot) -> mujoco.MjSpec:

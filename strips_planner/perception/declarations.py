@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
-from strips_planner.model.errors import InputError
+from strips_planner.model.errors import InputError, require_positive
+from strips_planner.model.pose import yaw_quaternion
 from strips_planner.model.settings import Name
 from strips_planner.perception.geometry import transform
 from strips_planner.perception.identity import REACH, Thing
@@ -24,13 +25,11 @@ class Region:
     def __post_init__(self) -> None:
         if not len(self.center) == len(self.size) in (2, 3):
             raise InputError("'center' and 'size' need two numbers each, or three each")
-        if min(self.size) <= 0:
-            raise InputError("'size' must be above 0")
+        require_positive(size=min(self.size))
 
     def body(self, name: str) -> Body:
-        turn = math.cos(self.yaw / 2), 0, 0, math.sin(self.yaw / 2)
         x, y, z = (*self.size, math.inf)[:3]
-        return Body(name, transform((*self.center, 0)[:3], turn), (x, y, z))
+        return Body(name, transform((*self.center, 0)[:3], yaw_quaternion(self.yaw)), (x, y, z))
 
 
 class Relation(Enum):
@@ -134,8 +133,7 @@ class Sources:
     reach: float = REACH
 
     def __post_init__(self) -> None:
-        if self.reach <= 0:
-            raise InputError("'reach' must be above 0")
+        require_positive(reach=self.reach)
 
 
 @dataclass(frozen=True)
@@ -148,8 +146,7 @@ class Declarations(Sources):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.unseen_after <= 0:
-            raise InputError("'unseen_after' must be above 0")
+        require_positive(unseen_after=self.unseen_after)
         if not (self.predicates or self.readings):
             raise InputError("the file needs 'predicates' or 'readings'")
         if both := self.objects.keys() & self.regions.keys():

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from strips_planner.model.errors import InputError
-from strips_planner.perception.poses import Pose
+from strips_planner.model.pose import Pose
 
 Matrix = NDArray[np.float64]
 

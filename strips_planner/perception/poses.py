@@ -1,22 +1,13 @@
 """Steady poses from noisy detections."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-Pose = tuple[float, float, float, float]
-"""x, y, z and yaw in the cell's frame, where the table top is z = 0."""
+from strips_planner.model.pose import Pose
 
 WINDOW = 5
-
-
-def cube_yaw(quaternion: Sequence[float]) -> float:
-    """The yaw of a cube, whichever face it lies on. The quaternion is (w, x, y, z)."""
-    w, x, y, z = quaternion
-    if abs(2 * (x * z - w * y)) < 0.5:  # its x axis is level
-        return math.atan2(2 * (x * y + w * z), w * w + x * x - y * y - z * z)
-    return math.atan2(w * w - x * x + y * y - z * z, 2 * (x * y - w * z))
 
 
 class PoseFilter:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import InputError, require_known, within
 from strips_planner.model.facts import Fact
 from strips_planner.model.formulas import Variable
 from strips_planner.model.settings import Name
@@ -22,8 +22,7 @@ _RESET = 10.0  # a frame that is late by more seconds shows that the clock was s
 
 def parameters(domain: Domain, predicate: str) -> tuple[Variable, ...]:
     """Those of a predicate that can be sensed."""
-    if predicate not in (known := domain.predicates.keys() - domain.rules.keys()):
-        raise InputError(f"unknown predicate '{predicate}'{suggestion(predicate, known)}")
+    require_known("predicate", predicate, domain.predicates.keys() - domain.rules.keys())
     return domain.predicates[predicate]
 
 
@@ -54,13 +53,11 @@ class Predicates:
         self._predicates: dict[str, _Predicate] = {}
         self.faults: dict[str, str] = {}
         for name, kind in self._types.items():
-            if kind not in domain.types:
-                raise InputError(f"{name}: unknown type '{kind}'{suggestion(kind, domain.types)}")
+            with within(name):
+                require_known("type", kind, domain.types)
         for name, test in file.predicates.items():
-            try:
+            with within(name):
                 cases, excess = dict(self._cases(name, test)), _excess(test, functions)
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
             objects = sorted(set[str]().union(*cases.values()).intersection(file.objects))
             if not objects:
                 raise InputError(f"{name}: none of its facts depends on an object")
@@ -120,8 +117,7 @@ class Predicates:
         known = [*self._file.objects, *self._file.regions]
         before, after = ((each,) if each else () for each in (test.subject, test.target))
         for fixed in (*before, *after):
-            if fixed not in known:
-                raise InputError(f"unknown object '{fixed}'{suggestion(fixed, known)}")
+            require_known("object", fixed, known)
         choices = [self._fitting(parameter) for parameter in parameters(self._domain, name)]
         if test.relation and (count := len([*before, *choices, *after])) != 2:
             raise InputError(

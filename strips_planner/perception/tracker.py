@@ -8,8 +8,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from strips_planner.model.facts import Fact
+from strips_planner.model.pose import Pose
 from strips_planner.model.world import Observation
-from strips_planner.perception.poses import Pose, PoseFilter
+from strips_planner.perception.poses import PoseFilter
 
 SENSED = frozenset({"on", "ontable", "clear", "in", "holding", "handempty"})
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from strips_planner.model.errors import InputError
+from strips_planner.model.pose import Pose
 from strips_planner.perception.geometry import Matrix
-from strips_planner.perception.poses import Pose
 
 TOLERANCE = 8.0
 """The degrees in RGB space by which a pixel may differ from a block's colour."""

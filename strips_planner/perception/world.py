@@ -1,9 +1,9 @@
 """Merging the observations of many sources into one world state."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import InputError, require_known
 from strips_planner.model.facts import Fact, show
 from strips_planner.model.formulas import Variable
 from strips_planner.model.task import Domain, Task
@@ -99,19 +99,19 @@ class WorldModel:
         for name in sorted(batch.senses | {fact[0] for fact in batch.facts | batch.deleted}):
             if name in domain.rules:
                 raise InputError(f"'{name}' is derived, and cannot be set")
-            _require_known("predicate", name, domain.predicates)
+            require_known("predicate", name, domain.predicates)
             if (owner := self._owners.get(name, batch.source)) != batch.source:
                 raise InputError(f"'{name}' is sensed by '{owner}', so no other source can set it")
         for fact in sorted((batch.facts | batch.deleted) - self._facts):
             self._check_arguments(fact, domain.predicates[fact[0]], objects)
         for term in batch.values:
-            _require_known("function", term[0], domain.functions)
+            require_known("function", term[0], domain.functions)
             self._check_arguments(term, domain.functions[term[0]], objects)
 
     def _check_object(self, name: str, kind: str) -> None:
         if name not in self._objects and not _is_name(name):
             raise InputError(f"'{name}' is not a PDDL name in lower case")
-        _require_known("type", kind, self._domain.types)
+        require_known("type", kind, self._domain.types)
         if self._objects.get(name, kind) != kind:
             raise InputError(f"'{name}' is of type {self._objects[name]}, not {kind}")
 
@@ -121,14 +121,9 @@ class WorldModel:
         if len(fact) - 1 != len(parameters):
             raise InputError(f"{show(fact)}: '{fact[0]}' takes {len(parameters)} arguments")
         for name, parameter in zip(fact[1:], parameters, strict=True):
-            _require_known("object", name, objects)
+            require_known("object", name, objects)
             if not self._domain.is_a(objects[name], parameter.types):
                 raise InputError(f"{show(fact)}: '{name}' does not fit the parameter {parameter}")
-
-
-def _require_known(kind: str, name: str, known: Iterable[str]) -> None:
-    if name not in known:
-        raise InputError(f"unknown {kind} '{name}'{suggestion(name, known)}")
 
 
 def _is_name(text: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import InputError, require_known, within
 from strips_planner.model.settings import Name, read_settings
 from strips_planner.model.task import Action
 from strips_planner.ros import config, fields
@@ -42,13 +42,11 @@ class AdapterNode(FunctionNode):
         path = self.path("config", "A YAML file that maps actions onto action servers.")
         file = read_settings(path, _File)
         self._mappings: dict[str, _Mapping] = {}
-        for name, entry in file.actions.items():
-            if name not in known:
-                raise InputError(f"{path}: unknown action '{name}'{suggestion(name, known)}")
-            try:
-                self._mappings[name] = _Mapping(known[name], entry, file.tables)
-            except InputError as error:
-                raise InputError(f"{path}: {name}: {error}") from None
+        with within(path):
+            for name, entry in file.actions.items():
+                require_known("action", name, known)
+                with within(name):
+                    self._mappings[name] = _Mapping(known[name], entry, file.tables)
         self.actions = {name: each.perform for name, each in self._mappings.items()}
 
     def start(self) -> None:
@@ -87,11 +85,9 @@ class _Mapping:
         if not isinstance(tree, str) or not tree.startswith("$") or tree.startswith("$$"):
             return None
         name, _, table = tree[1:].lower().partition(".")
-        names = [parameter.name[1:] for parameter in self._action.parameters]
-        if name not in names:
-            raise InputError(f"unknown parameter '{name}'{suggestion(name, names)}")
-        if table and table not in self._tables:
-            raise InputError(f"unknown table '{table}'{suggestion(table, self._tables)}")
+        require_known("parameter", name, [each.name[1:] for each in self._action.parameters])
+        if table:
+            require_known("table", table, self._tables)
         return f"?{name}", Name(table)
 
     def _rehearse(self) -> None:

@@ -17,8 +17,7 @@ from strips_planner.motion.reservations import Grant
 from strips_planner.perception.tracker import Tracker
 from strips_planner.ros import convert_cell
 from strips_planner.ros.arm_topics import Topics
-from strips_planner.ros.managed import Managed
-from strips_planner.ros.perception import SENSORS
+from strips_planner.ros.managed import SENSORS, Managed
 from strips_planner.ros.steps import StepServer
 
 if TYPE_CHECKING:

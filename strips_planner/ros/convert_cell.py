@@ -11,10 +11,10 @@ from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 import strips_planner.msg as msg
-from strips_planner.motion.cell import Cell, Pose, read_cell
+from strips_planner.model.pose import Pose, cube_yaw, yaw_quaternion
+from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.motion.commands import Trajectory
 from strips_planner.motion.reservations import Release, Request
-from strips_planner.perception.poses import cube_yaw
 from strips_planner.ros.convert import from_stamp, to_stamp
 from strips_planner.ros.managed import Managed
 
@@ -31,7 +31,7 @@ def to_detections(stamp: float, poses: Mapping[str, Pose]) -> msg.Detections:
     for x, y, z, yaw in poses.values():
         pose = PoseMessage()
         pose.position.x, pose.position.y, pose.position.z = float(x), float(y), float(z)
-        pose.orientation.w, pose.orientation.z = math.cos(yaw / 2), math.sin(yaw / 2)
+        pose.orientation.w, _, _, pose.orientation.z = yaw_quaternion(yaw)
         message.poses.append(pose)
     return message
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 from sensor_msgs.msg import JointState
 
 import strips_planner.msg as msg
+from strips_planner.model.errors import require_known
 from strips_planner.model.settings import read_settings
-from strips_planner.motion.cell import read_cell, require_known
+from strips_planner.motion.cell import read_cell
 from strips_planner.perception.declarations import Sources
 from strips_planner.perception.geometry import Matrix, cube_pose
 from strips_planner.perception.identity import Thing
 from strips_planner.perception.tracker import Tracker
 from strips_planner.ros import convert_cell
-from strips_planner.ros.managed import Managed
-from strips_planner.ros.perception import SENSORS
+from strips_planner.ros.managed import SENSORS, Managed
 from strips_planner.ros.pose_sources import PoseSources
 
 _PERIOD = 0.04

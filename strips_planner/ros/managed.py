@@ -25,6 +25,8 @@ TICK = 0.2
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 FLEETING = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For heartbeats: one that was lost is not worth sending again."""
+SENSORS = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""Hears reliable and best-effort drivers alike."""
 
 _DIAGNOSTICS_PERIOD = 1.0
 _FLUSH_TICKS = 2  # for the last results to reach their clients

@@ -10,7 +10,8 @@ from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory
 
 import strips_planner.msg as msg
-from strips_planner.motion.cell import Cell, Pose
+from strips_planner.model.pose import Pose
+from strips_planner.motion.cell import Cell
 from strips_planner.motion.commands import Grip
 from strips_planner.perception.tracker import is_look
 from strips_planner.ros import convert_cell

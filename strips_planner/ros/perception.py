@@ -2,17 +2,13 @@
 
 from dataclasses import replace
 
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 
 import strips_planner.msg as msg
 from strips_planner.perception.tracker import Tracker
 from strips_planner.ros import convert_cell
-from strips_planner.ros.managed import Managed
+from strips_planner.ros.managed import SENSORS, Managed
 from strips_planner.ros.reporter import Reporter
-
-SENSORS = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
-"""Hears reliable and best-effort drivers alike."""
 
 
 class PerceptionNode(Managed):

@@ -12,8 +12,7 @@ from strips_planner.perception.identity import Identities, Sighting
 from strips_planner.ros.convert import from_stamp, to_stamp
 from strips_planner.ros.fields import topic
 from strips_planner.ros.frames import Frames
-from strips_planner.ros.managed import Managed
-from strips_planner.ros.perception import SENSORS
+from strips_planner.ros.managed import SENSORS, Managed
 
 
 class PoseSources:

@@ -7,10 +7,7 @@ from typing import Any
 from control_msgs.action import FollowJointTrajectory, GripperCommand, ParallelGripperCommand
 from control_msgs.msg import JointTolerance
 from rclpy.duration import Duration
-from rclpy.exceptions import InvalidTopicNameException
-from rclpy.validate_topic_name import validate_topic_name
 
-from strips_planner.model.errors import InputError
 from strips_planner.model.world import Ending
 from strips_planner.motion.arm import Arm
 from strips_planner.motion.cell import Cell
@@ -18,6 +15,7 @@ from strips_planner.motion.commands import Grip, Hold, Trajectory
 from strips_planner.motion.controllers import Controllers, GripperType
 from strips_planner.ros.actions import Client
 from strips_planner.ros.convert_cell import to_trajectory
+from strips_planner.ros.fields import topic
 from strips_planner.ros.managed import Managed
 
 _Result = FollowJointTrajectory.Result
@@ -31,11 +29,7 @@ class _Goals:
     def __init__(
         self, node: Managed, kind: Any, name: str, on_end: Callable[[bool, Ending, Any], None]
     ) -> None:
-        try:
-            validate_topic_name(name)
-        except InvalidTopicNameException:
-            raise InputError(f"'{name}' cannot name an action in ROS") from None
-        self.name, self._on_end = name, on_end
+        self.name, self._on_end = topic(name), on_end
         self.client = Client(node, kind, name, self._ended)
         self._tags, self._open = map(str, itertools.count()), set[str]()
         self.latest = ""

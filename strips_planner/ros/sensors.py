@@ -8,7 +8,7 @@ from typing import Any
 
 from rclpy.qos import qos_profile_sensor_data
 
-from strips_planner.model.errors import InputError
+from strips_planner.model.errors import InputError, within
 from strips_planner.model.facts import Fact, show
 from strips_planner.model.settings import read_settings
 from strips_planner.perception.declarations import Declarations, Reading
@@ -31,15 +31,13 @@ class SensorsNode(Managed):
         path = self.path("config", "A YAML file with the predicates to sense.")
         self._file = file = read_settings(path, Declarations)
         functions = Functions(Path(path).parent)
-        try:
+        with within(path):
             self._topics = {from_text(text): each for text, each in file.readings.items()}
             if both := file.predicates.keys() & {fact[0] for fact in self._topics}:
                 raise InputError(f"'{min(both)}' is among both the predicates and the readings")
             self._predicates = Predicates(file, domain, functions)
             self._readings = Readings(self._topics, domain)
             self._gauges = {f: _gauge(f, each, functions) for f, each in self._topics.items()}
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
 
     def start(self) -> None:
         self._reporters: dict[str, Reporter] = defaultdict(lambda: Reporter(self))
@@ -77,7 +75,7 @@ def _gauge(
     fact: Fact, reading: Reading, functions: Functions
 ) -> tuple[Any, Callable[[Any], object]]:
     """The type of a reading's messages, and what to make of one."""
-    try:
+    with within(show(fact)):
         fields.topic(reading.topic)
         kind = fields.interface(reading.type, "msg")
         if reading.field is None:
@@ -90,5 +88,3 @@ def _gauge(
             return kind, field.read
         wanted = field.parse(reading.equals)
         return kind, lambda message: fields.same(field.read(message), wanted)
-    except InputError as error:
-        raise InputError(f"{show(fact)}: {error}") from None

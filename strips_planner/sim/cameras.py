@@ -8,7 +8,8 @@ import mujoco
 import numpy as np
 
 from strips_planner.model.errors import InputError
-from strips_planner.motion.cell import Cell, Pose
+from strips_planner.model.pose import Pose
+from strips_planner.motion.cell import Cell
 from strips_planner.perception.geometry import look_at
 from strips_planner.perception.vision import BlockFinder, Picture
 from strips_planner.sim.detector import Detector, Frame

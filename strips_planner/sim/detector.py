@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from strips_planner.motion.cell import Pose
+from strips_planner.model.pose import Pose
 
 Frame = tuple[float, dict[str, Pose]]
 """When a picture was taken, and what was detected in it."""

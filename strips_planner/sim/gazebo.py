@@ -17,8 +17,8 @@ from typing import Any
 from uuid import uuid4
 
 from strips_planner.model.errors import InputError
-from strips_planner.motion.cell import Cell, Pose
-from strips_planner.motion.urdf import yaw_quaternion
+from strips_planner.model.pose import Pose, yaw_quaternion
+from strips_planner.motion.cell import Cell
 from strips_planner.sim.gazebo_world import STEP, WORLD, write_world
 
 _RELEASES = {13: 10, 14: 11}  # of the transport, and of its messages

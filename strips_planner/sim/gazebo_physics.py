@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import mujoco
 import numpy as np
 
-from strips_planner.motion.cell import Cell, Pose
+from strips_planner.model.pose import Pose
+from strips_planner.motion.cell import Cell
 from strips_planner.motion.commands import Grip, Trajectory
 from strips_planner.motion.urdf import follow_mimics
 from strips_planner.sim.gazebo import Gazebo

@@ -8,7 +8,8 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 import numpy as np
 from mink import SO3
 
-from strips_planner.motion.cell import Cell, Pose, Robot
+from strips_planner.model.pose import Pose
+from strips_planner.motion.cell import Cell, Robot
 from strips_planner.motion.urdf import read_limits, read_urdf, take_mimics
 
 WORLD = "cell"

@@ -7,10 +7,10 @@ import mujoco
 import numpy as np
 from mujoco import rollout
 
-from strips_planner.motion.cell import Cell, Pose
+from strips_planner.model.pose import Pose, cube_yaw, yaw_quaternion
+from strips_planner.motion.cell import Cell
 from strips_planner.motion.commands import Array, Grip, Trajectory
-from strips_planner.motion.urdf import attach_arm, follow_mimics, read_limits, yaw_quaternion
-from strips_planner.perception.poses import cube_yaw
+from strips_planner.motion.urdf import attach_arm, follow_mimics, read_limits
 
 TICK = 0.02
 """The seconds that one `step` takes."""

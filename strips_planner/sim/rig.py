@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from strips_planner.motion.cell import Cell, Pose, read_cell
+from strips_planner.model.pose import Pose
+from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.motion.commands import Grip, Trajectory
 from strips_planner.shipped import CONFIG
 from strips_planner.sim.detector import Detector, Frame

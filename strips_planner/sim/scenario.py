@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from strips_planner.execution.settings import MonitorSettings
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import InputError, require_known, within
 from strips_planner.model.facts import Call, Fact
 from strips_planner.model.files import FilePath
 from strips_planner.model.settings import Name, read_settings
@@ -100,16 +100,13 @@ def read_scenario(path: FilePath) -> Scenario:
     """Read the file and those that it names, or raise `InputError`."""
     file = read_settings(path, _File)
     task = read_files(file.domain, file.problem)
-    place = ""
-    try:
+    with within(path):
         file.monitor.check(task.domain)
         _known(file.believed, "predicate", task.domain.predicates)
         disturbances = []
         for number, entry in enumerate(file.disturbances, 1):
-            place = f" disturbance {number}:"
-            disturbances.append(_disturbance(entry, task, file.monitor))
-    except InputError as error:
-        raise InputError(f"{path}:{place} {error}") from None
+            with within(f"disturbance {number}"):
+                disturbances.append(_disturbance(entry, task, file.monitor))
     return Scenario(
         task, file.monitor, tuple(disturbances), file.believed, file.latency, file.jitter, file.cell
     )
@@ -144,6 +141,5 @@ def _disturbance(entry: _Entry, task: Task, settings: MonitorSettings) -> Distur
 
 def _known(names: Collection[str], kind: str, known: Collection[str]) -> frozenset[str]:
     for name in names:
-        if name not in known:
-            raise InputError(f"unknown {kind} '{name}'{suggestion(name, known)}")
+        require_known(kind, name, known)
     return frozenset(names)

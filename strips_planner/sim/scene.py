@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 
+from strips_planner.model.pose import Pose
 from strips_planner.model.settings import Name
-from strips_planner.motion.cell import Cell, Pose
+from strips_planner.motion.cell import Cell
 from strips_planner.sim.physics import Physics
 
 

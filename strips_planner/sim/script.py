@@ -6,7 +6,8 @@ import random
 from collections.abc import Callable, Iterable
 
 from strips_planner.model.errors import InputError
-from strips_planner.motion.cell import Cell, Pose
+from strips_planner.model.pose import Pose
+from strips_planner.motion.cell import Cell
 from strips_planner.sim.physics import Physics
 from strips_planner.sim.scene import Scene
 

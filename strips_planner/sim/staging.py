@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Call, Fact, show
-from strips_planner.motion.cell import Cell, Pose
+from strips_planner.model.pose import Pose
+from strips_planner.motion.cell import Cell
 from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.rig import Simulator
 from strips_planner.sim.scene import Scene

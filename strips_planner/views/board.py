@@ -10,7 +10,7 @@ from rich.table import Column
 from strips_planner.execution.events import Event, Kind
 from strips_planner.model.facts import Call, show
 from strips_planner.views.events import STEP_ENDINGS, describe
-from strips_planner.views.explanation import printable
+from strips_planner.views.text import printable
 
 _STYLES = {
     **dict.fromkeys([Kind.FAILED, Kind.UNCONFIRMED, Kind.LOST, Kind.ABORTED], "red"),

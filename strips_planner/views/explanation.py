@@ -7,6 +7,7 @@ from strips_planner.classic.operators import listed
 from strips_planner.classic.workings import Section, Workings
 from strips_planner.execution.triangle import TriangleTable
 from strips_planner.model.plan import Plan
+from strips_planner.views.text import printable
 
 MAX_INDENT = 40
 
@@ -34,11 +35,6 @@ def plan_sections(plan: Plan) -> list[Section]:
 def explanation(sections: Iterable[Section]) -> str:
     """Each section under its title, with its trees indented."""
     return "\n".join("".join(f"{printable(line)}\n" for line in _lines(s)) for s in sections)
-
-
-def printable(text: str) -> str:
-    """With no character that a terminal or a graph viewer would act on."""
-    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
 
 
 def _lines(section: Section) -> Iterator[str]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from strips_planner.model.facts import show
+from strips_planner.model.pose import Pose, yaw_quaternion
 from strips_planner.model.world import WorldState
-from strips_planner.motion.cell import Cell, Pose
+from strips_planner.motion.cell import Cell
 from strips_planner.motion.reservations import REFUSED, Grant, Release, Request
-from strips_planner.motion.urdf import yaw_quaternion
 
 Vector = tuple[float, ...]
 

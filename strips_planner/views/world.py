@@ -5,7 +5,7 @@ from typing import Any
 
 from strips_planner.model.facts import show
 from strips_planner.model.world import WorldState
-from strips_planner.views.explanation import printable
+from strips_planner.views.text import printable
 
 
 def world_text(world: WorldState) -> str:

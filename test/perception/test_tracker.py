@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from strips_planner.model.pose import cube_yaw
 from strips_planner.motion.cell import Block, Zone, read_cell
-from strips_planner.perception.poses import cube_yaw
 from strips_planner.perception.tracker import Tracker
 from strips_planner.shipped import CONFIG
 
