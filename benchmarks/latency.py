@@ -5,7 +5,6 @@ so that one clock times each message and its answer.
 """
 
 import argparse
-import signal
 import statistics
 import sys
 import tempfile
@@ -29,7 +28,7 @@ from strips_planner.model.world import Ending, Observation, StepCommand
 from strips_planner.pddl.reader import read_domain, read_files
 from strips_planner.perception.world import WorldModel
 from strips_planner.planning.planner import Planner
-from strips_planner.ros import graph
+from strips_planner.ros import graph, spawning
 from strips_planner.ros.actions import Client
 from strips_planner.ros.convert import from_observation, to_world
 from strips_planner.ros.managed import LATCHED, Managed
@@ -167,18 +166,15 @@ def main() -> None:
         config = Path(folder, "config.yaml")
         config.write_text("{planner: {improve: 0}, monitor: {liveness_timeout: 20, max_age: 20}}")
         specs = [s for s in graph.core(str(DOMAIN), str(config)) if s.name != "world_model"]
-        nodes = [graph.spawn(graph.command(spec), spec, "latency", log) for spec in specs]
+        nodes = [spawning.spawn(spawning.command(spec), spec, "latency", log) for spec in specs]
         echo = graph.NodeSpec("echo", "echo", {})
-        nodes.append(graph.spawn([sys.executable, __file__, "echo"], echo, "latency", log))
+        nodes.append(spawning.spawn([sys.executable, __file__, "echo"], echo, "latency", log))
         rclpy.init(args=["--ros-args", "-r", "__ns:=/latency"])
         bench, executor = Bench("bench"), SingleThreadedExecutor()
         executor.add_node(bench)
         bench.autostart()
         report(measure(bench, count))
-        for node in nodes:
-            node.send_signal(signal.SIGINT)
-        for node in nodes:
-            node.wait()
+        spawning.end(nodes)
 
 
 if __name__ == "__main__":

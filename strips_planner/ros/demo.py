@@ -2,8 +2,6 @@
 
 import argparse
 import os
-import signal
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +15,7 @@ from sensor_msgs.msg import JointState
 import strips_planner.msg as msg
 from strips_planner.execution.events import Code, GoalResult
 from strips_planner.model.errors import GaveUp
-from strips_planner.ros import graph
+from strips_planner.ros import graph, spawning
 from strips_planner.ros.client import GoalClient
 from strips_planner.ros.convert import from_stamp
 from strips_planner.ros.managed import LATCHED
@@ -25,7 +23,7 @@ from strips_planner.views.demo import Verdict, disturbance
 from strips_planner.views.events import describe
 
 _START = 180.0  # seconds, enough for an emulated machine
-_EXIT = 10.0
+_STRAGGLERS = 10.0  # seconds for which the last events and status may trail the result
 
 
 def build_tower(
@@ -67,7 +65,8 @@ def _running(specs: list[graph.NodeSpec], namespace: str) -> Iterator[Callable[[
     """Gives a function that raises `GaveUp` if a node has exited. Their log is shown only then."""
     with tempfile.TemporaryFile() as log:
         nodes = {
-            spec.name: graph.spawn(graph.command(spec), spec, namespace, log) for spec in specs
+            spec.name: spawning.spawn(spawning.command(spec), spec, namespace, log)
+            for spec in specs
         }
 
         def check() -> None:
@@ -80,13 +79,7 @@ def _running(specs: list[graph.NodeSpec], namespace: str) -> Iterator[Callable[[
         try:
             yield check
         finally:
-            for node in nodes.values():
-                node.send_signal(signal.SIGINT)
-            for node in nodes.values():
-                try:
-                    node.wait(_EXIT)
-                except subprocess.TimeoutExpired:
-                    node.kill()
+            spawning.end(nodes.values())
 
 
 class _Run:
@@ -131,7 +124,8 @@ class _Run:
         result, older = client.results[key], self._status
         last = result.code.status
         self._wait(
-            lambda: self._status is not older and any(e.kind is last for e in client.events), _EXIT
+            lambda: self._status is not older and any(e.kind is last for e in client.events),
+            _STRAGGLERS,
         )
         return result
 

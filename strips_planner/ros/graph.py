@@ -1,15 +1,10 @@
 """Which nodes make up a system. The launch files, the demo and the tests all start these."""
 
-import json
-import os
-import subprocess
-import sys
-from collections.abc import Mapping, Sequence
-from typing import IO, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from strips_planner.motion.cell import read_cell
 from strips_planner.motion.controllers import read_controllers
-from strips_planner.ros.process import PARENT
 from strips_planner.shipped import CONFIG
 
 Parameters = Mapping[str, bool | int | float | str]
@@ -146,27 +141,3 @@ def symbolic_demo(serial: bool = False, report: str = "") -> list[NodeSpec]:
 
 def _given(parameters: Parameters) -> Parameters:
     return {name: value for name, value in parameters.items() if value}
-
-
-def command(spec: NodeSpec) -> list[str]:
-    """-P keeps a checkout, which has no generated interfaces, from hiding the installed package."""
-    return [sys.executable, "-P", "-m", "strips_planner.ros.process", spec.executable]
-
-
-def spawn(
-    program: Sequence[str], spec: NodeSpec, namespace: str, log: IO[bytes]
-) -> subprocess.Popen[bytes]:
-    """Start a node without launch. It hears no terminal's Ctrl-C, and ends with this process."""
-    arguments = ["--ros-args"]
-    for rule in (f"__node:={spec.name}", f"__ns:=/{namespace}", ":=".join(CLOCK)):
-        arguments += ["-r", rule]
-    for name, value in spec.parameters.items():
-        arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-    return subprocess.Popen(
-        [*program, *arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=log,
-        stderr=log,
-        env={**os.environ, PARENT: str(os.getpid())},
-        start_new_session=True,
-    )

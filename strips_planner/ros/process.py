@@ -30,7 +30,7 @@ NODES = {
     "symbolic_simulator": "SymbolicNode",
     "world_model": "WorldModelNode",
 }
-"""Each executable, which is also a module here, and the class of its node. CMake reads this."""
+"""Each executable, which is a module of `nodes`, and the class of its node. CMake reads this."""
 
 PARENT = "STRIPS_PLANNER_PARENT"
 """An environment variable with a process id. The node ends when that is no longer its parent."""
@@ -43,7 +43,7 @@ _FLUSH = 0.5  # for the last results to reach their clients
 
 def main(executable: str) -> int:
     def create() -> "Managed":
-        kind = getattr(import_module(f"strips_planner.ros.{executable}"), NODES[executable])
+        kind = getattr(import_module(f"strips_planner.ros.nodes.{executable}"), NODES[executable])
         node: Managed = kind(executable)
         return node
 

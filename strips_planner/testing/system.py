@@ -1,10 +1,8 @@
 """Real nodes under a test's control."""
 
-import signal
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -17,13 +15,11 @@ import strips_planner.msg as msg
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import show
 from strips_planner.model.settings import Name
-from strips_planner.ros import graph
+from strips_planner.ros import graph, spawning
 from strips_planner.ros.client import GoalClient
 from strips_planner.ros.convert import from_stamp
 from strips_planner.ros.managed import LATCHED
 from strips_planner.testing.trials import Outcome, Trial
-
-_EXIT = 10.0
 
 
 class System(GoalClient):
@@ -47,7 +43,7 @@ class System(GoalClient):
         simulator = graph.NodeSpec("symbolic_simulator", "simulator", {"scenario": file})
         core = graph.core(str(trial.domain), _config(trial), str(trial.problem), True)
         self._ours = [spec.name for spec in (*core, simulator)]
-        self._commands = {spec.name: (graph.command(spec), spec) for spec in (*core, simulator)}
+        self._commands = {spec.name: (spawning.command(spec), spec) for spec in (*core, simulator)}
         self._commands |= {name: _command(trial.home, name, node) for name, node in nodes.items()}
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._world = msg.WorldState()
@@ -65,7 +61,7 @@ class System(GoalClient):
         """Start the nodes that are not running, and wait until the monitor has all it needs."""
         for name in self._commands.keys() - self._processes.keys():
             with (self._trial.scratch / f"{name}.log").open("ab") as log:
-                self._processes[name] = graph.spawn(*self._commands[name], self.namespace, log)
+                self._processes[name] = spawning.spawn(*self._commands[name], self.namespace, log)
         self.health.clear()
         self.until(lambda: self.ready(*self._ours))
 
@@ -111,13 +107,8 @@ class System(GoalClient):
         return (self._trial.scratch / f"{name}.log").read_text(errors="replace")
 
     def close(self) -> None:
-        started = list(self._processes)
-        for process in self._processes.values():
-            process.send_signal(signal.SIGINT)
-        for name in started:
-            with suppress(subprocess.TimeoutExpired):
-                self._processes[name].wait(_EXIT)
-            self.kill(name)
+        spawning.end(self._processes.values())
+        for name in self._processes:
             print(f"--- {name}", self.log(name), sep="\n")
         super().close()
 

@@ -18,7 +18,7 @@ from strips_planner.srv import UpdateWorld
 from strips_planner.execution.events import Kind
 from strips_planner.model.facts import show
 from strips_planner.pddl.reader import read_files
-from strips_planner.ros import graph
+from strips_planner.ros import graph, spawning
 from strips_planner.ros.client import GoalClient
 from strips_planner.ros.managed import FLEETING, LATCHED
 from strips_planner.shipped import CONFIG
@@ -123,10 +123,10 @@ class System(Probe):
     def start(self, name, **parameters):
         spec = self.specs[name]
         spec = spec._replace(parameters={**spec.parameters, **parameters})
-        program = worker(self.folder) if spec.executable == "worker" else graph.command(spec)
+        program = worker(self.folder) if spec.executable == "worker" else spawning.command(spec)
         with (self.folder / f"{name}.log").open("ab") as log:
             command = [*self._prefixes.get(name, []), *program]
-            self.processes[name] = graph.spawn(command, spec, self.namespace, log)
+            self.processes[name] = spawning.spawn(command, spec, self.namespace, log)
         if parameters:
             self._altered.add(name)
 
