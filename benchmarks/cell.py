@@ -12,11 +12,13 @@ import statistics
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from unittest.mock import patch
 
 from monitoring import Baseline
 
 from strips_planner.execution.events import Code, Kind
+from strips_planner.model.plan import Plan
 from strips_planner.sim.demo import build_tower
 from strips_planner.sim.loop import Run
 from strips_planner.sim.rig import Rig, demo_cell
@@ -67,24 +69,24 @@ def robustness(seeds: range, blocks: int, disturb: int, baseline: bool) -> bool:
 
 
 def speedup(seeds: range, blocks: int) -> bool:
-    """`on paper` is the plan's own speedup; `waiting` is how much longer the steps take in all."""
+    """`at best` is the speedup if no arm ever had to wait for space."""
 
     def show(label: object, row: Sequence[float]) -> None:
-        steps, parallel, serial, paper, waiting = row
-        times = f"{parallel:10.1f}  {serial:8.1f}  {serial / parallel:7.2f}"
-        print(f"{label:>4}  {steps:5.1f}  {times}  {paper:8.2f}  {waiting:9.1f}", flush=True)
+        steps, parallel, serial, unhindered = row
+        times = f"{parallel:10.1f}  {serial:8.1f}"
+        ratios = f"{serial / parallel:7.2f}  {serial / unhindered:7.2f}"
+        print(f"{label:>4}  {steps:5.1f}  {times}  {ratios}", flush=True)
 
-    print("seed  steps  parallel s  serial s  speedup  on paper  waiting s")
+    print("seed  steps  parallel s  serial s  speedup  at best")
     rows, sound = [], True
     for seed in seeds:
         runs = [demo(seed, blocks, 0, serial) for serial in (False, True)]
         sound &= all(built(run, rig) and not rig.arm_contacts for run, rig in runs)
         parallel, serial = (run for run, _ in runs)
-        plan = parallel.plans[0].plan
+        plan = serial.plans[0].plan
         assert plan is not None
-        paper = sum(step.duration for step in plan.steps) / plan.makespan
-        waiting = busy(parallel) - busy(serial)
-        rows.append((len(plan.steps), parallel.sim_seconds, serial.sim_seconds, paper, waiting))
+        unhindered = critical_path(plan, serial)
+        rows.append((len(plan.steps), parallel.sim_seconds, serial.sim_seconds, unhindered))
         show(seed, rows[-1])
     means = [statistics.mean(column) for column in zip(*rows, strict=True)]
     show("mean", means)
@@ -92,10 +94,15 @@ def speedup(seeds: range, blocks: int) -> bool:
     return sound and means[2] / means[1] >= TARGET
 
 
-def busy(run: Run) -> float:
-    """The seconds that all steps took."""
-    signs = {Kind.STARTED: -1, Kind.FINISHED: 1, Kind.FAILED: 1, Kind.STOPPED: 1}
-    return sum(signs.get(event.kind, 0) * event.time for event in run.events)
+def critical_path(plan: Plan, serial: Run) -> float:
+    """The makespan if each step lasts from its start in the serial run until the next one's."""
+    starts = [event for event in serial.events if event.kind is Kind.STARTED]
+    seconds = {a.index: b.time - a.time for a, b in pairwise([*starts, serial.events[-1]])}
+    ends: list[float] = []
+    for step in range(len(plan.steps)):
+        ready = max((ends[a] for a, b in plan.orderings if b == step), default=0)
+        ends.append(ready + seconds.get(step, 0))
+    return max(ends)
 
 
 def main() -> int:
