@@ -8,12 +8,13 @@ from harness import CONFIG
 if not find_spec("launch_ros"):
     pytest.skip("needs launch_ros, from rosdep", allow_module_level=True)
 
+from ament_index_python import get_package_share_path
 from launch import LaunchContext
 from launch.launch_description_sources import get_launch_description_from_python_launch_file
 
 from strips_planner.model.errors import InputError
 
-LAUNCH = CONFIG.resolve().parent / "launch"
+LAUNCH = get_package_share_path("strips_planner") / "launch"
 UR5 = str(CONFIG / "ur5/cell.yaml")
 
 

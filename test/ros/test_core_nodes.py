@@ -229,6 +229,7 @@ def test_a_goal_gets_its_result_even_if_the_monitor_exits_before_the_stop(system
     assert system.interrupt("execution_monitor") == {"execution_monitor": 0}
     result = system.result(key)
     hands.release("brake")
+    system.until(lambda: hands.all_did("started", "braking", "stopped"))
     assert (result.code, "not every step has confirmed" in result.message) == (Code.SHUT_DOWN, True)
 
 
