@@ -17,6 +17,7 @@ _REPORTS = {
     Ending.SUCCEEDED: Kind.FINISHED,
     Ending.FAILED: Kind.FAILED,
     Ending.CANCELED: Kind.STOPPED,
+    Ending.INTERRUPTED: Kind.FAILED,
 }
 
 

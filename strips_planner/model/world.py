@@ -69,6 +69,8 @@ class Ending(StrEnum):
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     CANCELED = "canceled"
+    INTERRUPTED = "interrupted"
+    """Someone other than the monitor stopped it: a protective stop, or an operator's cancel."""
 
 
 @dataclass(frozen=True)
