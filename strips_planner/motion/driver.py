@@ -80,7 +80,7 @@ class Driver:
     def feel(self, stamp: float, configuration: Array) -> None:
         if stamp < self.stamp + _GLANCE or not np.isfinite(configuration).all():
             return
-        moved = np.abs(configuration - self.configuration).max()
+        moved = float(np.abs(configuration - self.configuration).max())
         self.still = moved < _STILL * (stamp - self.stamp)
         self.stamp, self.configuration = stamp, configuration
         ahead = self.route.path[self.passed : self._timing.stop + 1]
