@@ -85,7 +85,7 @@ class Driver:
         self.stamp, self.configuration = stamp, configuration
         ahead = self.route.path[self.passed : self._timing.stop + 1]
         errors = np.abs(ahead - configuration).max(axis=1)
-        self._astray = errors.min() > _ASTRAY
+        self._astray = bool(errors.min() > _ASTRAY)
         if errors[-1] < self._arrived and stamp >= self._timing.end:
             self.passed = self._timing.stop
         elif not self._astray:
