@@ -214,7 +214,7 @@ def speed(blocks: int) -> bool:
     if (plan := answer.plan) is None:
         print(answer.message)
         return False
-    Course(plan, Outbox(""))
+    Course(task, plan, Outbox(""))
     TriangleTable(plan)
     built = time.thread_time()
     handle, times = loop.monitor.handle, []

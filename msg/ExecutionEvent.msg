@@ -1,8 +1,8 @@
 # A decision of the monitor.
 
 builtin_interfaces/Time stamp
-# accepted, planning, planned, replanned, started, finished, failed, unconfirmed, stopping, stopped,
-# skipped, repeated, lost, recovered, succeeded, aborted or canceled.
+# accepted, waiting, planning, planned, replanned, started, finished, failed, unconfirmed, stopping,
+# stopped, skipped, repeated, lost, recovered, succeeded, aborted or canceled.
 string kind
 string message
 

@@ -11,6 +11,8 @@ string[] running
 # Attempts that succeeded lately, in case their results were lost, and the step of each.
 string[] finished
 string[] finished_steps
+# Likewise, attempts that someone else stopped.
+string[] interrupted
 
 # The domain's actions that it can perform. Empty means any.
 string[] actions

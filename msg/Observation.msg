@@ -10,6 +10,8 @@ string[] senses
 string[] facts
 string[] deleted
 Value[] values
+# Predicates that the source senses, but cannot tell yet. No step starts until it can.
+string[] announces
 
 # Objects to add. Each stays until it is `gone`.
 Object[] objects
@@ -17,6 +19,12 @@ Object[] objects
 string[] unseen
 # Objects that have left for good, and take their facts with them.
 string[] gone
+
+# Steps that are not repeatable, such as "(dose s1)". The monitor puts one in doubt as it starts it.
+# A person ends the doubt: a step that `happened` gets its believed effects, a `cleared` one none.
+string[] in_doubt
+string[] happened
+string[] cleared
 
 # A tag for the world state to echo, so that the sender can tell when it has been heard.
 string receipt

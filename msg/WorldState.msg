@@ -12,6 +12,8 @@ Value[] values
 SensedPredicate[] sensed
 string[] unseen
 string[] gone
+# The steps that are not repeatable, and were started but are not known to have succeeded.
+string[] in_doubt
 
 # The latest receipt that an observation asked for.
 string receipt

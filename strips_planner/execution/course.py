@@ -7,16 +7,19 @@ from strips_planner.execution.attempt import Attempt
 from strips_planner.execution.events import Kind
 from strips_planner.execution.kernels import Agenda, Kernels
 from strips_planner.execution.outbox import Outbox
+from strips_planner.execution.premises import Premises
 from strips_planner.execution.shortcuts import has_surplus, shortcut
 from strips_planner.model.facts import Fact, Literal
 from strips_planner.model.plan import Plan
+from strips_planner.model.task import Task
 
 
 class Course:
     """Finds the agenda anew in each world state, and reports the steps that drop out of it."""
 
-    def __init__(self, plan: Plan, out: Outbox) -> None:
+    def __init__(self, task: Task, plan: Plan, out: Outbox) -> None:
         self.plan = plan
+        self.premises = Premises(task, plan)
         self.starts: Counter[int] = Counter()
         self.kernel = 1
         self.ahead: frozenset[int] | None = frozenset(range(len(plan.steps)))
@@ -25,10 +28,12 @@ class Course:
         self._false = -1
         self._agenda: Agenda | None = None
         self._due = set(range(len(plan.steps)))  # in the last agenda, and not started since
-        self._supplied: list[list[Literal]] = [[] for _ in plan.steps]
+        self.attempts: set[str] = set()
+        """The tags of the attempts at its steps."""
+        self.supplies: list[list[Literal]] = [[] for _ in plan.steps]
         for link in sorted(plan.links, key=lambda link: (-link.consumer, link.literal)):
             if link.supplier >= 0:
-                self._supplied[link.supplier].append(link.literal)
+                self.supplies[link.supplier].append(link.literal)
 
     def locate(self, facts: Set[Fact], attempts: list[Attempt]) -> Agenda | None:
         """What is left to do once the attempts have had their effects, if the plan still serves.
@@ -41,7 +46,7 @@ class Course:
             self._false, self._agenda = false, self._find(false)
         self.ahead = None
         if self._agenda:
-            running = {attempt.index for attempt in attempts if self._owns(attempt)}
+            running = {attempt.index for attempt in attempts if attempt.tag in self.attempts}
             due = set(self._agenda.steps) - running
             self.ahead = frozenset(due | running)
             self.kernel = len(self.plan.steps) - len(self.ahead) + 1
@@ -49,9 +54,10 @@ class Course:
             self._due = due
         return self._agenda
 
-    def start(self, index: int) -> None:
-        self.starts[index] += 1
-        self._due.discard(index)
+    def start(self, attempt: Attempt) -> None:
+        self.attempts.add(attempt.tag)
+        self.starts[attempt.index] += 1
+        self._due.discard(attempt.index)
 
     def finish(self, facts: Set[Fact]) -> None:
         """The goal holds, so whatever was due is skipped."""
@@ -60,7 +66,7 @@ class Course:
 
     def supplied(self, index: int, facts: Set[Fact], true: bool) -> Literal | None:
         """Of the true or false literals that a step supplies, the one that is needed latest."""
-        return _first(self._supplied[index], facts, true)
+        return _first(self.supplies[index], facts, true)
 
     def broken(self, facts: Set[Fact]) -> Literal | None:
         """A false literal of the kernel that was expected to hold."""
@@ -76,9 +82,6 @@ class Course:
             return (surplus and shortcut(kernels, cut.steps, false)) or cut
         onward = shortcut(kernels, sorted(self._due), false)
         return onward or shortcut(kernels, range(kernels.goal), false)
-
-    def _owns(self, attempt: Attempt) -> bool:
-        return attempt.index in self.starts and self.plan.steps[attempt.index] is attempt.step
 
     def _skip(self, indexes: Set[int], facts: Set[Fact]) -> None:
         for index in sorted(indexes):

@@ -1,7 +1,5 @@
 """The performers, and the attempts that they have in hand."""
 
-from itertools import starmap
-
 from strips_planner.execution.attempt import Attempt
 from strips_planner.execution.events import Kind
 from strips_planner.execution.knowledge import Knowledge
@@ -9,11 +7,10 @@ from strips_planner.execution.liveness import Watch
 from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.settings import MonitorSettings, Performer
 from strips_planner.model.errors import InvalidPlan
-from strips_planner.model.facts import Call, Fact, Literal
+from strips_planner.model.facts import Call
 from strips_planner.model.plan import Step
-from strips_planner.model.state import State
-from strips_planner.model.transition import fire, resolve
-from strips_planner.model.world import Ending, Heartbeat, StepCommand, StepOutcome
+from strips_planner.model.transition import GroundAction
+from strips_planner.model.world import Ending, Heartbeat, StepOutcome
 
 
 class Crew:
@@ -25,6 +22,8 @@ class Crew:
             each.name: Watch(f"performer '{each.name}'", settings, out, each.name)
             for each in settings.performers
         }
+        self.interruption = ""
+        """Tells of a step that someone else has stopped, until the monitor has acted on it."""
         self._knowledge = knowledge
         self._settings = settings
         self._out = out
@@ -42,6 +41,8 @@ class Crew:
                 self.end(StepOutcome(tag, Ending.SUCCEEDED, self._out.now.robot))
             else:
                 self._inherited[tag] = call
+        for tag in heartbeat.interrupted:
+            self.end(StepOutcome(tag, Ending.INTERRUPTED, self._out.now.robot))
         if running is not None:
             if not all(map(self._out.issued, running)):
                 self._occupied.add(name)
@@ -50,8 +51,12 @@ class Crew:
                     attempt.listed(attempt.tag in running)
 
     def end(self, outcome: StepOutcome) -> None:
-        if attempt := self.attempts.get(outcome.attempt):
+        attempt = self.attempts.get(outcome.attempt)
+        if attempt and attempt.running:
             attempt.end(outcome)
+            if attempt.ending is Ending.INTERRUPTED:
+                cause = outcome.message and f": {outcome.message}"
+                self.interruption = f"{attempt.step} was stopped from outside{cause}"
 
     def review(self) -> list[Attempt]:
         """Supervise the running attempts, and hand over those that have settled."""
@@ -106,23 +111,21 @@ class Crew:
     def start(self, step: Step, index: int, performer: str) -> Attempt:
         attempt = Attempt(step, index, performer, self._knowledge, self._settings, self._out)
         self.attempts[attempt.tag] = attempt
-        self._out.send(StepCommand(performer, attempt.tag, step.call, step.duration))
         return attempt
 
     def _credit(self, tag: str, call: Call) -> None:
         """Believe the effects of an earlier monitor's step, unless that monitor lived to do so."""
         knowledge = self._knowledge
-        if tag in knowledge.credited:
+        if tag in knowledge.updates.credited:
             return
-        state = State.of(knowledge.task())
+        state = knowledge.state()
         try:
-            action, binding = resolve(state.universe, call)
+            instance = GroundAction(state.universe, call)
         except InvalidPlan:
             return
-        believed: dict[Fact, bool] = {}
-        for effects in (action.effects, action.end_effects):
-            changes = sorted(fire(effects, binding, state, state)[0])  # so that an add wins
-            believed.update(each for each in changes if each.fact[0] not in knowledge.sensed)
-        if believed:
-            knowledge.believe(tag, starmap(Literal, believed.items()))
+        effects = instance.final_effects(state, state.after(instance.early_effects(state)))
+        believed = [effect for effect in effects if effect.fact[0] not in knowledge.sensed]
+        if believed or call in knowledge.world.in_doubt:
+            knowledge.updates.believe(tag, believed)
+            knowledge.updates.set_in_doubt(call, False)
             self._out.report(Kind.RECOVERED, "it finished while no monitor ran", step=call)

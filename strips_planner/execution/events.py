@@ -9,6 +9,8 @@ from strips_planner.model.facts import Call, Literal, show
 
 class Kind(StrEnum):
     ACCEPTED = "accepted"
+    WAITING = "waiting"
+    """The goal waits for something, which the message names."""
     PLANNING = "planning"
     PLANNED = "planned"
     REPLANNED = "replanned"
@@ -69,6 +71,8 @@ class Code(IntEnum):
     REPLANS_SPENT = 13
     STEP_FAILED = 14
     OBJECT_GONE = 15
+    INTERRUPTED = 16
+    STEP_IN_DOUBT = 17
     PERFORMER_LOST = 20
     PLANNER_LOST = 21
     PERCEPTION_LOST = 22
@@ -102,3 +106,5 @@ class Progress:
     replans: int
     ahead: frozenset[int] | None = None
     """The plan's steps that are not behind the cut whose kernel holds, if one does."""
+    waiting: str = ""
+    """What it waits for, other than its own steps and the planner."""

@@ -20,7 +20,8 @@ from strips_planner.execution.planner_link import PlannerLink
 from strips_planner.execution.planning import Planning
 from strips_planner.execution.pursuit import Pursuit
 from strips_planner.execution.settings import MonitorSettings
-from strips_planner.model.errors import InputError
+from strips_planner.execution.start_up import StartUp
+from strips_planner.model.errors import GaveUp, InputError
 from strips_planner.model.formulas import Formula
 from strips_planner.model.task import Domain
 from strips_planner.model.world import Heartbeat, StepOutcome, WorldState
@@ -57,13 +58,18 @@ class Monitor:
         self._closed = False
         self._arrival = 0.0
         self._doubted: tuple[Code, Now] | None = None
+        self._start_up = StartUp(settings, self._out)
 
     @property
     def idle(self) -> bool:
         return not (self._unread or self._next or self._active)
 
     def progress(self) -> Progress | None:
-        return self._active.progress() if self._active else None
+        if self._active:
+            return self._active.progress()
+        if self._unread and (waiting := self._start_up.waiting):
+            return Progress(self._unread[0].goal_id, 0, 0, (), 0, waiting=waiting)
+        return None
 
     def faults(self) -> list[str]:
         """What is wrong around the monitor, whether or not there is a goal."""
@@ -80,12 +86,17 @@ class Monitor:
         self._arrival = min(self._arrival, now.robot)  # the clock may have been reset
         for message in inputs:
             self._receive(message)
+        if self._crew.interruption:
+            self._end(Code.INTERRUPTED, self._crew.interruption)
+            self._crew.interruption = ""
         self._link.watch.review()
         for attempt in self._crew.review():
             if self._active:
                 self._active.record(attempt)
         self._knowledge.review()
-        trusted = not self.idle and self._trusts_world()
+        if not self._start_up.over:
+            self._start_up.review(self.faults(), has_goal=not self.idle)
+        trusted = not self.idle and self._start_up.over and self._trusts_world()
         while trusted and self._unread:
             self._read(self._unread.pop(0))
         self._conclude()
@@ -94,6 +105,7 @@ class Monitor:
             self._conclude()
         if self.idle:
             self._doubted = None
+        self._knowledge.send_updates()
         return self._out.drain()
 
     def _receive(self, message: Input) -> None:
@@ -123,7 +135,7 @@ class Monitor:
         self._out.report(Kind.ACCEPTED, goal.text)
         self._unread.append(goal)
         self._arrival = self._out.now.robot
-        self._knowledge.synchronise()  # so that an update sent just before the goal is seen
+        self._knowledge.updates.synchronise()  # so that an update sent just before the goal is seen
 
     def _trusts_world(self) -> bool:
         """Whether to act on the world state. A doubt that lasts ends every goal."""
@@ -161,6 +173,8 @@ class Monitor:
                 self._end(Code.SUCCEEDED, "the goal was observed to hold", pursuit.goal_id)
         except Abort as abort:
             self._end(abort.code, str(abort), pursuit.goal_id)
+        except GaveUp as limit:
+            self._end(Code.PLANNER_GAVE_UP, str(limit), pursuit.goal_id)
 
     def _end(self, code: Code, message: str, goal_id: str | None = None) -> None:
         """End the goal with this id, or every goal. The active one first has its steps stopped."""

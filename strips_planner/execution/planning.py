@@ -28,6 +28,8 @@ class Planning:
         self.replans = 0
         self.setbacks = Setbacks(settings)
         self.goal = goal
+        self.task = knowledge.task(goal)
+        """The one that the planner was given last."""
         self._knowledge = knowledge
         self._crew = crew
         self._link = link
@@ -78,7 +80,8 @@ class Planning:
         performers = tuple(each for each in self._settings.performers if each.name in names)
         calls = frozenset(self.setbacks.excluded())
         avoid = Avoid(calls, performers) if calls or performers else None
-        self._link.ask(PlanRequest("", self._knowledge.task(goal), avoid))
+        self.task = self._knowledge.task(goal)
+        self._link.ask(PlanRequest("", self.task, avoid))
 
     def _suspects(self) -> set[str]:
         return self.setbacks.suspects() if self._spare_suspects else set()
@@ -101,7 +104,7 @@ class Planning:
     def _refusal(self, result: PlanResult) -> Abort:
         """Blame whatever the planner had to do without, before the goal itself."""
         causes = [
-            *((Code.STEP_FAILED, reason) for reason in self.setbacks.excluded().values()),
+            *dict.fromkeys(self.setbacks.excluded().values()),
             *((Code.PERFORMER_LOST, reason) for reason in self._crew.given_up().values()),
             *((Code.OBJECT_GONE, has_gone({name})) for name in sorted(self._gone())),
         ]

@@ -1,28 +1,37 @@
 """The pursuit of one goal: start what is ready, and plan again when nothing else will do."""
 
 import math
+from dataclasses import replace
 
 from strips_planner.execution.attempt import Attempt
 from strips_planner.execution.course import Course
 from strips_planner.execution.crew import Crew
 from strips_planner.execution.events import Code, Event, Kind, Progress
+from strips_planner.execution.goal_check import unconfirmed
+from strips_planner.execution.in_doubt import StepsInDoubt, cut_short
 from strips_planner.execution.kernels import Agenda
 from strips_planner.execution.knowledge import Knowledge
 from strips_planner.execution.messages import PlanAdopted
 from strips_planner.execution.outbox import Abort, Outbox
 from strips_planner.execution.planning import Planning, has_gone
+from strips_planner.execution.premises import unlinked_parts
 from strips_planner.execution.setbacks import not_repeatable
 from strips_planner.execution.settings import MonitorSettings, Performer
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
-from strips_planner.model.formulas import conjuncts, literals
 from strips_planner.model.plan import Plan, Step
-from strips_planner.model.state import State
 from strips_planner.model.transition import take
 
 
+class _Unfit(Exception):
+    """The plan cannot be seen through, so no more of it should be started."""
+
+    def __init__(self, reason: str, fact: Literal | None = None) -> None:
+        self.reason, self.fact = reason, fact
+
+
 class Pursuit:
-    """Success and replanning are decided only while no step is under way, on a settled world."""
+    """One goal's execution. It succeeds or replans only while no step is under way."""
 
     def __init__(
         self,
@@ -40,23 +49,20 @@ class Pursuit:
         self._crew = crew
         self._settings = settings
         self._out = out
+        self._in_doubt = StepsInDoubt(knowledge, crew)
         self._course: Course | None = None
         self._performers: list[Performer] = []
         self._put_off = math.inf
+        self._waiting = self._told = ""
         # A goal of plain literals is the last kernel itself. Any other can hold in other ways.
-        goal, derived = planning.goal, knowledge.task().domain.rules
-        self._plain = all(
-            isinstance(part, Literal) and part.fact[0] not in derived for part in conjuncts(goal)
-        )
-        named = {name for literal in literals(goal) for name in literal.fact[1:]}
-        self._named = named if self._plain else None
+        self._plain = not unlinked_parts(knowledge.domain, planning.goal)
 
     def progress(self) -> Progress:
-        course = self._course
+        course, replans = self._course, self.planning.replans
         kernel, steps = (course.kernel, len(course.plan.steps)) if course else (0, 0)
         ahead = course.ahead if course else None
         running = tuple(each.step.call for each in self._crew.attempts.values() if each.running)
-        return Progress(self.goal_id, kernel, steps, running, self.planning.replans, ahead)
+        return Progress(self.goal_id, kernel, steps, running, replans, ahead, self._waiting)
 
     def record(self, attempt: Attempt) -> None:
         if attempt in self.attempts:
@@ -66,11 +72,14 @@ class Pursuit:
     def advance(self) -> bool:
         """Act on a trustworthy world state. Returns whether the goal holds, or raises `Abort`."""
         awaited = self._crew.awaited()
+        self._told, self._waiting = self._waiting, ""
         if self._course is None and not self.planning.under_way:
-            if awaited or self._waits_for_sight():
+            if awaited:
                 return False
             if self._reached():
-                return True
+                return self._confirmed()
+            if self._waits_for_sight():
+                return False
             self.planning.begin()
         if self._course is None:
             self._adopt()
@@ -80,7 +89,7 @@ class Pursuit:
         result = self.planning.poll()
         if result and result.plan:
             self._performers = [self._performer(step) for step in result.plan.steps]
-            self._course = Course(result.plan, self._out)
+            self._course = Course(self.planning.task, result.plan, self._out)
             self._out.send(PlanAdopted(self.goal_id, result))
             self._out.report(Kind.PLANNED, _summary(result.plan, result.strategy))
 
@@ -93,88 +102,117 @@ class Pursuit:
         facts = self._knowledge.world.facts
         agenda = course.locate(facts, awaited)
         if not awaited and not (self._plain and agenda and agenda.steps) and self._reached():
-            if self._waits_for_sight(self._named):
-                return False
-            course.finish(facts)
-            return True
-        reason = self._objection(course, agenda) if agenda else ""
-        if agenda and not reason:
-            reason = self._dispatch(course, agenda)
-        if (reason or not agenda) and not self._crew.awaited() and not self._waits_for_sight():
-            self._course = None
-            fact = None if agenda else course.broken(facts)
-            self.planning.again(reason or "no kernel holds", fact)
-            self._adopt()
+            if confirmed := self._confirmed():
+                course.finish(facts)
+            return confirmed
+        try:
+            if agenda is None:
+                raise _Unfit("no kernel holds")
+            self._check(course, agenda)
+            self._dispatch(course, agenda)
+        except _Unfit as unfit:
+            if not self._crew.awaited() and not self._waits_for_sight():
+                self._course = None
+                self.planning.again(unfit.reason, unfit.fact if agenda else course.broken(facts))
+                self._adopt()
         return False
 
-    def _waits_for_sight(self, objects: set[str] | None = None) -> bool:
-        """Whether to put off a verdict, since these objects, or any, may not be where they were."""
-        unseen, now = self._knowledge.awaited_objects(), self._out.now.robot
-        if not (unseen if objects is None else unseen & objects):
-            self._put_off = math.inf
-            return False
-        self._put_off = min(self._put_off, now)
-        return now - self._put_off < self._settings.patience
-
     def _reached(self) -> bool:
-        return State.of(self._knowledge.task()).holds(self.planning.goal)
+        return self._knowledge.state().holds(self.planning.goal)
 
-    def _objection(self, course: Course, agenda: Agenda) -> str:
-        """Why the agenda cannot be seen through, so that none of it should be started."""
-        setbacks = self.planning.setbacks
+    def _confirmed(self) -> bool:
+        """Whether the goal, which holds, is known to. Raises `Abort` when waiting will not tell."""
+        doubt = unconfirmed(self.planning.goal, self._knowledge, self._in_doubt)
+        if doubt and not (doubt.code is Code.PERCEPTION_LOST and self._wait(doubt.message)):
+            raise Abort(*doubt)
+        return doubt is None
+
+    def _waits_for_sight(self) -> bool:
+        """Whether to put off planning, since some object may not be where it was."""
+        if unseen := self._knowledge.awaited_objects():
+            return self._wait(f"'{min(unseen)}' is out of sight")
+        self._put_off = math.inf
+        return False
+
+    def _wait(self, reason: str) -> bool:
+        """Whether there is patience left. If so, say what for."""
+        now = self._out.now.robot
+        self._put_off = min(self._put_off, now)
+        if now - self._put_off >= self._settings.patience:
+            return False
+        if now - self._put_off >= self._settings.settle_time:  # a flicker is not worth telling
+            self._waiting = reason
+            if reason != self._told:
+                self._out.report(Kind.WAITING, reason)
+        return True
+
+    def _check(self, course: Course, agenda: Agenda) -> None:
+        """Raise `_Unfit` if a step of the agenda must not be taken, or cannot be."""
+        setbacks, in_doubt = self.planning.setbacks, self._in_doubt.changes()
         given_up, gone = self._crew.given_up(), self._knowledge.world.gone
         if not agenda.steps:
-            return "the plan is done, but the goal does not hold"
-        if not (setbacks.banned or setbacks.spent or given_up or gone):
-            return ""
+            raise _Unfit("the plan is done, but the goal does not hold")
+        if not (setbacks.banned or setbacks.spent or given_up or gone or in_doubt):
+            return
         for index in agenda.steps:
             call = course.plan.steps[index].call
             if lost := set(call[1:]) & gone:
-                return has_gone(lost)
+                raise _Unfit(has_gone(lost))
             if call in setbacks.spent and index in course.starts:
-                return not_repeatable(call)
+                raise _Unfit(not_repeatable(call))
+            once = call[0] in self._settings.not_repeatable
+            if once and (earlier := self._in_doubt.repeated_by(call, course.supplies[index])):
+                setbacks.in_doubt[call] = cut_short(earlier)
+                raise _Unfit(cut_short(earlier))
             if reason := setbacks.banned.get(call) or given_up.get(self._performers[index].name):
-                return reason
-        return ""
+                raise _Unfit(reason)
 
-    def _dispatch(self, course: Course, agenda: Agenda) -> str:
-        """Start every ready step that is free to go. Returns why one of them never will be."""
-        obstacles = []
-        for index in sorted(agenda.ready, key=course.plan.starts.__getitem__):
-            step, performer = course.plan.steps[index], self._performers[index]
-            if obstacle := self._crew.obstacle(step, performer):
-                obstacles.append(obstacle)
-            elif self._crew.watches[performer.name].alive:
-                if reason := self._refusal(course, index):
-                    return reason
-                self._start(course, index)
-        if len(obstacles) == len(agenda.ready) and not self._crew.awaited():
-            cause = self._crew.given_up()[obstacles[0].performer]
-            raise Abort(Code.PERFORMER_LOST, f"{cause}, and {obstacles[0].step} may be running")
-        return ""
+    def _dispatch(self, course: Course, agenda: Agenda) -> None:
+        """Start every ready step that is free to go. Raises `_Unfit` if one of them never will."""
+        ready = {index: course.plan.steps[index] for index in agenda.ready}
+        if any(self._is_free(index, step) for index, step in ready.items()):
+            ready = self._rehearsed(course, agenda) or ready
+            for index in sorted(ready, key=course.plan.starts.__getitem__):
+                if self._is_free(index, ready[index]):
+                    self._start(course, index, ready[index])
+        obstacles = [self._crew.obstacle(step, self._performers[i]) for i, step in ready.items()]
+        if not self._crew.awaited() and all(obstacles) and (first := obstacles[0]):
+            cause = self._crew.given_up()[first.performer]
+            raise Abort(Code.PERFORMER_LOST, f"{cause}, and {first.step} may be running")
 
-    def _refusal(self, course: Course, index: int) -> str:
-        """The last check before a motion, of the action's own conditions in the observed world."""
-        step = course.plan.steps[index]
-        if course.starts[index] > self._settings.max_repeats:
-            return f"{step} has been repeated {self._settings.max_repeats} times"
+    def _is_free(self, index: int, step: Step) -> bool:
+        performer = self._performers[index]
+        return self._crew.watches[performer.name].alive and not self._crew.obstacle(step, performer)
+
+    def _rehearsed(self, course: Course, agenda: Agenda) -> dict[int, Step] | None:
+        """The ready steps as they work now, if what the plan took for granted has changed."""
+        state, premises = self._knowledge.state(), course.premises
+        if premises.hold(state.universe):
+            return None
+        assumed = [effect for each in self._crew.awaited() for effect in each.step.effects]
         try:
-            take(State.of(self._knowledge.task()), step.call)
+            return premises.rehearse(state.after(assumed), agenda)
         except InvalidPlan as error:
-            return f"{step} cannot start: {error}"
-        return ""
+            raise _Unfit(str(error), premises.changed_fact(state.universe)) from None
 
-    def _start(self, course: Course, index: int) -> None:
-        step, performer = course.plan.steps[index], self._performers[index].name
+    def _start(self, course: Course, index: int, step: Step) -> None:
+        """Start a step, after a last check of the action's own conditions in the observed world."""
+        if course.starts[index] > self._settings.max_repeats:
+            raise _Unfit(f"{step} has been repeated {self._settings.max_repeats} times")
+        try:
+            step = replace(step, duration=take(self._knowledge.state(), step.call)[0].duration)
+        except InvalidPlan as error:
+            raise _Unfit(f"{step} cannot start: {error}") from None
+        performer = self._performers[index].name
         setbacks, now = self.planning.setbacks, self._out.now.robot
         fact = course.supplied(index, self._knowledge.world.facts, False)
         again = index in course.starts or setbacks.has_failed(step.call)
         for kind in [Kind.REPEATED] * again + [Kind.STARTED]:
             self._out.send(Event(now, kind, "", step.call, index, performer, course.kernel, fact))
         self._put_off = math.inf
-        course.start(index)
         setbacks.start(step.call)
-        self.attempts.add(self._crew.start(step, index, performer))
+        self.attempts.add(attempt := self._crew.start(step, index, performer))
+        course.start(attempt)
 
 
 def _summary(plan: Plan, strategy: str) -> str:

@@ -3,6 +3,8 @@
 from collections import Counter
 
 from strips_planner.execution.attempt import Attempt
+from strips_planner.execution.events import Code
+from strips_planner.execution.knowledge import Doubt
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.facts import Call, show
 
@@ -17,6 +19,8 @@ class Setbacks:
         """Each with the reason."""
         self.spent: set[Call] = set()
         """The steps that were started and are not repeatable."""
+        self.in_doubt: dict[Call, str] = {}
+        """The steps that would repeat one whose outcome is in doubt, each with the reason."""
         self._settings = settings
         self._failures: Counter[Call] = Counter()  # in a row, across plans
         self._bans: Counter[str] = Counter()  # since each performer's last success
@@ -42,9 +46,12 @@ class Setbacks:
             self.banned[call] = f"{show(call)} failed {times}: {attempt.failure}"
             self._bans[attempt.performer] += 1
 
-    def excluded(self) -> dict[Call, str]:
+    def excluded(self) -> dict[Call, Doubt]:
         """The calls that a new plan must not use, each with the reason."""
-        return {call: not_repeatable(call) for call in sorted(self.spent)} | self.banned
+        failed = {call: not_repeatable(call) for call in sorted(self.spent)} | self.banned
+        return {call: Doubt(Code.STEP_FAILED, reason) for call, reason in failed.items()} | {
+            call: Doubt(Code.STEP_IN_DOUBT, reason) for call, reason in self.in_doubt.items()
+        }
 
 
 def not_repeatable(call: Call) -> str:

@@ -35,9 +35,9 @@ class MonitorSettings:
     performers: tuple[Performer, ...] = (Performer("robot", concurrent=True),)
     """A step goes to the first one that serves it."""
     sensed: tuple[Name, ...] = ()
-    """Predicates to wait for. Any other counts as sensed once a source has reported it."""
+    """Predicates to wait for. Any other is sensed once a source has announced or reported it."""
     not_repeatable: tuple[Name, ...] = ()
-    """Actions whose steps are never started a second time for one goal."""
+    """Actions whose steps start once for a goal, and not again while their outcome is in doubt."""
     serial: bool = False
     """Run one step at a time."""
     max_repeats: int = 3
@@ -56,9 +56,11 @@ class MonitorSettings:
     """Steady time to wait for a plan. Keep it above the planner's own time limit."""
     patience: float = 10.0
     """How long to wait for something lost to come back, or for a step to stop."""
+    start_timeout: float = 60.0
+    """Steady time, from the monitor's own start, for which goals wait for the other nodes."""
 
     def __post_init__(self) -> None:
-        for name in ("max_repeats", "max_replans", "settle_time", "patience"):
+        for name in ("max_repeats", "max_replans", "settle_time", "patience", "start_timeout"):
             if not getattr(self, name) >= 0:
                 raise InputError(f"'{name}' must not be negative")
         for name in ("max_age", "step_timeout", "liveness_timeout", "plan_timeout"):

@@ -145,15 +145,20 @@ def substitute(formula: Formula, binding: Binding) -> Formula:
     return rewrite(formula, bound)
 
 
-def literals(formula: Formula) -> Iterator[Literal]:
-    """Every literal in the formula, at any depth."""
-    if isinstance(formula, Literal):
+def leaves(formula: Formula) -> Iterator[Literal | Comparison]:
+    """Every literal and comparison in the formula, at any depth."""
+    if isinstance(formula, Literal | Comparison):
         yield formula
     elif isinstance(formula, Quantified):
-        yield from literals(formula.body)
-    elif not isinstance(formula, Comparison):
+        yield from leaves(formula.body)
+    else:
         for part in formula.parts:
-            yield from literals(part)
+            yield from leaves(part)
+
+
+def literals(formula: Formula) -> Iterator[Literal]:
+    """Every literal in the formula, at any depth."""
+    return (leaf for leaf in leaves(formula) if isinstance(leaf, Literal))
 
 
 def free_variables(formula: Formula) -> set[str]:

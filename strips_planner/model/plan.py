@@ -31,6 +31,17 @@ class Step:
     def __str__(self) -> str:
         return show(self.call)
 
+    @property
+    def deletes(self) -> set[Literal]:
+        """What it makes false at some moment: both values of a fact that it locks."""
+        locked = [Literal(fact, value) for fact in self.locks for value in (True, False)]
+        return {*map(Literal.negated, self.effects), *locked}
+
+    def interferes(self, other: "Step") -> bool:
+        """Whether two steps may not overlap, since one deletes what the other needs or makes."""
+        pairs = (self, other), (other, self)
+        return any(not one.deletes.isdisjoint(two.needs | two.effects) for one, two in pairs)
+
 
 class Link(NamedTuple):
     """A causal link. The supplier -1 is the start state; the consumer `len(steps)` is the goal."""

@@ -11,13 +11,21 @@ from strips_planner.model.universe import Universe
 Verdict = tuple[bool, list[Literal]]
 """Whether a ground formula holds, and true literals that are enough to make it so."""
 
+Doubtful = Callable[[Literal], bool]
+
 
 class State:
-    """The true facts; all others are false. Derived facts are worked out when asked for."""
+    """A set of true facts; all others are false. Derived facts are worked out when asked for.
 
-    def __init__(self, universe: Universe, fluents: frozenset[Fact]) -> None:
+    Of the ways in which a formula holds, its support is one with no `doubtful` literal, if any.
+    """
+
+    def __init__(
+        self, universe: Universe, fluents: frozenset[Fact], doubtful: Doubtful | None = None
+    ) -> None:
         self.universe = universe
         self.fluents = fluents
+        self._doubtful = doubtful
         self._derived: dict[Fact, Verdict] = {}
 
     @classmethod
@@ -39,31 +47,36 @@ class State:
         fluents = set(self.fluents)
         fluents.difference_update([change.fact for change in changes if not change.positive])
         fluents.update([change.fact for change in changes if change.positive])
-        return State(self.universe, frozenset(fluents))
+        return State(self.universe, frozenset(fluents), self._doubtful)
 
     def holds(self, formula: Formula, binding: Binding | None = None) -> bool:
-        return _judge(self.universe.instantiate(formula, binding or {}), self._is_true)[0]
+        return self._judge(self.universe.instantiate(formula, binding or {}), self._is_true)[0]
 
     def support(self, formula: Formula, binding: Binding | None = None) -> Verdict:
         """Whether the formula holds, and fluent literals that keep it that way while they hold."""
-        holds, reasons = _judge(self.universe.instantiate(formula, binding or {}), self._is_true)
-        if not self.universe.domain.rules:
-            return holds, reasons
-        basic, seen = [], set()
-        while reasons:
-            literal = reasons.pop()
-            if literal not in seen:
-                seen.add(literal)
-                if literal.fact in self._derived:
-                    reasons += self._derived[literal.fact][1]
-                else:
-                    basic.append(literal)
-        return holds, basic
+        ground = self.universe.instantiate(formula, binding or {})
+        holds, reasons = self._judge(ground, self._is_true)
+        return holds, self._basic(reasons)
 
     def unmet(self, formula: Formula, binding: Binding | None = None) -> Formula | None:
         """The first part of a conjunction that does not hold."""
         failed = (part for part in conjuncts(formula) if not self.holds(part, binding))
         return next((substitute(part, binding or {}) for part in failed), None)
+
+    def _basic(self, reasons: list[Literal]) -> list[Literal]:
+        """The same reasons, with each derived literal replaced by those that it follows from."""
+        if not self._derived:
+            return reasons
+        basic, seen, left = [], set(), list(reasons)
+        while left:
+            literal = left.pop()
+            if literal not in seen:
+                seen.add(literal)
+                if literal.fact in self._derived:
+                    left += self._derived[literal.fact][1]
+                else:
+                    basic.append(literal)
+        return basic
 
     def _is_true(self, fact: Fact) -> bool:
         if fact[0] not in self.universe.domain.rules:
@@ -91,23 +104,26 @@ class State:
         while agenda:
             current = agenda.pop()
             if not found[current][0]:
-                found[current] = _judge(self.universe.definition(current), so_far)
+                found[current] = self._judge(self.universe.definition(current), so_far)
                 if found[current][0]:
                     agenda += watchers.pop(current, ())
         self._derived.update(found)
 
-
-def _judge(formula: Formula, is_true: Callable[[Fact], bool]) -> Verdict:
-    if isinstance(formula, Literal):
-        holds = is_true(formula.fact) == formula.positive
-        return holds, [formula if holds else formula.negated()]
-    if not isinstance(formula, And | Or):
-        raise TypeError(f"not ground: {formula}")
-    decisive = isinstance(formula, Or)
-    reasons: list[Literal] = []
-    for part in formula.parts:
-        holds, because = _judge(part, is_true)
-        if holds == decisive:
-            return holds, because
-        reasons += because
-    return not decisive, reasons
+    def _judge(self, formula: Formula, is_true: Callable[[Fact], bool]) -> Verdict:
+        if isinstance(formula, Literal):
+            holds = is_true(formula.fact) == formula.positive
+            return holds, [formula if holds else formula.negated()]
+        if not isinstance(formula, And | Or):
+            raise TypeError(f"not ground: {formula}")
+        decisive = isinstance(formula, Or)
+        reasons: list[Literal] = []
+        second_best: Verdict | None = None
+        for part in formula.parts:
+            holds, because = self._judge(part, is_true)
+            if holds != decisive:
+                reasons += because
+            elif self._doubtful and any(map(self._doubtful, self._basic(because))):
+                second_best = second_best or (holds, because)
+            else:
+                return holds, because
+        return second_best or (not decisive, reasons)

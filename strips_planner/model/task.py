@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from strips_planner.model.facts import Binding, Call, Fact, Literal
-from strips_planner.model.formulas import TRUE, Formula, Variable
-from strips_planner.model.numbers import Expression, Values
+from strips_planner.model.formulas import TRUE, Comparison, Formula, Variable, leaves
+from strips_planner.model.numbers import Expression, Values, function_terms
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,20 @@ class Domain:
     def static(self) -> frozenset[str]:
         """The predicates that no action changes and no rule derives, `=` among them."""
         return frozenset({"=", *self.predicates} - self.fluent - self.rules.keys())
+
+    def reads(self, *formulas: Formula) -> frozenset[str]:
+        """The predicates and functions that decide these formulas, through any derived ones."""
+        names: set[str] = set()
+        left = list(formulas)
+        while left:
+            for leaf in leaves(left.pop()):
+                if isinstance(leaf, Comparison):
+                    terms = function_terms(leaf.left) + function_terms(leaf.right)
+                    names.update(term[0] for term in terms)
+                elif (name := leaf.fact[0]) not in names:
+                    names.add(name)
+                    left += [rule.body for rule in self.rules.get(name, ())]
+        return frozenset(names - self.rules.keys() - {"="})
 
     def is_a(self, kind: str, types: tuple[str, ...]) -> bool:
         return not self.types[kind].isdisjoint(types)

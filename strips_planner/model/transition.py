@@ -1,6 +1,12 @@
-"""What taking an action does to a state."""
+"""The meaning of a step: what its start does, what must hold while it runs, what its end does.
+
+This is the semantics of PDDL 2.1 (Fox and Long, 2003). The validator, the simulator, the monitor
+and DCOMP all call it.
+"""
 
 import math
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from strips_planner.model.errors import InvalidPlan, suggestion
 from strips_planner.model.facts import Binding, Call, Literal, bind, show
@@ -12,94 +18,107 @@ from strips_planner.model.task import Action, Effect
 from strips_planner.model.universe import Universe
 
 
+class Happening(NamedTuple):
+    """The start or the end of a step: the literals that it relies on, and those that it writes."""
+
+    conditions: list[Literal]
+    changes: list[Literal]
+
+
+class GroundAction:
+    """An action with objects for its parameters. A condition that fails raises `InvalidPlan`."""
+
+    def __init__(self, universe: Universe, call: Call) -> None:
+        self.call = call
+        self.action = _action(universe, call)
+        self.binding = self.action.binding(call)
+
+    def start(self, state: State) -> Happening:
+        """Its start, which is all of an action that is not durative."""
+        conditions = self._require(state, self.action.precondition, "condition")
+        reasons, changes = self._effects_of(self.action.effects, state, state)
+        for effect in self.action.end_effects:
+            if (condition := effect.start_condition) is not TRUE:
+                for each in state.universe.bindings(effect.variables, self.binding, condition):
+                    reasons += state.support(condition, each)[1]
+        return Happening(conditions + reasons, changes)
+
+    def invariant(self, state: State) -> list[Literal]:
+        """The literals by which its `over all` condition holds."""
+        return self._require(state, self.action.invariant, "over all condition")
+
+    def end(self, started: State, state: State) -> Happening:
+        """Its end in `state`, when it was started in `started`."""
+        conditions = self._require(state, self.action.end_condition, "at end condition")
+        reasons, changes = self._effects_of(self.action.end_effects, started, state)
+        return Happening(conditions + reasons, changes)
+
+    def early_effects(self, started: State) -> set[Literal]:
+        """What a robot makes true as it sets out, whether or not the conditions held."""
+        effects = self.action.effects if self.action.durative else ()
+        return _net(self._effects_of(effects, started, started).changes)
+
+    def final_effects(self, started: State, ending: State) -> frozenset[Literal]:
+        """What a robot has made true in the end, whether or not the conditions held.
+
+        `ending` is the state just before the end, in which a plain action has all its effects.
+        """
+        effects = self.action.end_effects if self.action.durative else self.action.effects
+        late = self._effects_of(effects, started, ending).changes
+        return _overlay(self.early_effects(started), late)
+
+    def duration(self, universe: Universe) -> float:
+        return self._amount(universe, self.action.duration, "duration")
+
+    def cost(self, universe: Universe) -> float:
+        return self._amount(universe, self.action.cost, "cost")
+
+    def _require(self, state: State, formula: Formula, role: str) -> list[Literal]:
+        return require(state, formula, role, self.binding)
+
+    def _effects_of(self, effects: tuple[Effect, ...], started: State, now: State) -> Happening:
+        """The changes that are made `now`, and what in `now` decides them."""
+        reasons: list[Literal] = []
+        changes: list[Literal] = []
+        for effect in effects:
+            earlier = effect.start_condition
+            for each in now.universe.bindings(effect.variables, self.binding, effect.condition):
+                if earlier is TRUE or started.holds(earlier, each):
+                    fires, because = now.support(effect.condition, each)
+                    reasons += because
+                    if fires:
+                        changes += [Literal(bind(f, each), sign) for f, sign in effect.literals]
+        return Happening(reasons, changes)
+
+    def _amount(self, universe: Universe, expression: Expression, role: str) -> float:
+        """An action cannot be taken where its duration or its cost is undefined or negative."""
+        value = evaluate(expression, self.binding, universe.values)
+        if not 0 <= value < math.inf:
+            text = show_expression(bind_expression(expression, self.binding))
+            raise InvalidPlan(f"the {role} {text} {'is negative' if value < 0 else 'has no value'}")
+        return value
+
+
 def take(state: State, call: Call) -> tuple[Step, State]:
     """Run an action from start to end with nothing else going on, or raise `InvalidPlan`."""
-    action, binding = resolve(state.universe, call)
-    needs = set(require(state, action.precondition, binding, "condition"))
-    early, reasons = fire(action.effects, binding, state, state)
-    needs.update(reasons)
-    during = state.after(early)
-    effects = _net(early)
-    keeps: list[Literal] = []
-    late: list[Literal] = []
-    if action.durative:
-        keeps = require(during, action.invariant, binding, "over all condition")
-        ending = require(during, action.end_condition, binding, "at end condition")
-        late, reasons = fire(action.end_effects, binding, state, during)
-        needs.update(_start_reasons(action.end_effects, binding, state))
-        needs.update({*keeps, *ending, *reasons} - effects)
-        final = _net(late)
-        effects = final | {effect for effect in effects if effect.negated() not in final}
-    written = {*early, *late}
+    instance = GroundAction(state.universe, call)
+    start, end = instance.start(state), Happening([], [])
+    during, early = state.after(start.changes), _net(start.changes)
+    invariants: list[Literal] = []
+    if instance.action.durative:
+        invariants, end = instance.invariant(during), instance.end(state, during)
+    written = {*start.changes, *end.changes}
     step = Step(
         call,
-        frozenset(needs),
-        frozenset(effects),
-        frozenset(keeps),
+        frozenset({*invariants, *end.conditions} - early).union(start.conditions),
+        _overlay(early, end.changes),
+        frozenset(invariants),
         frozenset([fact for fact, positive in written if positive and (fact, False) in written]),
-        amount(state.universe, action.duration, binding, "duration"),
-        amount(state.universe, action.cost, binding, "cost"),
-        action.durative,
+        instance.duration(state.universe),
+        instance.cost(state.universe),
+        instance.action.durative,
     )
-    return step, during.after(late)
-
-
-def resolve(universe: Universe, call: Call) -> tuple[Action, Binding]:
-    """The action that a call names, and its parameters' objects."""
-    action = universe.domain.actions.get(call[0])
-    if action is None:
-        raise InvalidPlan(
-            f"unknown action '{call[0]}'{suggestion(call[0], universe.domain.actions)}"
-        )
-    if len(call) - 1 != len(action.parameters):
-        raise InvalidPlan(f"'{call[0]}' takes {len(action.parameters)} arguments")
-    for parameter, arg in zip(action.parameters, call[1:], strict=True):
-        if arg not in universe.objects:
-            raise InvalidPlan(f"unknown object '{arg}'{suggestion(arg, universe.objects)}")
-        if arg not in universe.members(parameter.types):
-            raise InvalidPlan(f"'{arg}' does not fit the parameter {parameter}")
-    return action, action.binding(call)
-
-
-def require(state: State, formula: Formula, binding: Binding, role: str) -> list[Literal]:
-    """The literals by which a formula holds. If it does not, `InvalidPlan` names it as `role`."""
-    holds, reasons = state.support(formula, binding)
-    if not holds:
-        raise InvalidPlan(f"the {role} {state.unmet(formula, binding)} does not hold")
-    static = state.universe.domain.static
-    return reasons + [
-        Literal(bind(part.fact, binding), part.positive)
-        for part in conjuncts(formula)
-        if isinstance(part, Literal) and part.fact[0] in static and part.fact[0] != "="
-    ]
-
-
-def fire(
-    effects: tuple[Effect, ...], binding: Binding, start: State, now: State
-) -> tuple[list[Literal], list[Literal]]:
-    """The changes made `now` by an action begun in `start`, and what in `now` decides them."""
-    changes: list[Literal] = []
-    reasons: list[Literal] = []
-    for effect in effects:
-        for each in now.universe.bindings(effect.variables, binding, effect.condition):
-            if effect.start_condition is not TRUE and not start.holds(effect.start_condition, each):
-                continue
-            fires, because = now.support(effect.condition, each)
-            reasons += because
-            if fires:
-                changes += [Literal(bind(fact, each), sign) for fact, sign in effect.literals]
-    return changes, reasons
-
-
-def amount(universe: Universe, expression: Expression, binding: Binding, role: str) -> float:
-    """A duration or a cost. An action cannot be taken where one is undefined or negative."""
-    value = evaluate(expression, binding, universe.values)
-    if not 0 <= value < math.inf:
-        fault = "is negative" if value < 0 else "has no value"
-        raise InvalidPlan(
-            f"the {role} {show_expression(bind_expression(expression, binding))} {fault}"
-        )
-    return value
+    return step, during.after(end.changes)
 
 
 def trace(state: State, calls: list[Call], goal: Formula) -> tuple[list[Step], list[Literal]]:
@@ -111,19 +130,48 @@ def trace(state: State, calls: list[Call], goal: Formula) -> tuple[list[Step], l
         except InvalidPlan as error:
             raise InvalidPlan(f"step {number}, {show(call)}: {error}") from None
         steps.append(step)
-    return steps, require(state, goal, {}, "goal")
+    return steps, require(state, goal, "goal")
 
 
-def _start_reasons(effects: tuple[Effect, ...], binding: Binding, start: State) -> list[Literal]:
-    return [
-        reason
-        for effect in effects
-        if effect.start_condition is not TRUE
-        for each in start.universe.bindings(effect.variables, binding, effect.start_condition)
-        for reason in start.support(effect.start_condition, each)[1]
+def require(
+    state: State, formula: Formula, role: str, binding: Binding | None = None
+) -> list[Literal]:
+    """The literals by which a formula holds. If it does not, `InvalidPlan` names it as `role`."""
+    holds, reasons = state.support(formula, binding)
+    if not holds:
+        raise InvalidPlan(f"the {role} {state.unmet(formula, binding)} does not hold")
+    static = state.universe.domain.static
+    return reasons + [
+        Literal(bind(part.fact, binding or {}), part.positive)
+        for part in conjuncts(formula)
+        if isinstance(part, Literal) and part.fact[0] in static and part.fact[0] != "="
     ]
 
 
-def _net(changes: list[Literal]) -> set[Literal]:
+def _action(universe: Universe, call: Call) -> Action:
+    """The action that a call names, if the arguments fit it."""
+    name, *args = call
+    action = universe.domain.actions.get(name)
+    if action is None:
+        raise InvalidPlan(f"unknown action '{name}'{suggestion(name, universe.domain.actions)}")
+    if len(args) != len(action.parameters):
+        raise InvalidPlan(f"'{name}' takes {len(action.parameters)} arguments")
+    for parameter, arg in zip(action.parameters, args, strict=True):
+        if arg not in universe.objects:
+            raise InvalidPlan(f"unknown object '{arg}'{suggestion(arg, universe.objects)}")
+        if arg not in universe.members(parameter.types):
+            raise InvalidPlan(f"'{arg}' does not fit the parameter {parameter}")
+    return action
+
+
+def _net(changes: Iterable[Literal]) -> set[Literal]:
+    """What changes that are made at one moment come to: an add wins."""
     made = set(changes)
     return {change for change in made if change.positive or (change.fact, True) not in made}
+
+
+def _overlay(early: set[Literal], late: list[Literal]) -> frozenset[Literal]:
+    if not late:
+        return frozenset(early)
+    final = _net(late)
+    return frozenset(final.union([each for each in early if each.negated() not in final]))

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from strips_planner.model.errors import GaveUp
 from strips_planner.model.facts import Binding, Fact, Literal, bind, is_variable
@@ -27,14 +27,19 @@ from strips_planner.model.task import Task
 
 
 class Universe:
-    """Objects, static facts and function values. Long expansions end with `deadline`."""
+    """Objects, static facts and function values. Long expansions end with `deadline`.
 
-    def __init__(self, task: Task, deadline: Deadline | None = None) -> None:
+    The predicates in `varying` count as fluent, though no action changes them.
+    """
+
+    def __init__(
+        self, task: Task, deadline: Deadline | None = None, varying: Set[str] = frozenset()
+    ) -> None:
         self.domain = task.domain
         self.objects = task.objects
         self.values = task.values
         self.deadline = deadline or Deadline()
-        static = self.domain.static
+        static = self._static = self.domain.static - varying
         self.facts = frozenset([fact for fact in task.facts if fact[0] in static])
         self._members: dict[tuple[str, ...], dict[str, None]] = {}
         self._indexes: dict[tuple[str, tuple[int, ...]], dict[Fact, list[Fact]]] = {}
@@ -52,7 +57,7 @@ class Universe:
         """An equivalent of `And`, `Or` and ground literals alone, none of them static."""
         if isinstance(formula, Literal):
             fact = bind(formula.fact, binding)
-            if fact[0] not in self.domain.static:
+            if fact[0] not in self._static:
                 return Literal(fact, formula.positive)
             true = fact[1] == fact[2] if fact[0] == "=" else fact in self.facts
             return TRUE if true == formula.positive else FALSE
@@ -107,7 +112,7 @@ class Universe:
         for part in conjuncts(guard):
             if isinstance(part, Literal) and part.positive and variable.name in part.fact:
                 predicate = part.fact[0]
-                if predicate in self.domain.static and predicate != "=":
+                if predicate in self._static and predicate != "=":
                     place = part.fact.index(variable.name)
                     found = {fact[place]: None for fact in self._matches(bind(part.fact, binding))}
                     return [name for name in found if name in members]

@@ -3,12 +3,16 @@
 Every stamp is in seconds of robot time: ROS time, which a simulation can pause.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from strips_planner.model.facts import Call, Fact
 from strips_planner.model.numbers import Values
+
+NEVER = -math.inf
+"""The stamp of a predicate that has been announced, but not observed."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,23 @@ class Observation:
     objects: Mapping[str, str] = field(default_factory=dict)
     """Names and types to add. An object stays until it is `gone`."""
     values: Values = field(default_factory=dict)
+    """Each replaces a value that is no newer."""
     unseen: frozenset[str] = frozenset()
     """Objects that are out of sight. The sensed facts that name them stay as they were."""
     gone: frozenset[str] = frozenset()
     """Objects that have left for good, and take their facts with them."""
     receipt: str = ""
     """A tag for the world state to echo, so that the sender can tell when it has been heard."""
+    value_stamps: Mapping[Fact, float] = field(default_factory=dict)
+    """For the values that were measured at another time than `stamp`."""
+    announces: frozenset[str] = frozenset()
+    """Predicates that the source senses, but cannot tell yet. Nothing starts until it can."""
+    in_doubt: frozenset[Call] = frozenset()
+    """Steps that are not repeatable, and are being started."""
+    happened: frozenset[Call] = frozenset()
+    """Steps in doubt that did their work. Their believed effects are applied."""
+    cleared: frozenset[Call] = frozenset()
+    """Steps that are no longer in doubt, and get no effects: they did not happen."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +62,18 @@ class WorldState:
     facts: frozenset[Fact] = frozenset()
     values: Values = field(default_factory=dict)
     sensed: Mapping[str, float] = field(default_factory=dict)
-    """Each sensed predicate and the stamp of its latest observation. The others are believed."""
+    """Each sensed predicate and the stamp of its latest observation, or `NEVER`."""
     unseen: frozenset[str] = frozenset()
+    """The objects that some source does not see."""
     gone: frozenset[str] = frozenset()
     receipt: str = ""
     """The latest receipt that an observation asked for."""
+    value_stamps: Mapping[Fact, float] = field(default_factory=dict)
+    """When each value was measured. Those of the start state have no stamp."""
+    in_doubt: frozenset[Call] = frozenset()
+    """The steps that are not repeatable, and were started but are not known to have succeeded."""
+    unseen_for: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """For a sensed predicate, the objects that its own source does not see."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +103,8 @@ class StepOutcome:
     ending: Ending
     stamp: float
     message: str = ""
+    refused: bool = False
+    """Whether it was never begun."""
 
 
 @dataclass(frozen=True)
@@ -91,3 +115,5 @@ class Heartbeat:
     running: frozenset[str] | None = None
     finished: Mapping[str, Call] = field(default_factory=dict)
     """The attempts that succeeded lately, oldest first, in case no monitor heard of it."""
+    interrupted: frozenset[str] = frozenset()
+    """Likewise, those that someone else stopped."""

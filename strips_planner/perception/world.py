@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
-from strips_planner.model.errors import InputError, require_known
-from strips_planner.model.facts import Fact, show
-from strips_planner.model.formulas import Variable
+from strips_planner.model.errors import InputError, InvalidPlan, require_known
+from strips_planner.model.facts import Call, Fact, show
+from strips_planner.model.formulas import TRUE, Variable
+from strips_planner.model.state import State
 from strips_planner.model.task import Domain, Task
-from strips_planner.model.world import Observation, WorldState
+from strips_planner.model.transition import GroundAction
+from strips_planner.model.world import NEVER, Observation, WorldState
 
 _GONE_REMEMBERED = 1000
 
@@ -15,7 +18,7 @@ _GONE_REMEMBERED = 1000
 class WorldModel:
     """A predicate is sensed by the one source that first claims it, or else it is believed.
 
-    Sensed facts follow the newest stamp. Believed ones follow the order of arrival.
+    Sensed facts and values follow the newest stamp. Believed facts follow the order of arrival.
     """
 
     def __init__(self, domain: Domain, epoch: str, initial: Task | None = None) -> None:
@@ -27,41 +30,58 @@ class WorldModel:
         self._owners: dict[str, str] = {}
         self._stamps: dict[str, float] = {}
         self._unseen: dict[str, frozenset[str]] = {}
+        self._value_stamps: dict[Fact, float] = {}
+        self._in_doubt: frozenset[Call] = frozenset()
         self._gone: list[str] = []
         self._receipt = ""
         self._now = -math.inf
 
     def state(self, now: float) -> WorldState:
         self._keep_time(now)
-        unseen = frozenset[str]().union(*self._unseen.values())
+        unseen = {name: names.intersection(self._objects) for name, names in self._unseen.items()}
         return WorldState(
             self._epoch,
             now,
             self._objects,
             self._facts,
             self._values,
-            self._stamps,
-            unseen.intersection(self._objects),
+            dict.fromkeys(self._owners, NEVER) | self._stamps,
+            frozenset[str]().union(*unseen.values()),
             frozenset(self._gone),
             self._receipt,
+            self._value_stamps,
+            self._in_doubt,
+            {name: names for name, names in unseen.items() if names},
         )
 
     def observe(self, batch: Observation, now: float) -> bool:
-        """Apply a batch, unless it is late or a duplicate. On `InputError` nothing changes."""
+        """Apply a batch, unless it is late or a duplicate. On `InputError` nothing changes.
+
+        A late value is left out, and makes the batch late only if that has nothing else.
+        """
         self._keep_time(now)
-        late = any(batch.stamp < self._stamps.get(name, -math.inf) for name in batch.senses)
+        measured = {term: batch.value_stamps.get(term, batch.stamp) for term in batch.values}
+        news = {t: min(s, now) for t, s in measured.items() if s >= self._value_stamps.get(t, s)}
+        late = any(batch.stamp < self._stamps.get(name, NEVER) for name in batch.senses)
+        if measured and not news:
+            bare = Observation(batch.source, batch.stamp)
+            late |= replace(batch, values={}, value_stamps={}) == bare
         objects = {**self._objects, **batch.objects}
         self._check(batch, objects)
         if late or (batch.receipt and batch.receipt == self._receipt):
             return False
         self._objects = objects
+        for call in sorted(batch.happened):
+            self._believe(call)
         self._facts = self._merge(batch)
-        self._values = {**self._values, **batch.values} if batch.values else self._values
+        if news:
+            self._values = self._values | {term: batch.values[term] for term in news}
+            self._value_stamps = self._value_stamps | news
+        self._in_doubt = (self._in_doubt | batch.in_doubt) - batch.happened - batch.cleared
         self._receipt = batch.receipt or self._receipt
-        if batch.senses:
-            self._owners |= dict.fromkeys(batch.senses, batch.source)
-            self._stamps = self._stamps | dict.fromkeys(batch.senses, min(batch.stamp, now))
-            self._unseen[batch.source] = batch.unseen
+        self._owners |= dict.fromkeys(batch.senses | batch.announces, batch.source)
+        self._stamps |= dict.fromkeys(batch.senses, min(batch.stamp, now))
+        self._unseen |= dict.fromkeys(batch.senses, batch.unseen)
         if batch.gone:
             self._remove(batch.gone)
         self._gone = [name for name in self._gone if name not in self._objects]
@@ -71,7 +91,16 @@ class WorldModel:
         """After a reset of the clock, old stamps would make every new batch look late."""
         if now < self._now:
             self._stamps = {name: stamp for name, stamp in self._stamps.items() if stamp <= now}
+            self._value_stamps = {t: s for t, s in self._value_stamps.items() if s <= now}
         self._now = now
+
+    def _state(self, objects: Mapping[str, str]) -> State:
+        return State.of(Task(self._domain, objects, self._facts, TRUE, self._values))
+
+    def _believe(self, call: Call) -> None:
+        state = self._state(self._objects)
+        effects = GroundAction(state.universe, call).final_effects(state, state)
+        self._facts = state.after(e for e in effects if e.fact[0] not in self._owners).facts
 
     def _merge(self, batch: Observation) -> frozenset[Fact]:
         changed = {fact for fact in self._facts - batch.facts if fact[0] in batch.senses}
@@ -87,6 +116,8 @@ class WorldModel:
         self._objects = {name: kind for name, kind in self._objects.items() if name not in gone}
         self._facts = frozenset(fact for fact in self._facts if gone.isdisjoint(fact[1:]))
         self._values = {term: n for term, n in self._values.items() if gone.isdisjoint(term[1:])}
+        self._value_stamps = {t: s for t, s in self._value_stamps.items() if t in self._values}
+        self._in_doubt = frozenset(call for call in self._in_doubt if gone.isdisjoint(call[1:]))
 
     def _check(self, batch: Observation, objects: Mapping[str, str]) -> None:
         domain = self._domain
@@ -96,7 +127,8 @@ class WorldModel:
             self._check_object(name, kind)
         if constants := batch.gone.intersection(domain.constants):
             raise InputError(f"'{min(constants)}' is a constant of the domain, and cannot go")
-        for name in sorted(batch.senses | {fact[0] for fact in batch.facts | batch.deleted}):
+        written = {fact[0] for fact in batch.facts | batch.deleted}
+        for name in sorted(batch.senses | batch.announces | written):
             if name in domain.rules:
                 raise InputError(f"'{name}' is derived, and cannot be set")
             require_known("predicate", name, domain.predicates)
@@ -107,6 +139,18 @@ class WorldModel:
         for term in batch.values:
             require_known("function", term[0], domain.functions)
             self._check_arguments(term, domain.functions[term[0]], objects)
+        self._check_steps(batch, objects)
+
+    def _check_steps(self, batch: Observation, objects: Mapping[str, str]) -> None:
+        for call in sorted(batch.in_doubt | batch.happened | batch.cleared):
+            try:
+                GroundAction(self._state(objects).universe, call)
+            except InvalidPlan as error:
+                raise InputError(f"{show(call)}: {error}") from None
+        if both := batch.happened & batch.cleared:
+            raise InputError(f"{show(min(both))} cannot both have happened and not")
+        if unasked := batch.happened - self._in_doubt:
+            raise InputError(f"{show(min(unasked))} is not in doubt")
 
     def _check_object(self, name: str, kind: str) -> None:
         if name not in self._objects and not _is_name(name):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
 
@@ -10,9 +11,9 @@ from strips_planner.model.facts import Literal, show
 from strips_planner.model.plan import Step
 from strips_planner.model.state import State
 from strips_planner.model.task import Task
-from strips_planner.model.transition import amount, fire, require, resolve, take
+from strips_planner.model.transition import GroundAction, require, take
 from strips_planner.pddl.plan_file import WrittenPlan, WrittenStep
-from strips_planner.planning.dcomp import deorder
+from strips_planner.planning.truth_criterion import TruthCriterion
 
 TOLERANCE = 0.0011
 """Planners print times to three decimals."""
@@ -34,32 +35,24 @@ class _Judge:
         self._task, self._written = task, written
         self._start = State.of(task)
 
-    def sequence(self, order: Sequence[int]) -> tuple[list[Step], list[Literal]]:
-        state, steps = self._start, []
+    def sequence(self, order: Sequence[int]) -> dict[int, Step]:
+        state, steps = self._start, {}
         for index in order:
             with self._at(index):
-                step, state = take(state, self._written[index].call)
+                steps[index], state = take(state, self._written[index].call)
                 self._duration(index)
-            steps.append(step)
-        return steps, require(state, self._task.goal, {}, "goal")
+        require(state, self._task.goal, "goal")
+        return steps
 
     def partial_order(self, orderings: Sequence[tuple[int, int]]) -> None:
-        """Each ordering that the sequence needs must be implied, or else harmless to reverse."""
+        """Judge every order and overlap that the orderings allow, and the start times by them."""
         ancestors = self._ancestors(orderings)
         order = list(range(len(self._written)))
         if any(before > after for before, after in orderings):
             order.sort(key=lambda index: ancestors[index].bit_count())
-        steps, goal = self.sequence(order)
-        for before, after in deorder(self._start, steps, goal).orderings:
-            first, second = order[before], order[after]
-            if not ancestors[second] >> first & 1:
-                sooner = ancestors[second] | 1 << second
-                try:
-                    self.sequence(sorted(order, key=lambda index: not sooner >> index & 1))
-                    _check_apart(steps[before], steps[after])
-                except InvalidPlan as error:
-                    unordered = f"nothing orders {self._name(first)} before {self._name(second)}"
-                    raise InvalidPlan(f"{error}, since {unordered}") from None
+        descendants = self._ancestors([(after, before) for before, after in orderings])
+        steps = self.sequence(order)
+        self._every_order(order, TruthCriterion(self._start.facts, steps, ancestors, descendants))
         for before, after in orderings:
             begins, follows = self._written[before].start, self._written[after].start
             if begins is not None and follows is not None:
@@ -69,6 +62,18 @@ class _Judge:
                         f"{self._name(after)} starts before {self._name(before)} ends"
                     )
 
+    def _every_order(self, order: list[int], criterion: TruthCriterion) -> None:
+        """Find for each step a way to meet its conditions that no order or overlap can spoil."""
+        state = self._start
+        for index in order:
+            doubtful = partial(criterion.is_doubtful, index)
+            call = self._written[index].call
+            step, state = take(State(state.universe, state.fluents, doubtful), call)
+            if flaw := criterion.flaw(index, step):
+                first, second = sorted((index, flaw.rival), key=order.index)
+                unordered = f"nothing orders {self._name(first)} before {self._name(second)}"
+                raise InvalidPlan(f"{flaw.message}, since {unordered}")
+
     def timed(self) -> None:
         """At each time, steps end and then steps start. Those that do so at once must not clash."""
         events = []
@@ -76,7 +81,7 @@ class _Judge:
             with self._at(index):
                 start = round(step.start or 0.0, 6)
                 events.append((start, 1, index))
-                if resolve(self._start.universe, step.call)[0].durative:
+                if self._instance(index).action.durative:
                     end = round(start + self._duration(index), 6)
                     events.append((end, 0 if end > start else 2, index))
         state, running = self._start, dict[int, State]()
@@ -85,10 +90,9 @@ class _Judge:
                 indexes = [event[2] for event in together]
                 state = self._happen(state, indexes, running, ending=phase != 1, time=time)
             for index in running:
-                action, binding = resolve(state.universe, self._written[index].call)
                 with self._at(index, time):
-                    require(state, action.invariant, binding, "over all condition")
-        require(state, self._task.goal, {}, "goal")
+                    self._instance(index).invariant(state)
+        require(state, self._task.goal, "goal")
 
     def _happen(
         self, state: State, indexes: list[int], running: dict[int, State], ending: bool, time: float
@@ -97,32 +101,32 @@ class _Judge:
         made: dict[Literal, int] = {}
         changes: list[Literal] = []
         for index in indexes:
-            action, binding = resolve(state.universe, self._written[index].call)
+            instance = self._instance(index)
             with self._at(index, time):
                 if ending:
-                    needs = require(state, action.end_condition, binding, "at end condition")
-                    own, reasons = fire(action.end_effects, binding, running.pop(index), state)
+                    needs, own = instance.end(running.pop(index), state)
                 else:
-                    needs = require(state, action.precondition, binding, "condition")
-                    own, reasons = fire(action.effects, binding, state, state)
-                    running |= {index: state} if action.durative else {}
-                for literal in [*needs, *reasons, *own]:
+                    needs, own = instance.start(state)
+                    running |= {index: state} if instance.action.durative else {}
+                for literal in [*needs, *own]:
                     rival = made.get(literal.negated())
                     if literal in own and rival is None:
                         rival = needed.get(literal.negated())
                     if rival is not None:
                         clash = f"{self._name(rival)} uses {show(literal.fact)} at the same moment"
                         raise InvalidPlan(clash)
-            needed |= dict.fromkeys(needs + reasons, index)
+            needed |= dict.fromkeys(needs, index)
             made |= dict.fromkeys(own, index)
             changes += own
         return state.after(changes)
 
+    def _instance(self, index: int) -> GroundAction:
+        return GroundAction(self._start.universe, self._written[index].call)
+
     def _duration(self, index: int) -> float:
-        step = self._written[index]
-        action, binding = resolve(self._start.universe, step.call)
-        duration = amount(self._start.universe, action.duration, binding, "duration")
-        if action.durative and step.duration is not None:
+        step, instance = self._written[index], self._instance(index)
+        duration = instance.duration(self._start.universe)
+        if instance.action.durative and step.duration is not None:
             if abs(step.duration - duration) > TOLERANCE:
                 raise InvalidPlan(f"it lasts {duration:g}, not {step.duration:g}")
             return step.duration
@@ -152,12 +156,3 @@ class _Judge:
         except InvalidPlan as error:
             when = "" if time is None else f" at time {time:g}"
             raise InvalidPlan(f"{self._name(index)}{when}: {error}") from None
-
-
-def _check_apart(one: Step, other: Step) -> None:
-    """Raise `InvalidPlan` if two steps could not run at the same time."""
-    for a, b in ((one, other), (other, one)):
-        used = b.needs | b.keeps | b.effects
-        for literal in sorted(used):
-            if literal.fact in a.locks or literal.negated() in a.effects:
-                raise InvalidPlan(f"{a} changes {show(literal.fact)} while {b} may be using it")

@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
-from action_msgs.msg import GoalStatus
+from action_msgs.msg import GoalInfo, GoalStatus
 from rclpy.action import ActionClient, ActionServer, CancelResponse
 from rclpy.action.client import ClientGoalHandle
 from rclpy.action.server import ServerGoalHandle
@@ -97,8 +98,16 @@ class Client(ActionClient):
         self._calls: dict[str, _Call] = {}
         self._on_end = on_end
 
-    def send(self, tag: str, goal: Any, on_feedback: Callable[[Any], None] | None = None) -> None:
-        reply = self.send_goal_async(goal, on_feedback)
+    def send(
+        self,
+        tag: str,
+        goal: Any,
+        on_feedback: Callable[[Any], None] | None = None,
+        goal_id: bytes | None = None,
+    ) -> None:
+        given = GoalInfo().goal_id
+        given.uuid = list(goal_id or uuid4().bytes)
+        reply = self.send_goal_async(goal, on_feedback, given)
         self._calls[tag] = _Call(reply)
         reply.add_done_callback(partial(self._answered, tag))
 

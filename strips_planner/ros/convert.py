@@ -9,9 +9,8 @@ import strips_planner.msg as msg
 from strips_planner.execution.events import Event, Kind
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Fact, Literal, show
-from strips_planner.model.numbers import Values
 from strips_planner.model.plan import PlanResult
-from strips_planner.model.world import Observation, WorldState
+from strips_planner.model.world import NEVER, Observation, WorldState
 
 _BILLION = 10**9
 
@@ -39,6 +38,9 @@ def to_observation(batch: Observation) -> msg.Observation:
         source=batch.source,
         senses=sorted(batch.senses),
         deleted=_texts(batch.deleted),
+        announces=sorted(batch.announces),
+        happened=_texts(batch.happened),
+        cleared=_texts(batch.cleared),
         **_to_shared(batch),
     )
 
@@ -48,14 +50,22 @@ def from_observation(message: msg.Observation, now: float) -> Observation:
         source=message.source or "user",
         stamp=from_stamp(message.stamp) or now,
         senses=_names(message.senses),
-        deleted=frozenset(map(from_text, message.deleted)),
+        deleted=_facts(message.deleted),
+        announces=_names(message.announces),
+        happened=_facts(message.happened),
+        cleared=_facts(message.cleared),
         **_from_shared(message),
     )
 
 
 def to_world(world: WorldState) -> msg.WorldState:
     sensed = [
-        msg.SensedPredicate(name=name, stamp=to_stamp(stamp))
+        msg.SensedPredicate(
+            name=name,
+            stamp=to_stamp(max(stamp, 0.0)),
+            awaited=stamp == NEVER,
+            unseen=sorted(world.unseen_for.get(name, ())),
+        )
         for name, stamp in sorted(world.sensed.items())
     ]
     return msg.WorldState(epoch=world.epoch, sensed=sensed, **_to_shared(world))
@@ -65,7 +75,8 @@ def from_world(message: msg.WorldState) -> WorldState:
     return WorldState(
         epoch=message.epoch,
         stamp=from_stamp(message.stamp),
-        sensed={each.name: from_stamp(each.stamp) for each in message.sensed},
+        sensed={s.name: NEVER if s.awaited else from_stamp(s.stamp) for s in message.sensed},
+        unseen_for={each.name: _names(each.unseen) for each in message.sensed if each.unseen},
         **_from_shared(message),
     )
 
@@ -125,13 +136,18 @@ def from_event(message: msg.ExecutionEvent) -> Event:
 
 
 def _to_shared(world: Observation | WorldState) -> dict[str, Any]:
+    values = [
+        msg.Value(term=show(term), value=float(n), stamp=to_stamp(world.value_stamps.get(term, 0)))
+        for term, n in world.values.items()
+    ]
     return {
         "stamp": to_stamp(world.stamp),
         "objects": [msg.Object(name=name, type=kind) for name, kind in world.objects.items()],
         "facts": _texts(world.facts),
-        "values": [msg.Value(term=show(t), value=float(n)) for t, n in world.values.items()],
+        "values": values,
         "unseen": sorted(world.unseen),
         "gone": sorted(world.gone),
+        "in_doubt": _texts(world.in_doubt),
         "receipt": world.receipt,
     }
 
@@ -140,19 +156,25 @@ def _from_shared(message: msg.Observation | msg.WorldState) -> dict[str, Any]:
     objects: Mapping[str, str] = {
         each.name.lower(): each.type.lower() or "object" for each in message.objects
     }
-    values: Values = {from_text(each.term): each.value for each in message.values}
+    values = {from_text(each.term): each for each in message.values}
     return {
         "objects": objects,
-        "facts": frozenset(map(from_text, message.facts)),
-        "values": values,
+        "facts": _facts(message.facts),
+        "values": {term: each.value for term, each in values.items()},
+        "value_stamps": {t: at for t, each in values.items() if (at := from_stamp(each.stamp))},
         "unseen": _names(message.unseen),
         "gone": _names(message.gone),
+        "in_doubt": _facts(message.in_doubt),
         "receipt": message.receipt,
     }
 
 
 def _texts(facts: Iterable[Fact]) -> list[str]:
     return sorted(map(show, facts))
+
+
+def _facts(texts: Iterable[str]) -> frozenset[Fact]:
+    return frozenset(map(from_text, texts))
 
 
 def _names(names: Iterable[str]) -> frozenset[str]:

@@ -7,13 +7,17 @@ from threading import Event as Flag
 from typing import Any
 from uuid import uuid4
 
+from action_msgs.msg import GoalStatus, GoalStatusArray
+
 from strips_planner.model.world import Ending
 from strips_planner.ros.actions import Client
+from strips_planner.ros.convert import from_stamp
 from strips_planner.ros.fields import topic
-from strips_planner.ros.managed import Managed
+from strips_planner.ros.managed import LATCHED, Managed
 
 _WAIT = 3.0  # steady seconds for which a goal waits for its server to appear
 _ASK_AGAIN = 2.0
+_OPEN = GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING
 
 
 @dataclass
@@ -32,6 +36,8 @@ class Errand:
     """Who served the action when the goal was sent."""
     doubted: bool = False
     asked: float = -math.inf
+    overtaken: bool = False
+    """Whether the server has a newer goal of someone else's. Nav2 then aborts this one."""
 
 
 class RemoteServer(Client):
@@ -45,6 +51,8 @@ class RemoteServer(Client):
         self._owner, self._kind, self.name = node, kind, node.resolve_topic_name(topic(name))
         super().__init__(node, kind, self.name, self._on_answer)
         self._errands: dict[str, Errand] = {}
+        self._status = f"{self.name}/_action/status"
+        node.create_subscription(GoalStatusArray, self._status, self._on_status, LATCHED)
 
     @property
     def accountable(self) -> bool:
@@ -75,7 +83,7 @@ class RemoteServer(Client):
             self._finish(tag, Ending.CANCELED, None, "was not asked")
         elif self.server_is_ready() and (servers := self._servers()):
             errand.servers = servers
-            self.send(tag, errand.goal)
+            self.send(tag, errand.goal, goal_id=bytes.fromhex(tag))
         elif self._owner.awake > errand.since + _WAIT:
             self._finish(tag, Ending.FAILED, None, "is missing")
 
@@ -93,8 +101,15 @@ class RemoteServer(Client):
             self._end(tag, Ending.FAILED, None)
 
     def _servers(self) -> frozenset[bytes]:
-        found = self._owner.get_publishers_info_by_topic(f"{self.name}/_action/status")
+        found = self._owner.get_publishers_info_by_topic(self._status)
         return frozenset(bytes(each.endpoint_gid) for each in found)
+
+    def _on_status(self, report: GoalStatusArray) -> None:
+        goals = {bytes(each.goal_info.goal_id.uuid).hex(): each for each in report.status_list}
+        accepted = {tag: from_stamp(each.goal_info.stamp) for tag, each in goals.items()}
+        strangers = [t for t in goals.keys() - self._errands.keys() if goals[t].status in _OPEN]
+        for tag in goals.keys() & self._errands.keys():
+            self._errands[tag].overtaken = any(accepted[t] >= accepted[tag] for t in strangers)
 
     def _on_answer(self, tag: str, ending: Ending, result: Any) -> None:
         lost = self._errands[tag].doubted

@@ -23,6 +23,10 @@ class Failed(Exception):
     """Raise it to fail a step. The message says why."""
 
 
+class Interrupted(Failed):
+    """Raise it when someone else has stopped the robot. The goal ends, and nothing is retried."""
+
+
 class Canceled(BaseException):
     """The step must stop. Halt the robot in a `finally` block, and let this pass."""
 
@@ -34,6 +38,8 @@ class Step:
         self.node = node
         """For the function's own publishers and clients. It is being spun on another thread."""
         self.duration = command.duration
+        self.interruption = ""
+        """Set once a `call` was stopped from outside. The step then ends so, and sends no more."""
         self._attempt = command.attempt
         self._canceled = Flag()
 
@@ -57,8 +63,10 @@ class Step:
 
         A cancel is passed on, and `Canceled` is raised only once the server has ended the goal.
         `expect` gives the values that fields of the result must have. With `may_abort` they alone
-        decide, even if the server aborted the goal.
+        decide, even if the server aborted the goal. A stop from outside raises `Interrupted`.
         """
+        if self.interruption:
+            raise Interrupted(self.interruption)
         if not isinstance(goal, kind.Goal):
             raise Failed(f"the goal for '{server}' is not a {kind.__name__}.Goal")
         if may_abort and not expect:
@@ -70,13 +78,20 @@ class Step:
         errand.done.wait()
         ending, result = errand.ending, errand.result
         wrong = [] if result is None else results.complaints(result, expect)
-        excused = may_abort and ending is Ending.FAILED and not self._canceled.is_set()
+        verdict = errand.trouble or _VERDICTS[ending]
+        if displaced := errand.overtaken and ending is Ending.FAILED:
+            verdict = "dropped the goal for someone else's"
+        outside = displaced or results.stopped_from_outside(ending, result)
+        excused = may_abort and ending is Ending.FAILED and not (outside or self._canceled.is_set())
         if result is not None and not wrong and (ending is Ending.SUCCEEDED or excused):
             return result
         self.sleep()
-        verdict = errand.trouble or _VERDICTS[ending]
         details = "; ".join(wrong + results.explanation(result))
-        raise Failed(f"the action server '{server}' {verdict}{details and ': '}{details}")
+        message = f"the action server '{server}' {verdict}{details and ': '}{details}"
+        if outside and not errand.doubted:
+            self.interruption = message
+            raise Interrupted(message)
+        raise Failed(message)
 
     def cancel(self) -> None:
         self._canceled.set()
@@ -172,12 +187,16 @@ class FunctionNode(Managed):
             ending, message = Ending.SUCCEEDED, ""
         except Canceled:
             ending, message = Ending.CANCELED, ""
+        except Interrupted as interruption:
+            ending, message = Ending.INTERRUPTED, str(interruption)
         except (Failed, InputError) as failure:
             message = str(failure)
         except Exception as error:
             self.get_logger().error(traceback.format_exc())
             message = repr(error)
         finally:
+            if step.interruption:  # whatever its function made of that
+                ending, message = Ending.INTERRUPTED, step.interruption
             self.executor.create_task(self._end, command.attempt, ending, message)
 
     def _end(self, attempt: str, ending: Ending, message: str) -> None:

@@ -1,6 +1,7 @@
 """Publishing what a source senses."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 from rclpy.node import Node
@@ -22,6 +23,12 @@ class Reporter:
     @property
     def silent(self) -> bool:
         return not self._latest.source
+
+    def announce(self, source: str, predicates: Iterable[str]) -> None:
+        """Tell what the source senses, so that nothing is done on a guess before it can report."""
+        self._publisher.publish(
+            to_observation(Observation(source, 0.0, announces=frozenset(predicates)))
+        )
 
     def report(self, seen: Observation) -> None:
         latest = self._latest

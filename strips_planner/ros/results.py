@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from strips_planner.model.world import Ending
 from strips_planner.ros.fields import Field, same
 
 
@@ -15,6 +16,19 @@ def complaints(result: Any, expect: Mapping[str, object] | None) -> list[str]:
         for path, value in found.items()
         if not same(value, wanted[path])
     ]
+
+
+def stopped_from_outside(ending: Ending, result: Any) -> bool:
+    """Whether a goal that we did not cancel was stopped by an operator or by the robot's guards.
+
+    A trajectory controller aborts a goal when the arm does not follow, as in a protective stop.
+    """
+    if ending is not Ending.FAILED or result is None:
+        return ending is Ending.CANCELED
+    code: Any = getattr(result, "error_code", None)
+    if type(code).__name__ == "MoveItErrorCodes":
+        return code.val in (code.CONTROL_FAILED, code.PREEMPTED)
+    return type(result).__name__ == "FollowJointTrajectory_Result"
 
 
 def explanation(result: Any) -> list[str]:

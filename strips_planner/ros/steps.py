@@ -1,7 +1,7 @@
 """A performer's side of `execute_step`: its heartbeat, and stopping when the monitor is gone."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import uuid4
 
 import strips_planner.msg as msg
@@ -19,6 +19,16 @@ class _Running:
     call: Call
     reason: str = ""
     """Why the performer stopped it of its own accord."""
+
+
+@dataclass
+class _Ended:
+    """A step whose ending is told in heartbeats too, in case its result was lost."""
+
+    call: Call
+    ending: Ending
+    beats: int
+    """The monitor's heartbeats that are still to come before it is forgotten."""
 
 
 class StepServer:
@@ -40,7 +50,7 @@ class StepServer:
         self._actions = sorted(actions)
         self._node, self.name, self._start, self._stop = node, name, start, stop
         self._running: dict[str, _Running] = {}
-        self._finished: dict[str, tuple[Call, int]] = {}  # with the monitor's beats until forgotten
+        self._ended: dict[str, _Ended] = {}
         self._epoch = uuid4().hex
         self._monitor: msg.MonitorHeartbeat | None = None
         self._heard = 0.0
@@ -69,6 +79,7 @@ class StepServer:
             self._lose_monitor()
         if accountable and (self._running or (ready and self._node.active)):
             heard = self._monitor or msg.MonitorHeartbeat()
+            finished = {t: e.call for t, e in self._ended.items() if e.ending is Ending.SUCCEEDED}
             heartbeat = msg.Heartbeat(
                 name=self.name,
                 epoch=self._epoch,
@@ -76,8 +87,9 @@ class StepServer:
                 beat=heard.beat,
                 running=list(self._running),
                 actions=self._actions,
-                finished=list(self._finished),
-                finished_steps=[show(call) for call, _ in self._finished.values()],
+                finished=list(finished),
+                finished_steps=list(map(show, finished.values())),
+                interrupted=[tag for tag in self._ended if tag not in finished],
             )
             self._heartbeats.publish(heartbeat)
 
@@ -88,12 +100,13 @@ class StepServer:
     def end(self, attempt: str, ending: Ending, message: str = "", stamp: float = 0.0) -> None:
         """`stamp` is the ROS time since which the performer has stood still; 0 means now."""
         step = self._running.pop(attempt)
-        if ending is Ending.SUCCEEDED:
+        interrupted = ending is Ending.INTERRUPTED
+        if ending is Ending.SUCCEEDED or interrupted:
             beats = round(self._monitor.timeout / TICK) if self._monitor else 0
-            self._finished[attempt] = step.call, max(beats, 10)
+            self._ended[attempt] = _Ended(step.call, ending, max(beats, 10))
         elif ending is Ending.CANCELED:
             message = step.reason or message
-        result = ExecuteStep.Result(message=message, stamp=to_stamp(stamp))
+        result = ExecuteStep.Result(message=message, stamp=to_stamp(stamp), interrupted=interrupted)
         self._server.end(step.key, ending, result)
 
     def halt(self, reason: str = "the performer is shutting down") -> None:
@@ -107,7 +120,7 @@ class StepServer:
         if self._monitor and monitor.session != self._monitor.session:
             self._lose_monitor()
         self._monitor, self._heard = monitor, self._node.awake
-        self._finished = {tag: (call, n - 1) for tag, (call, n) in self._finished.items() if n}
+        self._ended = {t: replace(e, beats=e.beats - 1) for t, e in self._ended.items() if e.beats}
 
     def _lose_monitor(self) -> None:
         self._monitor, self._epoch = None, uuid4().hex

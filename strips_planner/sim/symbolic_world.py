@@ -7,7 +7,7 @@ from typing import NamedTuple
 from strips_planner.model.facts import Call, Literal
 from strips_planner.model.state import State
 from strips_planner.model.task import Task
-from strips_planner.model.transition import amount, fire, require, resolve
+from strips_planner.model.transition import GroundAction
 
 
 class Begun(NamedTuple):
@@ -44,10 +44,9 @@ class SymbolicWorld:
 
     def begin(self, call: Call) -> Begun:
         state = State.of(self.task)
-        action, binding = resolve(state.universe, call)
-        require(state, action.precondition, binding, "condition")
-        duration = amount(state.universe, action.duration, binding, "duration")
-        early = fire(action.effects, binding, state, state)[0] if action.durative else []
+        instance = GroundAction(state.universe, call)
+        instance.start(state)
+        duration, early = instance.duration(state.universe), instance.early_effects(state)
         self.change(early)
         undo = [Literal(fact, fact in state.fluents) for fact, _ in early]
         return Begun(call, duration, state, undo)
@@ -55,11 +54,8 @@ class SymbolicWorld:
     def finish(self, begun: Begun) -> None:
         """An action that is not durative has all its effects now, if it still applies."""
         state = State.of(self.task)
-        action, binding = resolve(state.universe, begun.call)
-        if action.durative:
-            require(state, action.invariant, binding, "over all condition")
-            require(state, action.end_condition, binding, "at end condition")
-            self.change(fire(action.end_effects, binding, begun.before, state)[0])
-        else:
-            require(state, action.precondition, binding, "condition")
-            self.change(fire(action.effects, binding, state, state)[0])
+        instance = GroundAction(state.universe, begun.call)
+        instance.invariant(state)
+        durative = instance.action.durative
+        ending = instance.end(begun.before, state) if durative else instance.start(state)
+        self.change(ending.changes)

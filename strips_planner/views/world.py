@@ -23,6 +23,7 @@ def world_text(world: WorldState) -> str:
     for note, names in (("out of sight", world.unseen), ("gone", world.gone)):
         if names:
             lines.append(f"; {note}: {' '.join(sorted(names))}")
+    lines += [f"; in doubt: {show(call)}" for call in sorted(world.in_doubt)]
     return "\n".join(map(printable, lines))
 
 
@@ -35,4 +36,5 @@ def world_dict(world: WorldState) -> dict[str, Any]:
         "sensed": sorted(world.sensed),
         "unseen": sorted(world.unseen),
         "gone": sorted(world.gone),
+        "in_doubt": sorted(map(show, world.in_doubt)),
     }

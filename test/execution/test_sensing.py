@@ -107,11 +107,47 @@ def test_no_plan_is_made_from_a_picture_that_a_hidden_block_has_spoiled(two_arms
     assert (result.code, result.replans) == (Code.SUCCEEDED, 1)
 
 
-def test_a_block_that_stays_hidden_is_taken_to_be_where_it_was(one_arm):
+@pytest.mark.parametrize(
+    "goal", ["(on c a)", "(exists (?x) (on ?x a))", "(not (clear a))", "(or (on c a) (on b c))"]
+)
+def test_a_goal_that_rests_on_where_a_block_was_last_seen_does_not_succeed(one_arm, goal):
+    run = one_arm()
+    run.turn()
+    run.disturb(hide=frozenset("a"), add="ontable c, clear a", delete="on c a")
+    result = run.achieve(goal).finish()
+    assert (result.code, run.motions) == (Code.PERCEPTION_LOST, 0)
+    assert "'a' is out of sight" in result.message
+    assert [event.message for event in run.events("waiting")] == [result.message]
+
+
+@pytest.mark.parametrize("goal", ["(holding b)", "(or (on c a) (ontable b))"])
+def test_a_goal_that_is_seen_to_hold_succeeds_though_another_block_stays_hidden(one_arm, goal):
     run = one_arm()
     run.disturb(hide=frozenset("a"))
-    assert run.achieve("(holding b)").finish().code is Code.SUCCEEDED
-    assert run.achieve("(on c a)", "next").finish("next").code is Code.SUCCEEDED
+    assert run.achieve(goal).finish().code is Code.SUCCEEDED
+
+
+def test_a_block_that_one_source_does_not_see_does_not_shake_what_another_tells(one_arm):
+    run = one_arm(robot={"believed": ("clear",)}, max_age=1000.0)
+    run.achieve("(on c a)")
+    run.finish()
+    blind_spot = Observation("tags", 99.0, senses=frozenset({"clear"}), unseen=frozenset("a"))
+    run.loop.world.observe(blind_spot, run.robot.time)
+    run.achieve("(on c a)", "next")
+    run.loop.world.observe(blind_spot, run.robot.time)
+    assert run.finish("next").code is Code.SUCCEEDED
+    assert run.robot.time < 2
+
+
+def test_nothing_starts_on_a_predicate_that_a_source_has_announced_and_not_yet_observed(one_arm):
+    run = one_arm(robot={"believed": ("handempty",)}, max_age=1000.0)
+    senses = frozenset({"handempty"})
+    run.loop.world.observe(Observation("gripper", 0.0, announces=senses), 0.0)
+    run.achieve().wait(5)
+    assert (run.motions, run.planner_calls) == (0, 0)
+    assert "handempty" in run.events("waiting")[0].message
+    run.loop.world.observe(Observation("gripper", 5.0, frozenset({("handempty",)}), senses), 5.0)
+    run.until_seen("started")
 
 
 def test_a_block_that_the_goal_needs_is_named_when_it_goes(one_arm):

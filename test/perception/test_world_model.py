@@ -56,7 +56,7 @@ def test_a_stamp_from_the_future_does_not_shut_out_later_batches(world):
 
 def test_observations_are_taken_again_after_the_clock_is_reset(world):
     world.observe(camera(100, "in a dock"), 100)
-    assert world.state(1).sensed == {}
+    assert world.state(1).sensed == {"in": -math.inf}
     assert world.observe(camera(1, "in a hall"), 1)
 
 
@@ -73,6 +73,46 @@ def test_a_gone_object_takes_its_facts_and_values_and_may_come_back(world):
     assert (state.facts, state.values, state.gone) == (facts("in b hall"), {}, {"a"})
     world.observe(camera(2, "in a dock", objects={"a": "box"}), 2)
     assert not world.state(2).gone
+
+
+def weighing(stamp, **weights):
+    return Observation("scales", stamp, values={("weight", box): n for box, n in weights.items()})
+
+
+def test_a_late_value_does_not_replace_a_newer_one_or_take_other_values_with_it(world):
+    assert world.observe(weighing(2, a=5), 3)
+    assert not world.observe(weighing(1, a=4), 3)
+    assert world.observe(weighing(1, a=4, b=7), 3)
+    assert world.state(3).values == {("weight", "a"): 5, ("weight", "b"): 7}
+    assert world.state(3).value_stamps == {("weight", "a"): 2, ("weight", "b"): 1}
+
+
+@pytest.mark.parametrize(("stamp", "now"), [(1e9, 1), (100, 100)], ids=["future", "reset"])
+def test_the_stamp_of_a_value_does_not_shut_out_the_next_if_a_clock_was_wrong(world, stamp, now):
+    world.observe(weighing(stamp, a=5), now)
+    assert world.observe(weighing(2, a=6), 2)
+
+
+def test_an_announced_predicate_is_owned_and_awaited_until_it_is_observed(world):
+    announcement = Observation("camera", 1, announces=frozenset({"in"}))
+    world.observe(announcement, 1)
+    assert world.state(1).sensed == {"in": -math.inf}
+    with pytest.raises(InputError, match="sensed by 'camera'"):
+        world.observe(Observation("user", 1, facts("in a dock")), 1)
+    world.observe(camera(2, "in a dock", unseen=frozenset("a")), 2)
+    world.observe(announcement, 3)
+    assert (world.state(3).sensed, world.state(3).facts) == (
+        {"in": 2},
+        facts("in a dock, sealed a"),
+    )
+
+
+@pytest.mark.parametrize(("answer", "sealed"), [("happened", True), ("cleared", False)])
+def test_a_step_in_doubt_gets_its_effects_only_if_it_happened(world, answer, sealed):
+    world.observe(Observation("monitor", 0, in_doubt=facts("seal a, seal b")), 0)
+    world.observe(Observation("user", 0, **{answer: facts("seal b")}), 0)
+    assert world.state(0).in_doubt == facts("seal a")
+    assert (("sealed", "b") in world.state(0).facts) == sealed
 
 
 def test_a_batch_with_a_receipt_is_applied_once(world):
@@ -101,6 +141,9 @@ def test_a_batch_with_a_receipt_is_applied_once(world):
         ({"values": {("weight", "a"): math.nan}}, "finite"),
         ({"values": {("mass", "a"): 1.0}}, "unknown function"),
         ({"gone": frozenset({"dock"})}, "constant"),
+        ({"announces": frozenset({"in"})}, "sensed by 'camera'"),
+        ({"happened": facts("seal b")}, "not in doubt"),
+        ({"cleared": facts("seel b")}, "did you mean 'seal'"),
     ],
 )
 def test_a_bad_batch_is_refused_whole(world, fields, cause):

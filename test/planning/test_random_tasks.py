@@ -1,12 +1,19 @@
 import random
 from collections import Counter
+from dataclasses import replace
+from itertools import combinations, permutations
 
 import pytest
-from random_tasks import Writer, random_order, random_times
+from random_tasks import Writer, random_order, random_times, random_walk
 
+from strips_planner.model.errors import InvalidPlan
+from strips_planner.model.facts import Literal
+from strips_planner.model.formulas import all_of
 from strips_planner.model.plan import Status
+from strips_planner.model.state import State
 from strips_planner.pddl.plan_file import WrittenPlan, WrittenStep
 from strips_planner.pddl.reader import parse_domain, parse_task
+from strips_planner.planning.dcomp import partial_order
 from strips_planner.planning.planner import Planner
 from strips_planner.planning.validation import validate
 
@@ -43,3 +50,36 @@ def test_answers_agree_with_exhaustive_search_and_every_allowed_order_is_valid(k
     lengths = Counter(min(2, check(seed, kind)) for seed in range(100))
     assert lengths[-1] >= 10, "too few unsolvable tasks to mean anything"
     assert lengths[2] >= 10, "too few plans of several steps to mean anything"
+
+
+def is_valid(task, plan):
+    try:
+        validate(task, plan)
+    except InvalidPlan:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_partial_order_that_is_accepted_has_no_order_that_fails(kind):
+    verdicts = Counter()
+    for seed in range(30):
+        domain, problem, _ = Writer(seed, **KINDS[kind]).task()
+        task, rng = parse_task(parse_domain(domain), problem), random.Random(seed)
+        for _ in range(8):
+            calls, end = random_walk(task, rng, 4)
+            changed = end.fluents ^ State.of(task).fluents
+            walked = replace(task, goal=all_of(Literal(f, f in end.fluents) for f in changed))
+            steps, places = tuple(map(WrittenStep, calls)), range(len(calls))
+            orderings = tuple(pair for pair in combinations(places, 2) if rng.random() < 0.6)
+            all_work = all(
+                is_valid(walked, WrittenPlan(tuple(steps[place] for place in order)))
+                for order in permutations(places)
+                if all(order.index(a) < order.index(b) for a, b in orderings)
+            )
+            accepted = is_valid(walked, WrittenPlan(steps, orderings))
+            assert all_work or not accepted, (seed, calls, orderings)
+            verdicts[all_work, accepted] += 1
+            needed = partial_order(walked, calls).orderings
+            assert is_valid(walked, WrittenPlan(steps, needed)), (seed, calls)
+    assert min(verdicts[True, True], verdicts[False, False]) >= 10, verdicts

@@ -89,6 +89,31 @@ def test_json_is_invalid_without_any_one_ordering_or_with_an_early_start(judge, 
     assert "starts before" in judge(task, json.dumps(plan))
 
 
+def partial_order(steps, orderings):
+    steps = [{"action": action, "args": []} for action in steps.split()]
+    return json.dumps({"steps": steps, "orderings": orderings})
+
+
+VALVE = """(:predicates (open) (primed) (filled) (sealed))
+  (:action open :effect (open)) (:action prime :effect (primed))
+  (:action fill :precondition (or (open) (primed)) :effect (filled))
+  (:action close :precondition (filled) :effect (and (not (open)) (sealed)))"""
+
+
+@pytest.mark.parametrize(
+    ("steps", "orderings", "message"),
+    [
+        ("open open fill close", [[1, 2], [2, 3]], "nothing orders step 1 (open) before step 4"),
+        ("open open fill close", [[0, 3], [1, 2], [2, 3]], "valid"),
+        ("open prime fill close", [[0, 3], [1, 2], [2, 3]], "valid"),
+        ("open prime fill close", [[0, 3], [2, 3]], "(fill) may lack (open)"),
+    ],
+)
+def test_a_partial_order_is_valid_only_if_every_order_is(judge, task_of, steps, orderings, message):
+    task = task_of(VALVE, "(:init) (:goal (and (sealed) (not (open))))")
+    assert message in judge(task, partial_order(steps, orderings))
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -1,5 +1,8 @@
 """The core nodes and a user's two performers, as plain processes."""
 
+import subprocess
+import sys
+
 import pytest
 import strips_planner.msg as msg
 from harness import HANDS, SETTINGS, Hands, System, workshop_nodes
@@ -11,6 +14,7 @@ from scenarios import PAIRS, WORKSHOP, set_both_to_work
 from strips_planner.action import AchieveGoal, ExecuteStep, MakePlan
 
 from strips_planner.execution.events import Code, Kind
+from strips_planner.model.facts import show
 from strips_planner.model.world import Ending
 from strips_planner.ros.actions import Client
 
@@ -167,12 +171,50 @@ def test_a_killed_performer_is_named_and_gets_its_step_again_only_when_it_is_bac
 
 def test_a_missing_performer_is_planned_around_or_named(system, hands):
     system.interrupt("left", "execution_monitor")
-    system.start("execution_monitor", patience=3)
+    system.start("execution_monitor", patience=3, start_timeout=3)
     system.until(lambda: system.health["execution_monitor"] == "performer 'left' is missing")
     result = system.achieve("(holding a left)")
     assert result.code is Code.PERFORMER_LOST
     assert "'left'" in result.message
     assert system.achieve(PAIRS).code is Code.SUCCEEDED
+
+
+def test_a_goal_waits_for_a_performer_that_starts_late_and_says_so(system):
+    system.interrupt("left", "execution_monitor")
+    system.start("execution_monitor", patience=0, start_timeout=600)
+    system.until(lambda: system.health["execution_monitor"] == "performer 'left' is missing")
+    feedback = []
+    key = system.send("(holding a left)", feedback.append)
+    system.until(lambda: feedback and system.of_kind(Kind.WAITING))
+    assert "'left' is missing" in feedback[0].feedback.waiting
+    system.start("left")
+    assert system.result(key).code is Code.SUCCEEDED
+
+
+def test_a_step_that_a_crash_cut_short_waits_for_a_persons_word(system, hands, tmp_path):
+    config = tmp_path / "once.yaml"
+    config.write_text(
+        SETTINGS.read_text().replace("monitor:", "monitor:\n  not_repeatable: [pickup]")
+    )
+    system.interrupt("execution_monitor")
+    system.start("execution_monitor", config=str(config))
+    system.until_ready(*HANDS)
+    set_both_to_work(system, hands)
+    system.kill("execution_monitor")
+    system.until(lambda: hands.all_did("started", "braking", "stopped"))
+    hands.release("work")
+    system.start("execution_monitor", config=str(config))
+    system.until_ready(*HANDS)
+    assert system.achieve(PAIRS).code is Code.STEP_IN_DOUBT
+    assert hands.all_did("started", "braking", "stopped")
+    done, undone = system.next_message(msg.WorldState, "world_state").in_doubt
+    command = [sys.executable, "-P", "-m", "strips_planner", "state", "-n", system.namespace]
+    answers = ["--wait", "120", "--happened", done, "--not-happened", undone]
+    subprocess.run([*command, *answers], check=True)
+    system.events.clear()
+    assert system.achieve(PAIRS).code is Code.SUCCEEDED
+    pickups = [show(e.step) for e in system.of_kind(Kind.STARTED) if e.step[0] == "pickup"]
+    assert pickups == [undone]
 
 
 def test_a_goal_waits_for_a_killed_planner_to_come_back(system):

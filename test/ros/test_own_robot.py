@@ -4,6 +4,7 @@ import time
 from functools import partial
 
 import pytest
+from action_msgs.srv import CancelGoal
 from harness import CONFIG, System, graph, msg
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Header, String
@@ -11,7 +12,7 @@ from strips_planner.action import AchieveGoal
 
 from strips_planner.execution.events import Code, Kind
 from strips_planner.model.world import Ending
-from strips_planner.ros.actions import Server
+from strips_planner.ros.actions import Client, Server
 from strips_planner.ros.convert import from_stamp
 from strips_planner.ros.managed import LATCHED
 
@@ -61,6 +62,7 @@ def system(tmp_path_factory):
     ]
     core = graph.core(domain, str(folder / "nodes.yaml"), str(DELIVERY / "box.pddl"))
     system = System([*core, *own], folder)
+    system.kill("sensors")  # until its own test: no goal runs while its topics are silent
     system.until(lambda: system.health.get("execution_monitor", "").startswith("nothing serves"))
     yield system
     system.close()
@@ -113,6 +115,28 @@ def test_a_step_succeeds_only_if_the_status_and_the_result_agree(
     assert words in result.message
 
 
+def test_an_operators_cancel_at_the_server_ends_the_goal_and_nothing_is_sent_again(system, drive):
+    key = set_off(system, drive)
+    assert system.call(CancelGoal, "drive/_action/cancel_goal").goals_canceling
+    drive.end(Ending.CANCELED)
+    result = system.result(key)
+    assert (result.code, drive.goals) == (Code.INTERRUPTED, [])
+    assert "canceled by someone else" in result.message
+
+
+def test_a_goal_that_an_operators_own_displaces_is_not_sent_again(system, drive):
+    key = set_off(system, drive)
+    operator = Client(system.node, AchieveGoal, "drive", lambda *_: None)
+    system.until(operator.server_is_ready)
+    operator.send("", AchieveGoal.Goal(goal="Cellar"))
+    system.until(lambda: len(drive.goals) == 2)
+    system.let_monitor_tick()
+    drive.goals.reverse()
+    drive.end(Ending.FAILED)
+    assert system.result(key).code is Code.INTERRUPTED
+    operator.destroy()
+
+
 def test_a_cancel_is_confirmed_only_once_the_server_has_stopped(system, drive):
     key = set_off(system, drive)
     system.cancel(key)
@@ -134,8 +158,10 @@ def test_a_goal_whose_server_vanishes_is_not_called_stopped_until_a_server_is_ba
     assert system.result(key).code is Code.CANCELED
 
 
-def test_topics_become_facts(system):
+def test_topics_become_facts_and_are_waited_for_though_the_config_does_not_list_them(system):
+    system.start("sensors")
     system.until(lambda: "nothing on 'battery'" in system.health.get("sensors", ""))
+    system.until(lambda: "observation of carrying, handempty" in system.health["execution_monitor"])
     battery = system.node.create_publisher(BatteryState, "battery", 1)
     system.node.create_publisher(String, "load", LATCHED).publish(String(data="no"))
 

@@ -111,7 +111,8 @@ class MonitorNode(Managed):
             self._coverage.hear(name, heartbeat.actions)
             steps = map(convert.from_text, heartbeat.finished_steps)
             finished = dict(zip(heartbeat.finished, steps, strict=False))
-            self._handle(Heartbeat(name, frozenset(heartbeat.running), finished))
+            running, interrupted = frozenset(heartbeat.running), frozenset(heartbeat.interrupted)
+            self._handle(Heartbeat(name, running, finished, interrupted))
         client.reconcile(heartbeat.running, self.awake, timeout)
 
     def _on_outcome(self, attempt: str, ending: Ending, result: ExecuteStep.Result | None) -> None:
@@ -119,7 +120,8 @@ class MonitorNode(Managed):
         if result is None:  # the heartbeats will tell whether the step is running
             return
         stamp = convert.from_stamp(result.stamp) or self.now()
-        outcome = StepOutcome(attempt, ending, stamp, result.message)
+        ending = Ending.INTERRUPTED if result.interrupted else ending
+        outcome = StepOutcome(attempt, ending, stamp, result.message, result.refused)
         if result.refused:
             self._refusals.append((self.awake, outcome))
         else:
@@ -144,6 +146,7 @@ class MonitorNode(Managed):
                 steps=progress.steps,
                 running=list(map(show, progress.running)),
                 replans=progress.replans,
+                waiting=progress.waiting,
             )
             self._goals.feedback(progress.goal_id, feedback)
 

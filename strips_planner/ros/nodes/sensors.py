@@ -41,6 +41,7 @@ class SensorsNode(Managed):
 
     def start(self) -> None:
         self._reporters: dict[str, Reporter] = defaultdict(lambda: Reporter(self))
+        self._told: set[str] = set()  # since the last tick
         self._sources = None
         if (file := self._file).objects:
             from strips_planner.ros.pose_sources import PoseSources  # noqa: PLC0415 (needs TF)
@@ -51,6 +52,12 @@ class SensorsNode(Managed):
             kind, measure = self._gauges[fact]
             self.create_subscription(kind, reading.topic, partial(self._read, fact, measure), qos)
         self.create_timer(_PERIOD, self._report)
+
+    def tick(self) -> None:
+        for name in {*self._file.predicates, *[fact[0] for fact in self._topics]} - self._told:
+            source = f"{self.get_name()}/{name}"
+            self._reporters[source].announce(source, [name])
+        self._told.clear()
 
     def faults(self) -> list[str]:
         faults = [*self._predicates.faults.values(), *self._readings.faults.values()]
@@ -69,6 +76,7 @@ class SensorsNode(Managed):
         name = self.get_name()
         for seen in (*self._predicates.observe(name), *self._readings.observe(name, self.now())):
             self._reporters[seen.source].report(seen)
+            self._told |= seen.senses
 
 
 def _gauge(

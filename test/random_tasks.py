@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from contextlib import suppress
 
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
@@ -134,14 +135,30 @@ class Writer:
         return domain, problem(goals), any(state.holds(goal) for state in states)
 
 
+def all_calls(state):
+    members = state.universe.members
+    return [
+        (action.name, *args)
+        for action in state.universe.domain.actions.values()
+        for args in itertools.product(*(members(p.types) for p in action.parameters))
+    ]
+
+
+def random_walk(task, rng, length):
+    """Up to `length` calls that work in sequence, and the state that they lead to."""
+    state, calls = State.of(task), []
+    for call in rng.choices(all_calls(state), k=10 * length):
+        with suppress(InvalidPlan):
+            if len(calls) < length:
+                state = take(state, call)[1]
+                calls.append(call)
+    return calls, state
+
+
 def reachable_states(task):
     """Try every call in every state, with no grounding or heuristic. None if there are many."""
     start = State.of(task)
-    calls = [
-        (action.name, *args)
-        for action in task.domain.actions.values()
-        for args in itertools.product(*(start.universe.members(p.types) for p in action.parameters))
-    ]
+    calls = all_calls(start)
     states, seen = [start], {start.fluents}
     for state in states:
         if len(states) > 150:

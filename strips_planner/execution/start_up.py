@@ -1,0 +1,29 @@
+"""Holding goals back while the rest of the system is still starting."""
+
+from strips_planner.execution.events import Kind
+from strips_planner.execution.outbox import Outbox
+from strips_planner.execution.settings import MonitorSettings
+
+_WORTH_TELLING = 1.0  # steady seconds; a shorter wait is only the first messages on their way
+
+
+class StartUp:
+    """The time from the monitor's start until nothing is missing, or `start_timeout` has passed."""
+
+    def __init__(self, settings: MonitorSettings, out: Outbox) -> None:
+        self.over = False
+        self.waiting = ""
+        """What a goal has been told that it waits for."""
+        self._timeout = settings.start_timeout
+        self._out = out
+        self._began: float | None = None
+
+    def review(self, faults: list[str], has_goal: bool) -> None:
+        now = self._out.now.steady
+        self._began = now if self._began is None else self._began
+        self.over = not faults or now - self._began >= self._timeout
+        told, self.waiting = self.waiting, ""
+        if has_goal and not self.over and now - self._began >= _WORTH_TELLING:
+            self.waiting = f"the system is still starting: {'; '.join(faults)}"
+            if self.waiting != told:
+                self._out.report(Kind.WAITING, self.waiting)
