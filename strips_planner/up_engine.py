@@ -21,8 +21,12 @@ from unified_planning.plans import (
     TimeTriggeredPlan,
 )
 
-from strips_planner.model.errors import InputError
+from strips_planner.model.errors import InputError, InvalidPlan
+from strips_planner.model.facts import Call, Fact, show
 from strips_planner.model.plan import Plan, PlanResult, Status
+from strips_planner.model.state import State
+from strips_planner.model.task import Task
+from strips_planner.model.transition import GroundAction, take
 from strips_planner.pddl.reader import parse_domain, parse_task
 from strips_planner.planning.planner import DEFAULT_IMPROVE, Planner
 
@@ -99,8 +103,7 @@ class StripsPlanner(Engine, OneshotPlannerMixin):  # type: ignore[misc]
         except (InputError, UPException) as error:
             result = PlanResult(Status.INVALID_INPUT, str(error))
         else:
-            left = max(limit - (time.monotonic() - start), 1e-9)
-            result = Planner().plan(task, time_limit=left, **self._options)
+            result = self._plan(task, start + limit)
         seconds, outcome = time.monotonic() - start, _OUTCOMES[result.status]
         if result.status is Status.GAVE_UP and seconds >= limit:
             outcome = Outcome.TIMEOUT
@@ -116,6 +119,22 @@ class StripsPlanner(Engine, OneshotPlannerMixin):  # type: ignore[misc]
             [LogMessage(LogLevel.INFO, result.message)] if result.message else [],
         )
 
+    def _plan(self, task: Task, end: float) -> PlanResult:
+        """Plan without the steps that the library would read otherwise than PDDL does."""
+        planner, avoided = Planner(), set[Call]()
+        while True:
+            left, avoid = (
+                max(end - time.monotonic(), 1e-9),
+                avoided.__contains__ if avoided else None,
+            )
+            result = planner.plan(task, time_limit=left, avoid=avoid, **self._options)
+            if avoided and result.status is Status.UNSOLVABLE:
+                message = f"{show(min(avoided))} lasts 0, and its start and its end conflict"
+                return PlanResult(Status.GAVE_UP, message)
+            if not (result.plan and (call := _ambiguous(task, result.plan))):
+                return result
+            avoided.add(call)
+
     def _translate(self, plan: Plan, problem: Problem, writer: PDDLWriter) -> object:
         items = ([*map(writer.get_item_named, step.call)] for step in plan.steps)
         steps = [ActionInstance(action, arguments) for action, *arguments in items]
@@ -129,10 +148,32 @@ class StripsPlanner(Engine, OneshotPlannerMixin):  # type: ignore[misc]
         return PartialOrderPlan(successors, problem.environment)
 
 
+def _ambiguous(task: Task, plan: Plan) -> Call | None:
+    """A durative step that lasts 0, and works otherwise if it starts and ends in one happening."""
+    if not any(step.durative and not step.duration for step in plan.steps):
+        return None
+    state = State.of(task)
+    for step in plan.steps:
+        before, (_, state) = state, take(state, step.call)
+        if step.durative and not step.duration:
+            instance = GroundAction(state.universe, step.call)
+            try:
+                changes = instance.start(before).changes + instance.end(before, before).changes
+            except InvalidPlan:
+                return step.call
+            if before.after(changes).fluents != state.fluents:
+                return step.call
+    return None
+
+
 def _timed(
     plan: Plan, steps: list[ActionInstance], problem: Problem
 ) -> list[tuple[Fraction, ActionInstance, Fraction | None]]:
-    """Validators compare exactly, so the durations are the problem's own fractions."""
+    """The plan with start times, and the problem's own fractions as durations.
+
+    The library's validator compares exactly, and lets no two steps set a fluent at one moment,
+    even to the same value.
+    """
     simplify = Simplifier(problem.environment, problem).simplify
 
     def duration(step: ActionInstance) -> Fraction | None:
@@ -142,7 +183,17 @@ def _timed(
         return Fraction(simplify(action.duration.lower.substitute(binding)).constant_value())
 
     durations, starts = list(map(duration, steps)), [Fraction(0)] * len(steps)
-    for first, second in sorted(plan.orderings):
-        end = starts[first] + (durations[first] or 0)
-        starts[second] = max(starts[second], end + (problem.epsilon or _SEPARATION))
+    separation = problem.epsilon or _SEPARATION
+    successors: list[list[int]] = [[] for _ in steps]
+    for first, second in plan.orderings:
+        successors[first].append(second)
+    writes: set[tuple[Fact, Fraction]] = set()
+    for index, step in enumerate(plan.steps):
+        length = durations[index] or Fraction(0)
+        own = [(effect.fact, offset) for effect in step.effects for offset in (0, length)]
+        while not writes.isdisjoint((fact, starts[index] + offset) for fact, offset in own):
+            starts[index] += separation
+        writes.update((fact, starts[index] + offset) for fact, offset in own)
+        for later in successors[index]:
+            starts[later] = max(starts[later], starts[index] + length + separation)
     return sorted(zip(starts, steps, durations, strict=True), key=lambda timed: timed[0])

@@ -104,6 +104,32 @@ def test_a_temporal_cell_gets_a_valid_timed_plan(example, folder):
     assert valid(problem, solve(problem).plan)
 
 
+@pytest.mark.parametrize("timing", [up.StartTiming(), up.EndTiming()], ids=str)
+def test_two_steps_never_set_one_fluent_at_the_same_moment(timing):
+    problem, smell = painting(1), up.Fluent("smell")
+    problem.add_fluent(smell, default_initial_value=False)
+    problem.action("Paint!").add_effect(timing, smell, True)
+    plan = solve(problem).plan
+    assert valid(problem, plan)
+    assert [start for start, _, _ in plan.timed_actions][:2] == [0, Fraction(1, 1000)]
+
+
+@pytest.mark.parametrize("other_way", [True, False])
+def test_a_step_that_lasts_0_is_not_used_to_set_a_fluent_twice(other_way):
+    problem, wet = painting(0), up.Fluent("wet")
+    problem.add_fluent(wet, default_initial_value=False)
+    problem.action("Paint!").add_effect(up.StartTiming(), wet, True)
+    problem.action("Paint!").add_effect(up.EndTiming(), wet, False)
+    problem.add_goal(up.Not(wet))
+    if other_way:
+        slowly = problem.action("Paint!").clone()
+        slowly.name = "paint slowly"
+        slowly.set_fixed_duration(5)
+        problem.add_action(slowly)
+    result = solve(problem)
+    assert valid(problem, result.plan) if other_way else result.plan is None
+
+
 def test_a_goal_that_holds_gets_an_empty_plan():
     problem = painting(1)
     problem.clear_goals()
