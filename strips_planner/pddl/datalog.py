@@ -2,7 +2,7 @@
 """Reachability by semi-naive Datalog: every binding under which a clause could ever apply."""
 
 from array import array
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Optional
 
 import cython
 from cython.cimports.libcpp.vector import vector
@@ -114,7 +114,7 @@ class Clause:
 
 
 def _chain(join: Join, bound: set[int]) -> _Match:
-    previous: _Match | None = None
+    previous: Optional[_Match] = None
     matches = []
     for pattern, absent, older in join:
         match: _Match = _Match(pattern)
@@ -178,7 +178,7 @@ class Fixpoint:
                 self._join(clause, first.following)
 
     @cython.cfunc
-    def _join(self, clause: Clause, match: _Match | None) -> cython.void:
+    def _join(self, clause: Clause, match: Optional[_Match]) -> cython.void:
         if match is None:
             self._emit(clause)
         elif match.absent:
