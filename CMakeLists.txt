@@ -7,7 +7,7 @@ find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(std_msgs REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python3 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
 find_program(CYTHON NAMES cython3 cython REQUIRED)
 
 file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
@@ -46,13 +46,20 @@ endforeach()
 
 function(install_executable name module arguments)
   file(CONFIGURE OUTPUT bin/${name} CONTENT
-    "#!/usr/bin/env python3\nfrom ${module} import main\n\nraise SystemExit(main(${arguments}))\n")
+[[#!/usr/bin/env python3
+try:
+    from ${module} import main
+
+    raise SystemExit(main(${arguments}))
+except KeyboardInterrupt:
+    raise SystemExit(130) from None
+]])
   file(CHMOD ${PROJECT_BINARY_DIR}/bin/${name} PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION lib/${PROJECT_NAME})
 endfunction()
 
-install_executable(strips-planner strips_planner.cli.main "")
+install_executable(strips-planner strips_planner.__main__ "")
 file(STRINGS ${PROJECT_NAME}/ros/process.py nodes REGEX "^    \"[a-z_]+\": \"[A-Za-z]+Node\",$")
 list(TRANSFORM nodes REPLACE "^    \"([a-z_]+).*" "\\1")
 foreach(node IN LISTS nodes)

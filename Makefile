@@ -1,11 +1,16 @@
-# Each target sets up what it needs inside this folder. The machine supplies Python 3.11 or later
-# with venv and its headers, and a C++ compiler.
+# Each target sets up what it needs inside this folder. The machine supplies a C++ compiler, and any
+# Python 3 with venv, for installing uv. uv finds or downloads the Python of .python-version.
 
-PYTHON ?= python3
+export PYTHON_VERSION := $(shell cat .python-version)
+# Asked outside this folder, where pyenv would insist on a version that it may not have.
+PYTHON := $(shell cd / && python3 -c 'import sys; print(sys.executable)')
 UV := .venv-tools/bin/uv
 COMPILED := compiled_modules.txt $(shell cat compiled_modules.txt) $(wildcard strips_planner/*/*.pxd)
-export CYTHON := $(abspath .venv-tools/bin/cython)
 export PATH := $(PATH):$(abspath $(dir $(UV)))
+
+# What Ubuntu 24.04 has, and so ROS 2 Jazzy.
+FLOOR_PYTHON := 3.12
+FLOOR := cython==3.0.8 numpy==1.26.4 PyYAML==6.0.1 rich==13.7.1 pytest==7.4.4
 
 # rclpy comes from a sourced ROS, else from the PyPI wheels, which exist for x86-64 Linux only.
 ifeq ($(shell $(PYTHON) -c 'import rclpy' 2>/dev/null && echo yes),yes)
@@ -28,7 +33,7 @@ else
   WITH_GAZEBO := $(UNSOURCED) scripts/with-package $(GAZEBO_VENV)
 endif
 
-.PHONY: demo test test-core test-ros test-gazebo lint latency bench bench-makespan bench-features clean
+.PHONY: demo test test-core test-floor test-ros test-gazebo lint latency bench bench-makespan bench-features clean
 
 ifneq ($(NATIVE_ROS),)
 demo: $(ROS_VENV)/.ready
@@ -45,6 +50,12 @@ endif
 
 test-core: .venv/.ready
 	.venv/bin/pytest --ignore test/ros $(ARGS)
+
+# It builds in a copy, since the checkout has the newest Cython's output.
+test-floor: .venv-floor/.ready
+	scripts/copy-sources .venv-floor/source
+	$(UV) pip install -q --python .venv-floor --no-build-isolation --no-deps --reinstall -e .venv-floor/source
+	cd .venv-floor/source && ../bin/pytest --ignore test/ros --ignore test/test_installation.py $(ARGS)
 
 test-ros: $(ROS_VENV)/.ready
 	$(WITH_ROS) scripts/loopback python -P -m pytest test/ros $(ARGS)
@@ -71,16 +82,18 @@ bench-features: .venv/.bench
 	@.venv/bin/python benchmarks/features.py $(ARGS)
 
 clean:
-	rm -rf .venv .venv-tools .venv-ros .venv-sourced .venv-gazebo build *.egg-info strips_planner/*/*.so
+	rm -rf .venv .venv-tools .venv-floor .venv-ros .venv-sourced .venv-gazebo build *.egg-info strips_planner/*/*.so
 
 # These two always run natively: under emulation uv crashes, and Cython takes minutes.
 $(UV):
 	$(PYTHON) -m venv .venv-tools
 	.venv-tools/bin/pip install -q --disable-pip-version-check uv cython
 
-.venv/.ready: pyproject.toml setup.py $(COMPILED) | $(UV)
-	$(UV) venv -q --allow-existing --python $(PYTHON) .venv
-	$(UV) pip install -q --python .venv --compile-bytecode --reinstall-package strips_planner \
+.venv/pyvenv.cfg: .python-version | $(UV)
+	$(UV) venv -q --clear --python $(PYTHON_VERSION) .venv
+
+.venv/.ready: .venv/pyvenv.cfg pyproject.toml setup.py $(COMPILED)
+	$(UV) pip install -q --python .venv --upgrade --compile-bytecode --reinstall-package strips_planner \
 	  -e '.[sim,test,lint,video,up,browser]'
 	.venv/bin/python -m compileall -q strips_planner
 	touch $@
@@ -89,18 +102,24 @@ $(UV):
 	$(UV) pip install -q --python .venv -r pyproject.toml --extra bench
 	touch $@
 
-.venv-ros/.ready: pyproject.toml scripts/ros-wheels | $(UV)
+.venv-floor/.ready: Makefile pyproject.toml | $(UV)
+	$(UV) venv -q --clear --python $(FLOOR_PYTHON) .venv-floor
+	$(UV) pip install -q --python .venv-floor -r pyproject.toml --extra test setuptools $(FLOOR)
+	touch $@
+
+.venv-ros/.ready: .python-version pyproject.toml scripts/ros-wheels | $(UV)
 	$(X86) scripts/ros-wheels .venv-ros
 	$(X86) $(UV) pip install -q --python .venv-ros -r pyproject.toml --extra sim --extra test
 	touch $@
 
-.venv-gazebo/ros/.ready: pyproject.toml scripts/conda-gazebo scripts/ros-wheels | $(UV)
+.venv-gazebo/ros/.ready: .python-version pyproject.toml scripts/conda-gazebo scripts/ros-wheels | $(UV)
 	$(UNSOURCED) scripts/conda-gazebo .venv-gazebo
 	$(UNSOURCED) $(UV) pip install -q --python $(@D) -r pyproject.toml --extra sim --extra test
 	touch $@
 
-# pip, unlike uv, keeps the NumPy and pytest that the sourced ROS was built for.
+# A sourced ROS runs in its own Python. pip, unlike uv, keeps that one's NumPy and pytest.
 .venv-sourced/.ready: pyproject.toml | $(UV)
 	$(PYTHON) -m venv --system-site-packages .venv-sourced
-	.venv-sourced/bin/pip install -q --disable-pip-version-check '.[sim,test]'
+	.venv-sourced/bin/pip install -q --disable-pip-version-check '.[sim,test]' \
+	  "numpy==$$($(PYTHON) -c 'import numpy; print(numpy.__version__)')"
 	touch $@

@@ -1,7 +1,34 @@
-"""`python -m strips_planner`."""
+"""The process of `strips-planner`, and of `python -m strips_planner`."""
 
+import os
+import signal
 import sys
+from types import FrameType
 
-from strips_planner.cli.main import main
+_INTERRUPTED = 130
 
-sys.exit(main())
+
+def main() -> int:
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, _interrupt)
+    try:
+        from strips_planner.cli.main import main as command  # noqa: PLC0415 (after the handler)
+
+        return command()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would print a traceback as it exits
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """Exit at once during an import, which may swallow the exception or make an `ImportError`."""
+    while frame:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            os._exit(_INTERRUPTED)
+        frame = frame.f_back
+    raise KeyboardInterrupt
+
+
+if __name__ == "__main__":
+    sys.exit(main())
