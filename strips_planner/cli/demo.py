@@ -18,9 +18,9 @@ from strips_planner.execution.events import Event
 from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.shipped import CONFIG
-from strips_planner.views.archive import writable, write
 from strips_planner.views.demo import Verdict, disturbance
 from strips_planner.views.events import describe
+from strips_planner.views.outputs import HTML, Output
 from strips_planner.views.report import report
 
 if TYPE_CHECKING:
@@ -32,7 +32,9 @@ def main(args: argparse.Namespace) -> int:
     if args.video is not None:
         _require("a video", "video", "imageio_ffmpeg", "PIL")
         _load_opengl()
-    page = None if args.report is None else writable(args.report)
+    page = None if args.report is None else Output(args.report, HTML)
+    if page and args.video and os.path.realpath(args.video) == os.path.realpath(args.report):
+        raise InputError(f"{args.video}: the report and the video need a file each")
     cell = _complete(args)
     rig = _sim("rig").Rig(cell, args.seed, args.disturb)  # refuses bad arguments early, for ROS too
     video = None if args.video is None else _sim("video").Video(args.video, rig.physics.model)
@@ -45,9 +47,9 @@ def main(args: argparse.Namespace) -> int:
     with interruption() as interrupted:
         verdict = build(args, interrupted, video and video.add)
     if page and verdict.report:
-        write(page, verdict.report)
+        page.write(verdict.report)
     elif page:
-        print(f"{page} was not written: the monitor made no report.", file=sys.stderr)
+        print(f"{page.path} was not written: the monitor made no report.", file=sys.stderr)
     if video:
         with waiting("drawing the video") as say:
             video.write(verdict.events, verdict.disturbances, say)
@@ -57,7 +59,8 @@ def main(args: argparse.Namespace) -> int:
 
 def _require(purpose: str, extra: str, *modules: str) -> None:
     if missing := [name for name in modules if find_spec(name) is None]:
-        raise InputError(f"{purpose} needs {missing[0]}: pip install 'strips_planner[{extra}]'")
+        hint = f"pip install 'strips_planner[{extra}]', or in a ROS workspace see docs/ros.md"
+        raise InputError(f"{purpose} needs {missing[0]}: {hint}")
 
 
 def _load_opengl() -> None:

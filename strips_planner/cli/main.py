@@ -2,34 +2,44 @@
 
 import argparse
 import json
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from strips_planner.cli import streams
 from strips_planner.model.errors import GaveUp, InputError
 
-DONE, FAILED, BAD_INPUT, GAVE_UP, INTERRUPTED = 0, 1, 2, 3, 130
+DONE, FAILED, BAD_INPUT, GAVE_UP, BROKEN, INTERRUPTED = 0, 1, 2, 3, 4, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
+    """Python's own code for an exception is 1, which here is a verdict on the task."""
+    try:
+        try:
+            return _run(_parser().parse_args(argv))
+        finally:
+            streams.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if cause := streams.lost_output(error):
+            streams.last_words(f"strips-planner: cannot write the output: {cause}")
+        else:
+            streams.last_words(import_module("traceback").format_exc().rstrip())
+        return BROKEN
+
+
+def _run(args: argparse.Namespace) -> int:
     try:
         code: int = import_module(f"strips_planner.cli.{args.command}").main(args)
-        sys.stdout.flush()
     except (InputError, GaveUp) as error:
         bad = isinstance(error, InputError)
+        print(error, file=sys.stderr)
         if getattr(args, "json", False):
             print(
                 json.dumps({"status": "invalid_input" if bad else "gave_up", "message": str(error)})
             )
-        print(error, file=sys.stderr)
         return BAD_INPUT if bad else GAVE_UP
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    except BrokenPipeError:  # the reader has seen enough, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return FAILED
     return code
 
 
@@ -37,7 +47,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="strips-planner",
         description="Plan PDDL tasks for arms that work in parallel, and carry the plans out.",
-        epilog="Exit codes: 0 done; 1 impossible, invalid or aborted; 2 bad input; 3 gave up.",
+        epilog="Exit codes: 0 done; 1 impossible, invalid or aborted; 2 bad input; 3 gave up; "
+        "4 lost output or a crash.",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -69,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("--serial", action="store_true", help="one step at a time, as a baseline")
     demo.add_argument("--no-ros", action="store_true", help="run in one process, without ROS")
     demo.add_argument("--cell", metavar="FILE", help="another cell file")
-    demo.add_argument("--video", metavar="FILE", help="record the run as .mp4, .webm or .gif")
+    demo.add_argument("--video", metavar="FILE", help="record the run as .mp4 or .gif")
     demo.add_argument(
         "--viewer",
         action=argparse.BooleanOptionalAction,

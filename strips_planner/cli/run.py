@@ -7,8 +7,8 @@ from strips_planner.cli.interruption import interruption
 from strips_planner.execution.events import Event
 from strips_planner.sim.loop import run
 from strips_planner.sim.scenario import read_scenario
-from strips_planner.views.archive import writable, write
 from strips_planner.views.events import describe
+from strips_planner.views.outputs import HTML, Output
 from strips_planner.views.report import report
 
 
@@ -17,12 +17,12 @@ def main(args: argparse.Namespace) -> int:
         if not args.json:
             print(describe(event), flush=True)
 
-    page = None if args.report is None else writable(args.report)
+    page = None if args.report is None else Output(args.report, HTML)
     task, robot, settings = read_scenario(args.scenario).stage(args.seed or 0)
     with interruption() as interrupted:
         result = run(task, robot, settings, tell, interrupted)
     if page:
-        write(page, report(result.recording))
+        page.write(report(result.recording))
     if args.json:
         print(json.dumps(result.to_dict()))
     return result.exit_code

@@ -1,8 +1,11 @@
 """A video of the demo. Poses are noted during the run and drawn after it, so it is not slowed."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
-from typing import Any, NamedTuple
+import subprocess
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple, cast
 
 import imageio_ffmpeg
 import mujoco
@@ -12,21 +15,22 @@ from strips_planner.execution.events import Event
 from strips_planner.model.errors import InputError
 from strips_planner.model.files import FilePath
 from strips_planner.sim.shot import aim, blocks, for_show
-from strips_planner.views.archive import writable
 from strips_planner.views.captions import at_work, news
+from strips_planner.views.outputs import GIF, MP4, FileType, Output
 
 
 class _Format(NamedTuple):
+    file_type: FileType
     size: tuple[int, int]
     rate: float
-    encoding: dict[str, Any]
+    options: str
+    """For ffmpeg."""
 
 
 _PALETTE = "split[a][b];[a]palettegen=96[p];[b][p]paletteuse=dither=none:diff_mode=rectangle"
-_GIF = {"codec": "gif", "pix_fmt_out": "pal8", "quality": None, "output_params": ["-vf", _PALETTE]}
 _FORMATS = {
-    ".mp4": _Format((960, 544), 25, {"codec": "libx264", "quality": 6}),
-    ".gif": _Format((608, 352), 6.25, _GIF),
+    ".mp4": _Format(MP4, (960, 544), 25, "-f mp4 -c:v libx264 -crf 20 -pix_fmt yuv420p"),
+    ".gif": _Format(GIF, (608, 352), 6.25, f"-f gif -vf {_PALETTE}"),
 }
 _LINES = 19  # of text that would fill a frame
 _LAST_FRAME = 2.0  # seconds
@@ -37,10 +41,10 @@ class Video:
     """Raises `InputError` at once if the file cannot be written."""
 
     def __init__(self, path: FilePath, model: mujoco.MjModel) -> None:
-        self._file = writable(path)
-        if (suffix := self._file.suffix.lower()) not in _FORMATS:
+        if (suffix := Path(path).suffix.lower()) not in _FORMATS:
             raise InputError(f"{path}: a video's name must end in {' or '.join(_FORMATS)}")
         self._format = _FORMATS[suffix]
+        self._output = Output(path, self._format.file_type)
         self._poses: list[tuple[float, list[float]]] = []
         self._model = for_show(model)
         self._model.vis.global_.offwidth, self._model.vis.global_.offheight = self._format.size
@@ -59,16 +63,16 @@ class Video:
         """From the first event to the last, in real time, and then a still of the end."""
         if not (events and self._poses):
             return
-        size, rate, encoding = self._format
+        width, height = self._format.size
         poses = [pose for pose in self._poses if events[0].time <= pose[0] < events[-1].time]
         poses.append((events[-1].time, self._poses[-1][1]))
         data, camera = mujoco.MjData(self._model), mujoco.MjvCamera()
         aim(camera)
-        encoder = imageio_ffmpeg.write_frames(
-            self._file.absolute(), size, fps=rate, ffmpeg_log_level="error", **encoding
-        )
-        with mujoco.Renderer(self._model, size[1], size[0]) as renderer, closing(encoder):
-            encoder.send(None)
+        with (
+            mujoco.Renderer(self._model, height, width) as renderer,
+            self._output.draft() as draft,
+            _encoder(draft, self._format) as encode,
+        ):
             for number, (time, qpos) in enumerate(poses, 1):
                 say(f"drawing frame {number} of {len(poses)}")
                 data.qpos = qpos
@@ -77,9 +81,27 @@ class Video:
                 frame = Image.fromarray(renderer.render())
                 _legend(frame, self._model)
                 _caption(frame, at_work(events, time), news(events, disturbances, time))
-                encoder.send(frame.tobytes())
-            for _ in range(round(_LAST_FRAME * rate)):
-                encoder.send(frame.tobytes())
+                encode(frame.tobytes())
+            for _ in range(round(_LAST_FRAME * self._format.rate)):
+                encode(frame.tobytes())
+
+
+@contextmanager
+def _encoder(file: Path, video: _Format) -> Iterator[Callable[[bytes], object]]:
+    """Raises `OSError` if ffmpeg fails, of which `imageio_ffmpeg.write_frames` says nothing."""
+    frames = "-f rawvideo -pix_fmt rgb24 -s {}x{} -r {} -i -".format(*video.size, video.rate)
+    options = f"-y -loglevel error {frames} {video.options}".split()
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), *options, str(file.absolute())]
+    with TemporaryFile() as log:
+        with (
+            suppress(BrokenPipeError),
+            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log) as ffmpeg,
+        ):
+            yield cast(IO[bytes], ffmpeg.stdin).write
+        log.seek(0)
+        errors = log.read().decode(errors="replace").splitlines()
+    if ffmpeg.returncode or errors:
+        raise OSError(errors[-1] if errors else f"ffmpeg exited with code {ffmpeg.returncode}")
 
 
 def _legend(frame: Image.Image, model: mujoco.MjModel) -> None:

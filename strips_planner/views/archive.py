@@ -1,39 +1,17 @@
-"""Writing reports to disk."""
+"""The monitor's reports on disk."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryFile
 from threading import BoundedSemaphore
 
-from strips_planner.model.errors import InputError
 from strips_planner.model.files import FilePath
+from strips_planner.views.outputs import require_room_beside, write_new
 from strips_planner.views.recording import Recording
 from strips_planner.views.report import report
 
 _BACKLOG = 100
-
-
-def writable(path: FilePath) -> Path:
-    """Refuse a file that cannot be written now, and not when the run is over."""
-    file = Path(path)
-    try:
-        if file.exists():
-            file.open("ab").close()
-        else:
-            TemporaryFile(dir=file.parent).close()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-    return file
-
-
-def write(file: Path, page: str) -> None:
-    try:
-        file.write_text(page, "utf-8")
-    except OSError as error:
-        raise InputError(f"{file}: cannot be written: {error.strerror}") from None
 
 
 class Archive:
@@ -45,7 +23,8 @@ class Archive:
     def __init__(
         self, path: FilePath, tell: Callable[[str], object], complain: Callable[[str], object]
     ) -> None:
-        first = writable(path)
+        first = Path(path)
+        require_room_beside(first)
         self._names = (first.with_stem(f"{first.stem}-{n}") if n > 1 else first for n in count(1))
         self._tell, self._complain = tell, complain
         self._writer = ThreadPoolExecutor(1)
@@ -64,11 +43,7 @@ class Archive:
 
     def _write(self, recording: Recording) -> None:
         try:
-            page = report(recording)
-            for file in self._names:
-                with suppress(FileExistsError), file.open("x", encoding="utf-8") as out:
-                    out.write(page)
-                    break
+            file = write_new(self._names, report(recording))
             self._tell(f"wrote the report {file}")
         except Exception as error:  # the executor would hide it
             self._complain(f"a report is lost: {error}")
