@@ -6,7 +6,7 @@ from pathlib import Path
 from strips_planner.model.errors import InputError
 from strips_planner.model.limits import MAX_FILE_BYTES
 
-FilePath = str | os.PathLike[str]
+type FilePath = str | os.PathLike[str]
 
 
 def read_text(path: FilePath) -> str:

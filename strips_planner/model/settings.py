@@ -9,14 +9,12 @@ from collections.abc import Mapping
 from enum import Enum
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, NewType, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from typing import Any, NewType, Union, cast, get_args, get_origin, get_type_hints
 
 import yaml
 
 from strips_planner.model.errors import InputError, suggestion
 from strips_planner.model.files import FilePath, read_text
-
-T = TypeVar("T")
 
 Name = NewType("Name", str)
 """A PDDL name. It is read in lower case, as PDDL files are."""
@@ -28,7 +26,7 @@ _FREE_FORM: dict[type, Any] = {
 }
 
 
-def read_settings(path: FilePath, kind: type[T]) -> T:
+def read_settings[T](path: FilePath, kind: type[T]) -> T:
     """Read a YAML file as `kind`, or raise `InputError` with the line and the cause.
 
     `kind` is made of dataclasses, `dict`, `tuple`, `X | None`, enums, `Name`, `str`, `int`,

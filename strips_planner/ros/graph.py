@@ -7,7 +7,7 @@ from strips_planner.motion.cell import read_cell
 from strips_planner.motion.controllers import read_controllers
 from strips_planner.shipped import CONFIG
 
-Parameters = Mapping[str, bool | int | float | str]
+type Parameters = Mapping[str, bool | int | float | str]
 
 CLOCK = "/clock", "clock"
 """A remapping that gives each namespace a simulated clock of its own."""

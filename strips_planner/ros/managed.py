@@ -4,7 +4,7 @@ import dataclasses
 import time
 import traceback
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -15,9 +15,6 @@ from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from strips_planner.model.errors import InputError
-
-T = TypeVar("T")
-Scalar = TypeVar("Scalar", bool, int, float, str)
 
 TICK = 0.2
 """The steady seconds between two calls of `tick`, and so between heartbeats."""
@@ -80,7 +77,9 @@ class Managed(LifecycleNode):
         """ROS time in seconds."""
         return float(self.get_clock().now().nanoseconds / 1e9)
 
-    def parameter(self, name: str, default: Scalar, description: str) -> Scalar:
+    def parameter[Scalar: (bool, int, float, str)](
+        self, name: str, default: Scalar, description: str
+    ) -> Scalar:
         """Declare and read a parameter. A whole number will do for a float."""
         former = self._defaults.get(name, default)
         if former != default and self.get_parameter(name).value == former:
@@ -100,7 +99,7 @@ class Managed(LifecycleNode):
             return path
         raise InputError(f"the parameter '{name}' is not set. {description}")
 
-    def override(self, settings: T, descriptions: Mapping[str, str]) -> T:
+    def override[T](self, settings: T, descriptions: Mapping[str, str]) -> T:
         """A dataclass with these of its fields declared as parameters, and read from them."""
         values = {
             name: self.parameter(name, getattr(settings, name), description)
