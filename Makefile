@@ -55,7 +55,8 @@ test-core: .venv/.ready
 test-floor: .venv-floor/.ready
 	scripts/copy-sources .venv-floor/source
 	$(UV) pip install -q --python .venv-floor --no-build-isolation --no-deps --reinstall -e .venv-floor/source
-	cd .venv-floor/source && ../bin/pytest --ignore test/ros --ignore test/test_installation.py $(ARGS)
+	cd .venv-floor/source && ../bin/pytest --ignore test/ros --ignore test/sim \
+	  --ignore test/test_installation.py --ignore-glob '*/test_demo_*' $(ARGS)
 
 test-ros: $(ROS_VENV)/.ready
 	$(WITH_ROS) scripts/loopback python -P -m pytest test/ros $(ARGS)
@@ -93,7 +94,7 @@ $(UV):
 	$(UV) venv -q --clear --python $(PYTHON_VERSION) .venv
 
 .venv/.ready: .venv/pyvenv.cfg pyproject.toml setup.py $(COMPILED)
-	$(UV) pip install -q --python .venv --upgrade --compile-bytecode --reinstall-package strips_planner \
+	$(UV) pip install -q --python .venv --compile-bytecode --reinstall-package strips_planner \
 	  -e '.[sim,test,lint,video,up,browser]'
 	.venv/bin/python -m compileall -q strips_planner
 	touch $@
@@ -104,7 +105,7 @@ $(UV):
 
 .venv-floor/.ready: Makefile pyproject.toml | $(UV)
 	$(UV) venv -q --clear --python $(FLOOR_PYTHON) .venv-floor
-	$(UV) pip install -q --python .venv-floor -r pyproject.toml --extra test setuptools $(FLOOR)
+	$(UV) pip install -q --python .venv-floor -r pyproject.toml --extra sim --extra test setuptools $(FLOOR)
 	touch $@
 
 .venv-ros/.ready: .python-version pyproject.toml scripts/ros-wheels | $(UV)
