@@ -25,7 +25,7 @@ def generate_launch_description():
             launching.RVIZ,
             launching.REPORT,
             launching.NAMESPACE,
-            launching.nodes(_describe, own_clock=True, additional_env=graph.LOCALHOST),
+            launching.nodes(_describe, demo=True),
         ]
     )
 

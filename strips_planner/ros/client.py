@@ -19,6 +19,7 @@ from strips_planner.model.errors import GaveUp, InputError
 from strips_planner.model.world import Ending
 from strips_planner.ros.actions import Client
 from strips_planner.ros.convert import from_event
+from strips_planner.ros.health import faults_in
 
 
 class GoalClient:
@@ -99,7 +100,4 @@ class GoalClient:
         self.on_event(self.events[-1])
 
     def _on_diagnostics(self, report: DiagnosticArray) -> None:
-        for status in report.status:
-            namespace, _, name = status.name.rpartition("/")
-            if (namespace or "/") == self.node.get_namespace():
-                self.health[name] = "" if status.level == status.OK else status.message
+        self.health |= faults_in(report, self.node.get_namespace())

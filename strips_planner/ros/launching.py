@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from uuid import uuid4
 
 from launch import LaunchContext
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
+from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 
 from strips_planner.model.errors import InputError
-from strips_planner.motion.cell import read_cell
-from strips_planner.ros.graph import CLOCK, NodeSpec
+from strips_planner.motion.cell import Cell, read_cell
+from strips_planner.ros import isolation, tenancy
+from strips_planner.ros.graph import LOCALHOST, NodeSpec
+from strips_planner.ros.process import AWAITED
 from strips_planner.shipped import CONFIG
 
 
@@ -51,17 +54,23 @@ class Arguments:
             raise InputError(f"'{name}' must be a whole number, not '{self[name]}'") from None
 
 
-def nodes(
-    describe: Callable[[Arguments], list[NodeSpec]], own_clock: bool = False, **options: Any
-) -> OpaqueFunction:
-    """Start the nodes that `describe` makes of the launch arguments, and RViz for any markers."""
+def nodes(describe: Callable[[Arguments], list[NodeSpec]], demo: bool = False) -> OpaqueFunction:
+    """Start the nodes that `describe` makes of the launch arguments, and RViz for any markers.
+
+    A demo keeps to this machine, has its namespace to itself, and shares no topic with a driver.
+    """
 
     def start(context: LaunchContext) -> list[Node]:
-        specs = describe(Arguments(context.launch_configurations))
+        given = context.launch_configurations
+        specs, tenant = describe(Arguments(given)), uuid4().hex[:8] if demo else ""
+        monitor = next(spec for spec in specs if spec.executable == "execution_monitor")
+        namespace = prefix_namespace(given.get("ros_namespace"), given["namespace"] or None)
+        tenancy.require_vacancy(make_namespace_absolute(namespace) or "/", tenant)
+        environment = {**LOCALHOST, tenancy.DEMO: tenant} if demo else {}
+        announcing = {**environment, AWAITED: " ".join(spec.name for spec in specs)}
         shared = {
-            "namespace": context.launch_configurations["namespace"],
-            "remappings": [CLOCK] if own_clock else [],
-            **options,
+            "namespace": given["namespace"],
+            "remappings": isolation.remappings(_cell(monitor)) if demo else [],
         }
         ours = [
             Node(
@@ -71,6 +80,7 @@ def nodes(
                 parameters=[_typed(spec)],
                 output="screen",
                 on_exit=_fail_on_bad_input,
+                additional_env=announcing if spec is monitor else environment,
                 **shared,
             )
             for spec in specs
@@ -79,8 +89,9 @@ def nodes(
             Node(
                 package="rviz2",
                 executable="rviz2",
-                arguments=["-d", str(CONFIG / "demo.rviz"), "-f", _frame(spec)],
+                arguments=["-d", str(CONFIG / "demo.rviz"), "-f", _cell(spec).frame],
                 parameters=[{"use_sim_time": spec.parameters["use_sim_time"]}],
+                additional_env=environment,
                 **shared,
             )
             for spec in specs
@@ -90,8 +101,8 @@ def nodes(
     return OpaqueFunction(function=start)
 
 
-def _frame(spec: NodeSpec) -> str:
-    return read_cell(str(spec.parameters["cell"])).frame
+def _cell(spec: NodeSpec) -> Cell:
+    return read_cell(str(spec.parameters["cell"]))
 
 
 def _typed(spec: NodeSpec) -> dict[str, ParameterValue]:

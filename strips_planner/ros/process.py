@@ -10,6 +10,8 @@ from threading import Event as Flag
 from typing import TYPE_CHECKING
 
 from strips_planner.model.errors import InputError
+from strips_planner.ros import tenancy
+from strips_planner.ros.launcher import Launcher
 
 if TYPE_CHECKING:
     from strips_planner.ros.managed import Managed
@@ -32,8 +34,8 @@ NODES = {
 }
 """Each executable, which is a module of `nodes`, and the class of its node. CMake reads this."""
 
-PARENT = "STRIPS_PLANNER_PARENT"
-"""An environment variable with a process id. The node ends when that is no longer its parent."""
+AWAITED = "STRIPS_PLANNER_AWAITED"
+"""An environment variable with the names of some nodes. This one says when they are all ready."""
 
 SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
@@ -51,26 +53,28 @@ def main(executable: str) -> int:
         return spin(create)
     except ModuleNotFoundError as error:
         cell = error.name in ("mujoco", "mink")
-        hint = "run 'pip install mujoco mink example-robot-data'" if cell else "run rosdep install"
+        hint = "install MuJoCo as docs/ros.md says" if cell else "run rosdep install"
         print(f"{executable}: {error}; {hint}", file=sys.stderr)
         return 2
 
 
 def spin(create: Callable[[], "Managed"]) -> int:
-    """Serve until Ctrl-C, then stop all motion and return 0. A bad configuration returns 2.
+    """Serve until Ctrl-C or the launcher's death, then stop all motion and return 0.
 
-    rclpy's own handler would shut the context down before any step could be canceled. It is
-    imported late, so that a Ctrl-C during those seconds is caught too.
+    A bad configuration returns 2. rclpy's own handler would shut the context down before any step
+    could be canceled. It is imported late, so that a Ctrl-C during those seconds is caught too.
     """
-    interrupted = Flag()
-    for number in SIGNALS:
-        signal.signal(number, lambda *_: interrupted.set())
+    interrupted, launcher = _interruption(), Launcher()
     import rclpy  # noqa: PLC0415
     from rclpy.executors import SingleThreadedExecutor  # noqa: PLC0415
+
+    from strips_planner.ros.health import announce_readiness  # noqa: PLC0415
 
     rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
     node, executor = create(), SingleThreadedExecutor()
     executor.add_node(node)
+    if awaited := os.environ.get(AWAITED):
+        announce_readiness(node, awaited.split())
 
     def spin_once() -> None:
         try:
@@ -81,27 +85,40 @@ def spin(create: Callable[[], "Managed"]) -> int:
     def drain(seconds: float) -> None:
         deadline = time.monotonic() + seconds
         while node.serving and time.monotonic() < deadline:
+            launcher.mute()
             spin_once()
 
-    parent = os.environ.get(PARENT)
     try:
-        if not node.autostart():
-            return 2
-        while not interrupted.is_set() and parent in (None, str(os.getppid())):
-            spin_once()
-        node.wind_down()
-        drain(_DRAIN)
-        if node.serving and not node.stopped():
-            node.get_logger().error("exiting before the stop was confirmed")
-            node.abandon()
-            drain(_FLUSH)
-        return 0
+        with tenancy.occupy(node.get_namespace()):
+            if not node.autostart():
+                return 2
+            while not (launcher.has_died() or interrupted.is_set()):
+                spin_once()
+            node.wind_down()
+            drain(_DRAIN)
+            if node.serving and not node.stopped():
+                node.get_logger().error("exiting before the stop was confirmed")
+                node.abandon()
+                drain(_FLUSH)
+            return 0
+    except InputError as error:
+        node.get_logger().error(str(error))
+        return 2
     finally:
         for number in SIGNALS:
             signal.signal(number, signal.SIG_IGN)
         executor.shutdown()
         node.destroy_node()
         rclpy.shutdown()
+
+
+def _interruption() -> Flag:
+    """Under `nohup`, a closed terminal goes on being ignored."""
+    interrupted = Flag()
+    for number in SIGNALS:
+        if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN):
+            signal.signal(number, lambda *_: interrupted.set())
+    return interrupted
 
 
 if __name__ == "__main__":

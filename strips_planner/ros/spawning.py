@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import IO
 
 from strips_planner.ros.graph import CLOCK, NodeSpec
-from strips_planner.ros.process import PARENT
+from strips_planner.ros.launcher import PARENT
 
 _EXIT = 10.0
 
