@@ -17,6 +17,7 @@ CLEARANCE = 0.006
 """The least distance from an arm, or the block that it holds, to any other block."""
 
 _SLICE = 0.05  # a link is covered by one sphere for each such length
+_NUDGE = 0.1  # radians between two checks: more takes less time, but the links swing in arcs
 _NOWHERE = (0.0, 0.0, 100.0, 0.0)
 
 
@@ -44,6 +45,10 @@ class Kinematics:
         self._home = self._data.qpos.copy()
         self._limits = [mink.ConfigurationLimit(model, min_distance_from_limits=0.01)]
         self._bodies, self._centers, self._radii = _cover(model)
+        self._axes = np.array([model.joint(name).id for name in cell.joints(arm)])
+        self._slides = model.jnt_type[self._axes] == mujoco.mjtJoint.mjJNT_SLIDE
+        links = model.jnt_bodyid[self._axes]
+        self._carried = np.array([np.isin(links, _chain(model, body)) for body in self._bodies])
 
     def pose(self, configuration: Array) -> Pose:
         self._place(configuration)
@@ -75,13 +80,16 @@ class Kinematics:
         return None
 
     def obstacle(self, path: Array, blocks: Mapping[str, Pose], loaded: bool) -> str | None:
-        """What the arm comes too near along a path: a block, the table or itself."""
+        """What the arm comes too near along a path: a block, the table or itself.
+
+        It is checked so often that no link can cross the clearance between two checks.
+        """
         model, data = self._model, self._data
         poses = [blocks.get(name, _NOWHERE) for name in self._blocks]
         data.mocap_pos[:] = [pose[:3] for pose in poses]
         data.mocap_quat[:] = [yaw_quaternion(pose[3]) for pose in poses]
         model.geom_contype[self._load] = 2 * loaded
-        for configuration in path:
+        for configuration in self.subdivide(path, _NUDGE, 2 * CLEARANCE):
             self._place(configuration)
             mujoco.mj_collision(model, data)
             if data.ncon:
@@ -89,16 +97,38 @@ class Kinematics:
                 return next((n for n in names if n in blocks or n == "the table"), "itself")
         return None
 
-    def spheres(self, path: Array) -> Array:
-        """For each configuration, spheres (x, y, z, radius) that cover the arm and a held block."""
-        origins = np.empty((len(path), self._model.nbody, 3))
-        rotations = np.empty((len(path), self._model.nbody, 9))
+    def spheres(self, path: Array, tolerance: float = 0.0) -> Array:
+        """For each configuration, spheres (x, y, z, radius) that cover the arm and a held block.
+
+        They still do with every joint off by `tolerance`: a joint moves a sphere by no more than
+        that angle times the sphere's distance from its axis.
+        """
+        model, data = self._model, self._data
+        origins = np.empty((len(path), model.nbody, 3))
+        rotations = np.empty((len(path), model.nbody, 9))
+        anchors, axes = np.empty((2, len(path), model.njnt, 3))
         for index, configuration in enumerate(path):
             self._place(configuration)
-            origins[index], rotations[index] = self._data.xpos, self._data.xmat
+            origins[index], rotations[index] = data.xpos, data.xmat
+            anchors[index], axes[index] = data.xanchor, data.xaxis
         turns = rotations[:, self._bodies].reshape(len(path), -1, 3, 3)
         centers = origins[:, self._bodies] + np.einsum("nkij,kj->nki", turns, self._centers)
-        return np.dstack([centers, np.broadcast_to(self._radii, centers.shape[:2])])
+        radii = np.broadcast_to(self._radii, centers.shape[:2])
+        if tolerance:
+            offsets = centers[:, :, None] - anchors[:, None, self._axes]
+            levers = np.linalg.norm(np.cross(offsets, axes[:, None, self._axes]), axis=3)
+            levers[..., self._slides] = 1
+            radii = radii + tolerance * (levers * self._carried).sum(axis=2)
+        return np.dstack([centers, radii])
+
+    def subdivide(self, path: Array, angle: float, distance: float) -> Array:
+        """The same path, in steps that turn no joint by over `angle` and move no link by over
+        about `distance`."""
+        if len(path) > 1:
+            path = _split(path, np.abs(np.diff(path, axis=0)).max(axis=1) / angle)
+            moves = np.linalg.norm(np.diff(self.spheres(path)[..., :3], axis=0), axis=2)
+            path = _split(path, moves.max(axis=1) / distance)
+        return path
 
     def _place(self, configuration: Array) -> None:
         self._data.qpos[self._joints] = configuration
@@ -118,6 +148,19 @@ def _build(cell: Cell, arm: str) -> mujoco.MjModel:
         body = spec.worldbody.add_body(mocap=True)
         body.add_geom(name=name, type=box, size=[half + CLEARANCE] * 3, contype=0, conaffinity=3)
     return spec.compile()
+
+
+def _split(path: Array, pieces: Array) -> Array:
+    """Cut each segment into at least so many equal pieces."""
+    counts = np.maximum(np.ceil(pieces), 1).astype(int)
+    segments = np.repeat(np.arange(len(counts)), counts)
+    shares = np.concatenate([np.arange(count) / count for count in counts])[:, None]
+    return np.vstack([path[segments] + shares * np.diff(path, axis=0)[segments], path[-1:]])
+
+
+def _chain(model: mujoco.MjModel, body: int) -> list[int]:
+    """A body, and those between it and the world."""
+    return [body, *_chain(model, model.body_parentid[body])] if body else []
 
 
 def _cover(model: mujoco.MjModel) -> tuple[list[int], Array, Array]:

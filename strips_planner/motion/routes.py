@@ -13,6 +13,10 @@ from strips_planner.motion.cell import Cell
 from strips_planner.motion.commands import Array
 from strips_planner.motion.kinematics import Kinematics
 
+STEP, SWEEP = 0.125, 0.045
+"""The most radians that a joint turns between two waypoints, and about the most metres that a link
+moves. Less makes more spheres to reserve; more would slip through the reservations' margin."""
+
 _STRIDE = 0.09  # between the poses that inverse kinematics solves
 _TURN = 0.4  # the same, for the tool's yaw
 _HEADROOM = 0.035  # under a carried block
@@ -128,7 +132,8 @@ class Router:
             if corner is None:
                 raise NoRoute("it is out of reach")
             corners.append(corner)
-        path = _round(_round(np.array(corners)))
+        # Rounding twice leaves steps of a quarter of those between the corners.
+        path = _round(_round(self._kinematics.subdivide(np.array(corners), 4 * STEP, 4 * SWEEP)))
         if obstacle := self._kinematics.obstacle(path, blocks, loaded):
             raise NoRoute(f"the arm would hit {obstacle}")
         return path
