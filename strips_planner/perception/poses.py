@@ -1,13 +1,25 @@
 """Steady poses from noisy detections."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from strips_planner.model.pose import Pose
 
 WINDOW = 5
+
+type Point = tuple[float, float, float]
+
+
+class Frame(NamedTuple):
+    """When a picture was taken, and what it shows."""
+
+    stamp: float
+    poses: dict[str, Pose]
+    empty: Sequence[Point] = ()
+    """The centres of places in plain view that have no block in them."""
 
 
 class PoseFilter:
@@ -44,6 +56,11 @@ class PoseFilter:
         for name, (x, y, z, cosine, sine) in zip(names, medians, strict=True):
             self.poses[name], self.stamps[name] = (x, y, z, math.atan2(sine, cosine) / 4), stamp
         return names
+
+    def forget(self, name: str) -> None:
+        """Start afresh from the next detection."""
+        self._counts[self._rows[name]] = 0
+        self.poses.pop(name, None)
 
     def assume(self, name: str, stamp: float, pose: Pose) -> None:
         """Start afresh from a pose, and ignore detections up to `stamp`."""

@@ -1,8 +1,9 @@
 """Facts about blocks, from detections and the grippers' joint states."""
 
 import math
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from strips_planner.model.facts import Fact
 from strips_planner.model.pose import Pose
 from strips_planner.model.world import Observation
-from strips_planner.perception.poses import PoseFilter
+from strips_planner.perception.poses import WINDOW, Point, PoseFilter
 
 SENSED = frozenset({"on", "ontable", "clear", "in", "holding", "handempty"})
 
@@ -18,6 +19,13 @@ _CONFIRM = 3  # detections in a row that a new place needs
 _STALL = 0.05  # seconds for which a gripper's gap stays put on a block
 _FLIGHT = 3.0  # seconds after which a block that rests on nothing known loses its old place
 _SILENCE = 0.5  # a longer gap between frames does not count against a hidden block
+# Seconds out of sight that are only flicker. Less makes the monitor wait for passing shadows; more
+# lets it believe an old place for longer.
+_FLICKER = 1.0
+_TRAIL = (
+    50  # reports of a tool that are kept: more serve a slower camera, and take longer to search
+)
+_SKEW = 0.05  # seconds between a report and a detection that are compared: more lets the tool move
 
 
 class Layout(Protocol):
@@ -52,6 +60,8 @@ class _Track:
     since: float = 0.0
     seen: float = 0.0
     """On the clock that runs only while frames come."""
+    vacated: bool = False
+    """Its place has been seen without it since then."""
 
 
 @dataclass
@@ -60,6 +70,11 @@ class _Hand:
     since: float = 0.0
     stamp: float = -math.inf
     gripping: bool = False
+    seen: float = math.inf
+    """When its tool was last reported, on the clock of the tracks."""
+    trail: deque[tuple[float, Pose]] = field(default_factory=lambda: deque(maxlen=_TRAIL))
+    misses: int = 0
+    """Detections in a row that had the held block far from the tool."""
 
 
 def is_look(names: Collection[str], arms: Collection[str]) -> bool:
@@ -70,7 +85,8 @@ def is_look(names: Collection[str], arms: Collection[str]) -> bool:
 class Tracker:
     """Detections name the blocks, and each arm's tool by the arm's name.
 
-    A hidden block stays where it was, until it has been missing for `lost_after` seconds.
+    A hidden block stays where it was, and is unseen. It is gone only once its place has been seen
+    without it, and it has turned up nowhere else for `lost_after` seconds.
     """
 
     def __init__(self, layout: Layout, lost_after: float = 10.0) -> None:
@@ -86,11 +102,9 @@ class Tracker:
 
     @property
     def poses(self) -> dict[str, Pose]:
-        """Where the blocks are."""
+        """Where the blocks are, or were last seen if they may still be there."""
         known = self._filter.poses
-        return {
-            name: known[name] for name in self._tracks if name in known and name not in self._gone
-        }
+        return {name: known[name] for name in self._tracks if name in known}
 
     def feel(self, stamp: float, positions: Mapping[str, float]) -> None:
         """Take joint states. A gripper grips when it has stalled at about the width of a block."""
@@ -108,51 +122,109 @@ class Tracker:
                 hand.gripping = gripping
                 self._review_hand(arm)
 
-    def see(self, stamp: float, detections: Mapping[str, Pose]) -> None:
+    def see(
+        self, stamp: float, detections: Mapping[str, Pose], empty: Sequence[Point] = ()
+    ) -> None:
         """Take a frame, which may be late, out of order, or lack some things."""
         if stamp > self._stamp and is_look(detections, self._hands):
             self._watched += min(stamp - self._stamp, _SILENCE)
             self._stamp = stamp
-        seen = [name for name in self._filter.add(stamp, detections) if name in self._tracks]
+        fresh = self._filter.add(stamp, detections)
+        seen = [name for name in fresh if name in self._tracks]
         self._gone.difference_update(seen)
-        for arm in self._hands:
+        for arm, hand in self._hands.items():
+            if arm in fresh:
+                hand.seen = self._watched
+                hand.trail.append((stamp, detections[arm]))
+            if (block := self.held.get(arm)) in seen:
+                self._check_load(hand, stamp, detections[block])
             self._review_hand(arm)
-        for block in [*seen, *self.held.values()]:
-            self._tracks[block].seen = self._watched
+        felt = [block for arm, block in self.held.items() if not self._unseen(self._hands[arm])]
+        for block in [*seen, *felt]:
+            self._tracks[block].seen, self._tracks[block].vacated = self._watched, False
         for block, place in self._places([b for b in seen if b not in self.held.values()]):
             self._vote(self._tracks[block], place)
         for block in seen:
             self._vouch_for_supports(block)
-        for block, track in self._tracks.items():
-            if self._watched > track.seen + self._lost_after:
-                self._gone.add(block)
-                track.place = track.candidate = None
+        self._review_hidden(stamp, seen, empty)
+
+    def dismiss(self, blocks: Iterable[str]) -> list[Point]:
+        """Take a person's word that unseen blocks have gone. Returns the places that they leave."""
+        unseen = [b for b in blocks if b in self._tracks and self._unseen(self._tracks[b])]
+        leaving = [block for block in unseen if block not in self.held.values()]
+        places = [self._filter.poses[b][:3] for b in leaving if b in self._filter.poses]
+        for block in leaving:
+            self._remove(block)
+        return places
 
     def observe(self) -> Observation | None:
-        """All the facts, if there is a new frame and every block and hand is accounted for."""
+        """All the facts, if there is a new frame. At first it waits a while to see every block."""
         stamp = min(self._stamp, *[hand.stamp for hand in self._hands.values()])
         places = {block: track.place for block, track in self._tracks.items() if track.place}
-        starting = self._reported == -math.inf and len(places) + len(self._gone) < len(self._tracks)
+        unplaced = self._tracks.keys() - places.keys() - self._gone
+        starting = self._reported == -math.inf and unplaced and self._watched <= self._lost_after
         if stamp <= self._reported or starting:
             return None
         self._reported = stamp
-        unplaced = self._tracks.keys() - places.keys()
+        things: dict[str, _Track | _Hand] = {**self._tracks, **self._hands}
+        hidden = {name for name, thing in things.items() if self._unseen(thing)}
+        doubted = {block for block in places if self._tracks[block].candidate}
         return Observation(
             "perception",
             stamp,
             frozenset(self._facts(places)),
             SENSED,
-            objects={n: kind for n, kind in self._layout.objects.items() if n not in unplaced},
-            unseen=frozenset(block for block in places if self._tracks[block].candidate),
-            gone=frozenset(unplaced),
+            objects={n: kind for n, kind in self._layout.objects.items() if n not in self._gone},
+            unseen=frozenset((unplaced | hidden | doubted) - self._gone),
+            gone=frozenset(self._gone),
         )
+
+    def _unseen(self, thing: _Track | _Hand) -> bool:
+        return self._watched > thing.seen + _FLICKER
+
+    def _apart(self, first: Sequence[float], second: Sequence[float]) -> float:
+        """In edges of a block."""
+        return math.dist(first[:3], second[:3]) / self._size
+
+    def _check_load(self, hand: _Hand, stamp: float, load: Pose) -> None:
+        """A gripper's joint states may be old ones with new stamps, so sight overrules them."""
+        reported, tool = min(hand.trail, key=lambda report: abs(report[0] - stamp))
+        if abs(reported - stamp) < _SKEW:
+            hand.misses = hand.misses + 1 if self._apart(load, tool) > 2 else 0
+
+    def _review_hidden(self, stamp: float, seen: list[str], empty: Sequence[Point]) -> None:
+        """A place is vacated if it looks empty, or another block or a shut hand is in it."""
+        poses = self._filter.poses
+        shut = [
+            arm
+            for arm, hand in self._hands.items()
+            if arm in poses and hand.gap < self._size / 2 and not self._unseen(hand)
+        ]
+        settled = [block for block in seen if not self._tracks[block].candidate]
+        signs = [*empty, *[poses[name] for name in (*settled, *shut)]]
+        for block, track in self._tracks.items():
+            if track.seen == self._watched or block in self.held.values():
+                continue
+            if block in poses and stamp >= self._filter.stamps[block]:
+                track.vacated |= any(self._apart(poses[block], sign) < 0.5 for sign in signs)
+            if track.vacated and self._watched > track.seen + self._lost_after:
+                self._remove(block)
+            elif track.vacated and self._unseen(track):
+                self._filter.forget(block)
+
+    def _remove(self, block: str) -> None:
+        self._gone.add(block)
+        self._filter.forget(block)
+        self._tracks[block].place = self._tracks[block].candidate = None
 
     def _vouch_for_supports(self, block: str) -> None:
         """A camera above a stack sees only its top, which shows that the rest is still there."""
-        place = self._tracks[block].place
-        if place and place.relation == "on" and self._tracks[place.other].seen < self._watched:
-            self._tracks[place.other].seen = self._watched
-            self._vouch_for_supports(place.other)
+        place, candidate = self._tracks[block].place, self._tracks[block].candidate
+        if place and place.relation == "on" and not candidate:
+            support = self._tracks[place.other]
+            if support.seen < self._watched and not support.vacated:
+                support.seen = self._watched
+                self._vouch_for_supports(place.other)
 
     def _facts(self, places: Mapping[str, Place]) -> list[Fact]:
         facts: list[Fact] = []
@@ -170,7 +242,7 @@ class Tracker:
         return facts + [("handempty", arm) for arm in free if arm not in occupied]
 
     def _review_hand(self, arm: str) -> None:
-        """A gripping hand holds the block that is at its tool, or else the one that it held."""
+        """A gripping hand holds the block at its tool, or the one it held unless that is away."""
         hand, tool, former = self._hands[arm], self._filter.poses.get(arm), self.held.get(arm)
         if tool is None or not (hand.gripping or former):
             return
@@ -178,7 +250,8 @@ class Tracker:
         if hand.gripping:
             near = [(math.dist(pose[:3], tool[:3]), name) for name, pose in self.poses.items()]
             distance, block = min(near, default=(math.inf, None))
-            block = block if distance < 0.75 * self._size else former
+            if distance >= 0.75 * self._size:
+                block = former if hand.misses < WINDOW else None
         if former and block != former:
             del self.held[arm]
             track = self._tracks[former]
@@ -186,6 +259,9 @@ class Tracker:
             if not hand.gripping:
                 self._filter.assume(former, hand.stamp, tool)
         if block:
+            if block != former:
+                hand.misses = 0
+                self._vouch_for_supports(block)  # it was found where it was thought to rest
             self.held[arm] = block
             track = self._tracks[block]
             track.place, track.candidate = Place("holding", arm), None

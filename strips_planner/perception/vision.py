@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from strips_planner.model.errors import InputError
 from strips_planner.model.pose import Pose
 from strips_planner.perception.geometry import Matrix
+from strips_planner.perception.poses import Point
 
 TOLERANCE = 8.0
 """The degrees in RGB space by which a pixel may differ from a block's colour."""
@@ -20,6 +21,10 @@ _DARK = 30  # of 255: below this, noise decides the colour
 _FEWEST, _MOST = 24, 250  # the points that a cube is fitted to
 _SKIN = 0.1  # how far from a face its points may lie, in edges
 _FACE = 0.15  # the share of the points that makes a face count as seen
+# How far behind a place's centre a ray must end, in edges. A block stops it half an edge before,
+# and the table half an edge behind at least, so this halves the room for errors of depth.
+_BEYOND = 0.25
+_PROBES = 0.2 * np.array(list(itertools.product((-1, 0, 1), (-1, 0, 1), (0, 1))))  # inside any cube
 _YAWS = np.radians(np.arange(0, 90, 2))
 _TURNS = np.array(
     [[[math.cos(a), math.sin(a), 0], [-math.sin(a), math.cos(a), 0], [0, 0, 1]] for a in _YAWS]
@@ -91,6 +96,38 @@ class BlockFinder:
         rays = np.column_stack([across[columns], down[rows], np.ones(len(rows))])
         points = rays * depth[rows, columns, None] @ pose[:3, :3].T + pose[:3, 3]
         return points, picture.color[rows, columns].astype(np.float32)
+
+
+class Lookout:
+    """Finds the blocks, and looks for the missing ones where any picture last showed them."""
+
+    def __init__(self, finder: BlockFinder, size: float) -> None:
+        self._finder, self._size = finder, size
+        self._places: dict[str, Point] = {}
+
+    def look(self, picture: Picture) -> tuple[dict[str, Pose], list[Point]]:
+        """The blocks that are found, and the places of the others that are empty."""
+        found = self._finder.find(picture)
+        self._places |= {name: pose[:3] for name, pose in found.items()}
+        missed = [place for name, place in self._places.items() if name not in found]
+        return found, [place for place in missed if is_empty(picture, place, self._size)]
+
+
+def is_empty(picture: Picture, place: Point, size: float) -> bool:
+    """Whether the camera sees through where a cube would be, to whatever lies behind.
+
+    Something in front, unknown depth and the edge of the picture all leave that open.
+    """
+    (fx, fy, cx, cy), pose = picture.intrinsics, picture.pose
+    x, y, z = ((place + size * _PROBES - pose[:3, 3]) @ pose[:3, :3]).T
+    if z.min() <= 0:
+        return False
+    pixels = np.rint([cy + fy * y / z, cx + fx * x / z]).astype(int)
+    if (pixels < 0).any() or (pixels.max(axis=1) >= picture.depth.shape).any():
+        return False
+    depths = picture.depth[pixels[0], pixels[1]]
+    known = np.isfinite(depths) & (depths > 0)
+    return bool(known.mean() > 0.5 and (depths > z + _BEYOND * size)[known].all())
 
 
 def _clusters(points: Matrix) -> list[Matrix]:

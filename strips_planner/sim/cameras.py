@@ -11,8 +11,9 @@ from strips_planner.model.errors import InputError
 from strips_planner.model.pose import Pose
 from strips_planner.motion.cell import Cell
 from strips_planner.perception.geometry import look_at
-from strips_planner.perception.vision import BlockFinder, Picture
-from strips_planner.sim.detector import Detector, Frame
+from strips_planner.perception.poses import Frame, Point
+from strips_planner.perception.vision import BlockFinder, Lookout, Picture
+from strips_planner.sim.detector import Detector
 from strips_planner.sim.physics import Physics
 
 PERIOD = 0.08
@@ -79,16 +80,18 @@ class CameraDetector(Detector):
     def __init__(self, cell: Cell, physics: Physics, seed: int = 0) -> None:
         self.cameras = Cameras(cell, physics, seed)
         colors = {str(name): block.color for name, block in cell.blocks.items()}
-        self._finder = BlockFinder(colors, cell.block_size)
+        self._lookout = Lookout(BlockFinder(colors, cell.block_size), cell.block_size)
+        self._empty: list[Point] = []
         self._frames: list[tuple[float, Frame]] = []
 
     def capture(self, now: float, blocks: Mapping[str, Pose], tools: Mapping[str, Pose]) -> None:
-        self._frames.append((now, (now, dict(tools))))
+        self._frames.append((now, Frame(now, dict(tools))))
         if self.cameras.due:
-            self._frames.append((now + PERIOD, (now, self.look())))
+            self._frames.append((now + PERIOD, Frame(now, self.look(), self._empty)))
 
     def look(self) -> dict[str, Pose]:
-        return self._finder.find(self.cameras.take()[1])
+        found, self._empty = self._lookout.look(self.cameras.take()[1])
+        return found
 
     def due(self, now: float) -> list[Frame]:
         frames = [frame for arrival, frame in self._frames if arrival <= now]

@@ -6,9 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from strips_planner.model.pose import Pose
-
-Frame = tuple[float, dict[str, Pose]]
-"""When a picture was taken, and what was detected in it."""
+from strips_planner.perception.poses import Frame
 
 _NOISE = (0.001, 0.001, 0.001, 0.02)  # standard deviations of x, y, z and yaw
 _LATENCY = (0.01, 0.07)  # wide enough for frames to overtake each other
@@ -18,7 +16,10 @@ _STRAY = 0.002  # the chance that a block is taken for another
 
 
 class Detector:
-    """Blocks are noisy, at times hidden or mistaken. Tools are exact, as from joint encoders."""
+    """Blocks are noisy, at times hidden or mistaken. Tools are exact, as from joint encoders.
+
+    It finds a block wherever that is, so it never has to call a place empty.
+    """
 
     def __init__(self, seed: int) -> None:
         self._random = np.random.default_rng(abs(seed))
@@ -34,7 +35,7 @@ class Detector:
             if now >= self._hidden.get(name, 0):
                 stray = luck > 1 - _STRAY
                 detections[name] = tuple(poses[random.integers(len(poses))] if stray else pose)
-        heapq.heappush(self._queue, (now + random.uniform(*_LATENCY), (now, detections)))
+        heapq.heappush(self._queue, (now + random.uniform(*_LATENCY), Frame(now, detections)))
 
     def due(self, now: float) -> list[Frame]:
         """The frames that have arrived by now."""

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 from strips_planner.model.pose import Pose
 from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.motion.commands import Grip, Trajectory
+from strips_planner.perception.poses import Frame
 from strips_planner.shipped import CONFIG
-from strips_planner.sim.detector import Detector, Frame
+from strips_planner.sim.detector import Detector
 from strips_planner.sim.physics import TICK, Physics
 from strips_planner.sim.script import Script
 

@@ -18,14 +18,14 @@ ON_B, ASIDE = (0, 0, 0.06, 0), (0, 0.3, 0.02, 0)
 class Watch:
     """A tracker that watches a on b, and c on the left."""
 
-    def __init__(self, cell=CELL, **poses):
+    def __init__(self, cell=CELL, hidden=(), **poses):
         self.tracker, self.now, self.finger = Tracker(cell), 0.0, 0.04
         self.poses = poses or {"a": ON_B, "b": (0, 0, 0.02, 0), "c": (-0.5, 0.4, 0.02, 0)}
         self.poses |= {"left": (-0.3, 0, 0.4, 0), "right": (0.3, 0, 0.4, 0)}
         self.chance = random.Random(0)
-        self.start = self.frames(5)[-1]
+        self.start = self.frames(5, hidden)[-1]
 
-    def frames(self, count, hidden=(), noise=0.0):
+    def frames(self, count, hidden=(), noise=0.0, empty=()):
         observations = []
         for _ in range(count):
             self.now += 0.04
@@ -36,7 +36,7 @@ class Watch:
                 for name, pose in self.poses.items()
                 if name not in hidden
             }
-            self.tracker.see(self.now, detections)
+            self.tracker.see(self.now, detections, empty)
             observations.append(self.tracker.observe())
         return observations
 
@@ -79,15 +79,68 @@ def test_late_frames_do_not_bring_back_the_past():
     assert watch.frames(1)[0].facts == facts
 
 
-def test_a_hidden_block_stays_until_it_is_gone_for_good_and_may_come_back():
+def test_a_hidden_block_stays_where_it_was_for_good_and_is_unseen_once_that_is_no_flicker():
     watch = Watch()
-    assert {seen.facts for seen in watch.frames(240, hidden="a")} == {watch.start.facts}
+    seen = watch.frames(1500, hidden="a", empty=[ASIDE[:3]])
+    assert {(each.facts, each.gone) for each in seen} == {(watch.start.facts, frozenset())}
+    assert [each.unseen for each in (seen[20], seen[30], seen[-1])] == [set(), {"a"}, {"a"}]
+    assert watch.tracker.poses["a"] == ON_B
+    assert not watch.frames(1)[0].unseen
+
+
+def test_a_block_whose_place_is_seen_empty_is_gone_unless_it_turns_up_and_may_come_back():
+    watch = Watch()
+    watch.frames(1, hidden="a", empty=[ON_B[:3]])
+    seen = watch.frames(240, hidden="a")[-1]
+    assert (seen.unseen, seen.gone) == ({"a"}, set())
+    assert "a" not in watch.tracker.poses
     seen = watch.frames(20, hidden="a")[-1]
-    assert seen.gone == {"a"}
+    assert (seen.unseen, seen.gone) == (set(), {"a"})
     assert ("clear", "b") in seen.facts
     assert not any("a" in fact for fact in seen.facts)
-    seen = watch.frames(5)[-1]
-    assert (seen.facts, seen.gone) == (watch.start.facts, set())
+    first, *_, last = watch.frames(5)
+    assert (first.unseen, first.gone) == ({"a"}, set())
+    assert (last.facts, last.unseen) == (watch.start.facts, set())
+
+
+def test_a_place_that_was_empty_before_the_block_came_says_nothing():
+    watch = Watch()
+    watch.frames(3, hidden="a")
+    watch.tracker.see(0.05, {}, [ON_B[:3]])
+    assert not watch.frames(300, hidden="a")[-1].gone
+
+
+def test_a_block_is_gone_when_another_is_seen_in_its_place_but_not_when_one_is_mistaken_for_it():
+    watch = Watch()
+    home, watch.poses["c"] = watch.poses["c"], ON_B
+    watch.frames(2, hidden="a")
+    watch.poses["c"] = home
+    assert not watch.frames(300, hidden="a")[-1].gone
+    watch.poses["c"] = ON_B
+    assert watch.frames(9, hidden="a")[-1].gone == {"a"}
+
+
+def test_a_block_is_gone_when_a_hand_shuts_in_its_place_but_not_while_one_is_open_around_it():
+    watch = Watch()
+    watch.poses["left"] = ON_B
+    assert not watch.frames(300, hidden="a")[-1].gone
+    watch.finger = 0.0
+    assert watch.frames(1, hidden="a")[0].gone == {"a"}
+
+
+def test_a_person_can_say_that_an_unseen_block_has_gone_but_not_one_in_sight():
+    watch = Watch()
+    watch.frames(30, hidden="a")
+    assert watch.tracker.dismiss(["a", "c", "cup"]) == [ON_B[:3]]
+    assert watch.frames(1, hidden="a")[0].gone == {"a"}
+
+
+def test_a_block_that_was_never_seen_is_unseen_and_not_gone():
+    watch = Watch(hidden="c")
+    assert watch.start is None
+    seen = watch.frames(300, hidden="c")[-1]
+    assert (seen.unseen, seen.gone) == ({"c"}, set())
+    assert "c" in seen.objects
 
 
 def test_nothing_is_lost_while_the_detector_is_silent():
@@ -102,7 +155,31 @@ def test_a_grasped_block_is_held_even_if_the_hand_hides_it():
     assert {("holding", "a", "left"), ("clear", "b")} <= facts
     assert not {("on", "a", "b"), ("clear", "a"), ("handempty", "left")} & facts
     watch.poses["left"] = (-0.3, 0, 0.3, 0)
-    assert watch.frames(400, hidden="a")[-1].facts == facts
+    seen = watch.frames(400, hidden="a")[-1]
+    assert (seen.facts, seen.unseen) == (facts, set())
+
+
+def test_a_grasp_of_a_hidden_block_shows_that_its_support_is_still_there():
+    watch = Watch()
+    watch.poses["left"] = ON_B
+    assert watch.frames(50, hidden="ab")[-1].unseen == {"a", "b"}
+    watch.finger = 0.02
+    assert not watch.frames(4, hidden="ab")[-1].unseen
+
+
+def test_a_block_that_is_seen_elsewhere_is_not_held_whatever_the_grippers_joint_states_repeat():
+    watch = Watch()
+    watch.grasp_a()
+    watch.poses["a"] = ASIDE
+    facts = watch.frames(12)[-1].facts
+    assert ("ontable", "a") in facts
+    assert not {("holding", "a", "left"), ("handempty", "left")} & facts
+
+
+def test_an_arm_that_stops_reporting_its_tool_vouches_for_nothing():
+    watch = Watch()
+    watch.grasp_a()
+    assert watch.frames(60, hidden=["a", "left"])[-1].unseen == {"a", "left"}
 
 
 def test_a_hand_that_closes_on_nothing_holds_nothing():
@@ -159,8 +236,9 @@ def test_tools_alone_do_not_make_a_dead_camera_look_alive():
     assert watch.frames(1)[0].facts == watch.start.facts
 
 
-def test_blocks_under_one_that_is_in_sight_are_never_gone():
+def test_blocks_under_one_that_is_in_sight_are_not_unseen():
     watch = Watch(a=(0, 0, 0.1, 0), b=ON_B, c=(0, 0, 0.02, 0))
-    assert watch.frames(400, hidden="bc")[-1].facts == watch.start.facts
+    seen = watch.frames(400, hidden="bc")[-1]
+    assert (seen.facts, seen.unseen) == (watch.start.facts, set())
     watch.poses["a"] = ASIDE
-    assert watch.frames(400, hidden="bc")[-1].gone == {"b", "c"}
+    assert watch.frames(400, hidden="bc")[-1].unseen == {"b", "c"}

@@ -8,7 +8,7 @@ import pytest
 
 from strips_planner.model.errors import InputError
 from strips_planner.perception.geometry import look_at, transform
-from strips_planner.perception.vision import BlockFinder, Picture
+from strips_planner.perception.vision import BlockFinder, Lookout, Picture, is_empty
 
 RED, BLUE, GREY = (0.85, 0.15, 0.15), (0.15, 0.3, 0.9), (0.5, 0.5, 0.5)
 CUBE = 0.04, 0.04, 0.04
@@ -77,6 +77,33 @@ def test_holes_in_the_depth_do_no_harm(unknown):
     view = picture((red, CUBE, RED))
     view.depth[np.random.default_rng(1).random(view.depth.shape) < 0.3] = unknown
     assert_close(FINDER.find(view)["red"], red)
+
+
+@pytest.mark.parametrize("eye", [(0.3, -0.7, 0.6), (0, 0, 0.9)])
+@pytest.mark.parametrize("level", [0, 1])
+def test_a_place_is_empty_only_if_the_camera_sees_through_it(eye, level):
+    red, below = (0, 0, 0.02 + 0.04 * level, 0.6), [((0, 0, 0.02, 0), CUBE, BLUE)] * level
+    screen = (*np.add(red[:3], eye) / 2, 0), (0.1, 0.1, 0.01), GREY
+    lookout = Lookout(FINDER, 0.04)
+
+    def empty(*boxes):
+        return lookout.look(picture(*below, *boxes, eye=eye))[1]
+
+    assert empty((red, CUBE, RED)) == []
+    assert red[2] not in [pytest.approx(z, abs=0.004) for *_, z in empty(screen)]
+    assert red[2] not in [pytest.approx(z, abs=0.004) for *_, z in empty((red, CUBE, GREY))]
+    assert empty() == [pytest.approx(red[:3], abs=0.004)]
+
+
+def test_a_place_with_no_depth_or_outside_the_picture_is_not_empty():
+    view = picture()
+    assert is_empty(view, (0, 0, 0.02), 0.04)
+    assert not any(
+        is_empty(view, at, 0.04) for at in [(-0.3, 0, 0.02), (0.3, 0, 0.02), (0.6, -1.4, 1.2)]
+    )
+    for unknown in (0, math.nan, math.inf):
+        view.depth[:] = unknown
+        assert not is_empty(view, (0, 0, 0.02), 0.04)
 
 
 @pytest.mark.parametrize("color", [GREY, (0, 0, 0), (0.425, 0.075, 0.075)])
