@@ -2,3 +2,6 @@
 std_msgs/Header header
 string[] ids
 geometry_msgs/Pose[] poses
+# The centres of places in plain view that have no block in them. A block that is merely missing from
+# `ids` counts as hidden where it was, however long that lasts.
+geometry_msgs/Point[] empty

@@ -1,4 +1,4 @@
-# From an arm to the reservations. Requests and releases share a topic, so that they stay in order.
+# From an arm to the reservations. Its three kinds share a topic, so that they stay in order.
 
 string arm
 int64 ticket
@@ -12,3 +12,8 @@ int32 passed
 int32 wanted
 # It is moving with no step of its own.
 bool yielding
+
+# Neither of those: someone has stopped the arm at its controller, so all arms must stop.
+# With no `reason`, a step has ended for that, and new steps may move.
+bool interruption
+string reason

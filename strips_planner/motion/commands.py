@@ -15,7 +15,7 @@ class Trajectory:
     """A `FollowJointTrajectory` goal that ends at rest, with a column for each of the arm's joints.
 
     `times` count from `start`, which may be slightly past. It replaces the running trajectory, and
-    agrees with it up to a moment after it was sent.
+    either agrees with it up to a moment after it was sent, or starts after that moment.
     """
 
     arm: str

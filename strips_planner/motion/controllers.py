@@ -33,6 +33,7 @@ class Controllers:
     latency: float = 0.1
     """The most seconds that a trajectory takes to reach its controller."""
     path_tolerance: float = 0.03
+    """An arm reserves all the space that this lets it stray into."""
     goal_tolerance: float = 0.004
     goal_time: float = 0.5
     """The seconds by which the arm may be late within `goal_tolerance`."""

@@ -8,7 +8,7 @@ can always finish, then the second, and so on: there is no deadlock.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,11 @@ Spheres = NDArray[np.float32]
 """For each waypoint, the spheres (x, y, z, radius) that cover an arm and what it holds."""
 
 MARGIN = 0.015
-"""Kept between two arms' spheres, for tracking errors and for the motion between waypoints."""
+"""Kept between two arms' spheres, for the motion between waypoints. A real arm's spheres have its
+controller's tolerance in them already."""
 
-_SLACK = 0.01  # an arm that waits stays this much further off, so that the other may change route
+SLACK = 0.01
+"""An arm that waits stays this much further off, so that the other may change its route."""
 
 REFUSED = -1
 ROLL_CALL = 0
@@ -48,6 +50,20 @@ class Release:
 
 
 @dataclass(frozen=True)
+class Interruption:
+    """Someone has stopped an arm at its controller, so all must stop.
+
+    One with no `reason` says that a step has ended for it, which tells the monitor.
+    """
+
+    arm: str
+    reason: str = ""
+
+
+type Claim = Request | Release | Interruption
+
+
+@dataclass(frozen=True)
 class Grant:
     """The arm may go as far as the waypoint `upto`, which never falls; or it is `REFUSED`."""
 
@@ -57,13 +73,21 @@ class Grant:
     make_way: bool = False
     """Another arm is waiting for it to go further."""
     others_yielding: bool = False
+    others_driving: bool = False
+    """Another arm has yet to go where it both wants to and may."""
+    interruption: str = ""
+    """The reason for one that no step has ended for yet."""
 
 
 @dataclass
-class _Claim:
+class _Entry:
     spheres: Spheres
     state: Release
     upto: int = 0
+
+    @property
+    def driving(self) -> bool:
+        return self.state.passed < min(self.state.wanted, self.upto)
 
 
 class Reservations:
@@ -71,19 +95,22 @@ class Reservations:
 
     def __init__(self, arms: Iterable[str]) -> None:
         self._arms = list(arms)
-        self._queue: dict[str, _Claim] = {}
+        self._queue: dict[str, _Entry] = {}
         self._gaps: dict[tuple[str, str], NDArray[np.float32]] = {}
         self._refusals: list[Grant] = []
         self._sent: dict[str, Grant] = {}
+        self._interruption = ""
         self._changed = False
 
-    def receive(self, message: Request | Release) -> None:
+    def receive(self, message: Claim) -> None:
         if message.arm not in self._arms:
             return
         self._changed = True
         claim = self._queue.get(message.arm)
         if isinstance(message, Request):
             self._admit(message)
+        elif isinstance(message, Interruption):
+            self._interruption = message.reason
         elif claim and claim.state.ticket == message.ticket and 0 <= message.passed <= claim.upto:
             claim.state = message
 
@@ -92,17 +119,23 @@ class Reservations:
         if not self._changed:
             return []
         absent = [arm for arm in self._arms if arm not in self._queue]
-        news = [Grant(arm, ROLL_CALL, REFUSED) for arm in absent]
+        news = [Grant(arm, ROLL_CALL, REFUSED, interruption=self._interruption) for arm in absent]
         awaited = set() if absent else self._advance()
-        yielding = {arm for arm, claim in self._queue.items() if claim.state.yielding}
         for arm, claim in self._queue.items():
+            others = [other for other in self._queue.values() if other is not claim]
             grant = Grant(
-                arm, claim.state.ticket, claim.upto, arm in awaited, bool(yielding - {arm})
+                arm,
+                claim.state.ticket,
+                claim.upto,
+                make_way=arm in awaited,
+                others_yielding=any(other.state.yielding for other in others),
+                others_driving=any(other.driving for other in others),
+                interruption=self._interruption,
             )
             if self._sent.get(arm) != grant:
                 self._sent[arm] = grant
                 news.append(grant)
-        news += self._refusals
+        news += [replace(refusal, interruption=self._interruption) for refusal in self._refusals]
         self._refusals, self._changed = [], False
         return news
 
@@ -118,7 +151,7 @@ class Reservations:
         if any(tables[o][:, c.state.passed : c.upto + 1].min() < 0 for o, c in others[place:]):
             self._refusals.append(Grant(arm, request.ticket, REFUSED))
             return
-        others.insert(place, (arm, _Claim(request.spheres, Release(arm, request.ticket, 0, 0))))
+        others.insert(place, (arm, _Entry(request.spheres, Release(arm, request.ticket, 0, 0))))
         self._queue = dict(others)
         for other, table in tables.items():
             self._gaps[arm, other], self._gaps[other, arm] = table, table.T
@@ -131,7 +164,7 @@ class Reservations:
             wanted = upto = min(claim.state.wanted, len(claim.spheres) - 1)
             for other, before in queue[:place]:
                 ahead = self._gaps[arm, other][claim.upto + 1 : wanted + 1]
-                blocked = ahead[:, before.state.passed :].min(axis=1) < _SLACK
+                blocked = ahead[:, before.state.passed :].min(axis=1) < SLACK
                 if blocked.any():
                     upto = min(upto, claim.upto + int(blocked.argmax()))
                     awaited.add(other)
@@ -148,7 +181,7 @@ def gaps(first: Spheres, second: Spheres) -> NDArray[np.float32]:
     (rows, a), (columns, b) = _within(first, second), _within(second, first)
     squares = sum((a[:, None, axis] - b[None, :, axis]) ** 2 for axis in range(3))
     room = np.sqrt(squares) - (a[:, None, 3] + b[None, :, 3] + MARGIN)
-    i, j = np.nonzero(room < _SLACK)
+    i, j = np.nonzero(room < SLACK)
     np.minimum.at(table, (rows[i], columns[j]), room[i, j])
     return table
 
@@ -157,6 +190,6 @@ def _within(route: Spheres, other: Spheres) -> tuple[NDArray[np.intp], Spheres]:
     """The spheres of a route that reach into the bounding box of another, and their waypoints."""
     low = (other[..., :3] - other[..., 3:]).min(axis=(0, 1))
     high = (other[..., :3] + other[..., 3:]).max(axis=(0, 1))
-    centers, reach = route[..., :3], route[..., 3:] + MARGIN + _SLACK
+    centers, reach = route[..., :3], route[..., 3:] + MARGIN + SLACK
     inside = ((centers + reach > low) & (centers - reach < high)).all(axis=2)
     return np.nonzero(inside)[0], route[inside]

@@ -18,7 +18,7 @@ _MOVED = 0.008  # a block this far from where it was has been moved
 _DROP = 0.0015  # a block is let go this far above its support
 _SHUN = 5  # the detour that is worth it, for each metre of a stack's height, not to be beside it
 _ANSWER_TIME = 3.0  # seconds for a gripper to move, or for the reservations to answer
-_PATIENCE = 5.0  # seconds that an arm waits for space before it backs off, at full speed
+_PATIENCE = 5.0  # seconds that an arm waits for arms at rest before it backs off, at full speed
 _RETRY = 0.3  # seconds after a way out was refused
 _TRIES = 12  # routes planned for one step
 
@@ -140,7 +140,7 @@ class Skills:
     ) -> Generator[None, None, bool]:
         """Drive to a waypoint, or brake and return False if a block or an arm stays in the way."""
         driver = self.driver
-        driver.wanted = stop
+        driver.drive(stop)
         checked: Mapping[str, Pose] = {}
         passed, since = driver.passed, self.now
         while not (driver.arrived and driver.passed == stop):
@@ -151,7 +151,7 @@ class Skills:
                 if self._obstacle(stop, block):
                     driver.halt()
                     return False
-            if driver.passed > passed:
+            if driver.passed > passed or driver.running or driver.grant.others_driving:
                 passed, since = driver.passed, self.now
             if driver.trouble or not driver.registered:
                 raise StepFailed(driver.trouble or "the reservations were lost")

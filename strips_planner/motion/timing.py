@@ -15,15 +15,25 @@ class Timing:
     """When the arm passes each waypoint up to `stop`, where it comes to rest.
 
     A trajectory changes nothing before it has reached the controller, which takes `latency`.
+    The arm starts at rest at the waypoint `start`.
     """
 
     def __init__(
-        self, arm: str, path: Array, speeds: Array, acceleration: float, latency: float = 0.0
+        self,
+        arm: str,
+        path: Array,
+        speeds: Array,
+        acceleration: float,
+        latency: float = 0.0,
+        start: int = 0,
     ) -> None:
+        self.late = False
+        """Whether the arm has fallen behind since it set off, as under speed scaling."""
         self._latency = latency
-        self._rested = 0  # the waypoint from which the arm last set off
+        self._rested = start  # the waypoint from which the arm last set off
         self._arm, self._path, self._acceleration = arm, path, acceleration
-        self._times, self._squares = [-math.inf], [0.0]  # squared speeds along the path
+        self._times = [-math.inf] * (start + 1)
+        self._squares = [0.0] * (start + 1)  # squared speeds along the path
         chords = np.diff(path, axis=0, prepend=path[:1], append=path[-1:])
         lengths = np.maximum(np.linalg.norm(chords, axis=1), 1e-9)[:, None]
         units = chords / lengths
@@ -68,14 +78,34 @@ class Timing:
         return self.stop
 
     def committed(self, now: float) -> bool:
-        """Whether the arm is so near its stop that it must come to rest before it can go on."""
-        return now < self.end < now + self._latency
+        """Whether the arm must come to rest before it can go on: it is near its stop, or late."""
+        return now < self.end and (self.late or self.end < now + self._latency)
+
+    def fall_behind(self, place: float, time: float) -> None:
+        """Shift the times to an arm that was then at `place`: a waypoint, and part of the way on.
+
+        It runs no faster than planned, so they are then the soonest at which it can pass.
+        """
+        index, share = divmod(max(place, self._rested), 1)
+        first, due = int(index), self._times[int(index)]
+        if share:
+            before, after = self._squares[first : first + 2]
+            speeds = math.sqrt(before) + math.sqrt(before + share * (after - before))
+            if speeds:
+                share *= (math.sqrt(before) + math.sqrt(after)) / speeds
+            due += share * (self._times[first + 1] - due)
+        self._times, self.late = [each + time - due for each in self._times], True
 
     def run_to(self, stop: int, now: float) -> Trajectory:
-        """Move the stop, to no sooner than `earliest_stop`."""
+        """Move the stop, to no sooner than `earliest_stop`.
+
+        Nobody knows just where a late arm will be when this arrives. So its trajectory begins
+        ahead of it, and the controller leads it there from where it is.
+        """
         first = self._pivot(now)
-        if first == self.stop and self.end <= now:
+        if setting_off := first == self.stop and self.end <= now:
             self._times, self._rested = [-math.inf] * first + [now + self._latency], first
+            self.late = False
         squares = [*self._squares[: first + 1], *[0.0] * (stop - first)]
         for index in range(stop - 1, first, -1):
             squares[index] = self._gain(squares[index + 1], index + 1, index)
@@ -87,14 +117,19 @@ class Timing:
             lapse = length / speed if speed else math.sqrt(6 * length / self._acceleration)
             self._times.append(self._times[-1] + lapse)
         self._squares = squares
-        part = slice(max(self.reached(now), self._rested), stop + 1)
-        times = np.array(self._times[part])
+        part = slice(first if self.late else max(self.reached(now), self._rested), stop + 1)
+        times, positions = np.array(self._times[part]), self._path[part]
         velocities = self._tangents[part] * np.sqrt(squares[part])[:, None]
-        return Trajectory(self._arm, times[0], times - times[0], self._path[part], velocities)
+        if setting_off and self._latency:
+            # With a point in the past, a controller refuses to start from anywhere else.
+            times = np.append(now - self._latency, times)
+            positions, velocities = (np.vstack([v[:1], v]) for v in (positions, velocities))
+        return Trajectory(self._arm, times[0], times - times[0], positions, velocities)
 
     def _pivot(self, now: float) -> int:
         """The last waypoint whose timing can no longer change."""
-        return min(bisect.bisect_left(self._times, now + max(self._latency, _LEAD)), self.stop)
+        lead = self._latency + _LEAD if self.late else max(self._latency, _LEAD)
+        return min(bisect.bisect_left(self._times, now + lead), self.stop)
 
     def _gain(self, square: float, start: int, end: int) -> float:
         """The highest squared speed at a waypoint, given that at its neighbour."""

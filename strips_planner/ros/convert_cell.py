@@ -2,10 +2,12 @@
 
 import array
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
 
 import numpy as np
 from builtin_interfaces.msg import Duration
+from geometry_msgs.msg import Point as PointMessage
 from geometry_msgs.msg import Pose as PoseMessage
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
@@ -14,7 +16,8 @@ import strips_planner.msg as msg
 from strips_planner.model.pose import Pose, cube_yaw, yaw_quaternion
 from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.motion.commands import Trajectory
-from strips_planner.motion.reservations import Release, Request
+from strips_planner.motion.reservations import Claim, Grant, Interruption, Release, Request
+from strips_planner.perception.poses import Frame, Point
 from strips_planner.ros.convert import from_stamp, to_stamp
 from strips_planner.ros.managed import Managed
 
@@ -25,8 +28,11 @@ def cell(node: Managed) -> Cell:
     return whole.with_blocks(count) if count else whole
 
 
-def to_detections(stamp: float, poses: Mapping[str, Pose]) -> msg.Detections:
-    message = msg.Detections(ids=list(poses))
+def to_detections(
+    stamp: float, poses: Mapping[str, Pose], empty: Iterable[Point] = ()
+) -> msg.Detections:
+    places = [PointMessage(x=float(x), y=float(y), z=float(z)) for x, y, z in empty]
+    message = msg.Detections(ids=list(poses), empty=places)
     message.header.stamp = to_stamp(stamp)
     for x, y, z, yaw in poses.values():
         pose = PoseMessage()
@@ -36,14 +42,15 @@ def to_detections(stamp: float, poses: Mapping[str, Pose]) -> msg.Detections:
     return message
 
 
-def from_detections(message: msg.Detections) -> tuple[float, dict[str, Pose]]:
+def from_detections(message: msg.Detections) -> Frame:
     """A pose that is not finite counts as not seen."""
     poses = {}
     for name, pose in zip(message.ids, message.poses, strict=False):
         at, turn = pose.position, pose.orientation
         if math.isfinite(at.x + at.y + at.z + turn.w + turn.x + turn.y + turn.z):
             poses[name.lower()] = at.x, at.y, at.z, cube_yaw((turn.w, turn.x, turn.y, turn.z))
-    return from_stamp(message.header.stamp), poses
+    empty = [(place.x, place.y, place.z) for place in message.empty]
+    return Frame(from_stamp(message.header.stamp), poses, empty)
 
 
 def from_joint_state(message: JointState) -> tuple[float, dict[str, float]]:
@@ -74,7 +81,9 @@ def from_trajectory(arm: str, message: JointTrajectory) -> Trajectory:
     )
 
 
-def to_claim(claim: Request | Release) -> msg.SpaceClaim:
+def to_claim(claim: Claim) -> msg.SpaceClaim:
+    if isinstance(claim, Interruption):
+        return msg.SpaceClaim(arm=claim.arm, interruption=True, reason=claim.reason)
     if isinstance(claim, Release):
         return msg.SpaceClaim(**vars(claim))
     spheres = array.array("f", claim.spheres.tobytes())
@@ -83,8 +92,14 @@ def to_claim(claim: Request | Release) -> msg.SpaceClaim:
     )
 
 
-def from_claim(claim: msg.SpaceClaim) -> Request | Release:
+def from_claim(claim: msg.SpaceClaim) -> Claim:
+    if claim.interruption:
+        return Interruption(claim.arm, claim.reason)
     if not claim.waypoints:
         return Release(claim.arm, claim.ticket, claim.passed, claim.wanted, claim.yielding)
     spheres = np.array(claim.spheres, np.float32).reshape(claim.waypoints, -1, 4)
     return Request(claim.arm, claim.ticket, spheres)
+
+
+def from_grant(grant: msg.SpaceGrant) -> Grant:
+    return Grant(**{field.name: getattr(grant, field.name) for field in fields(Grant)})

@@ -1,7 +1,5 @@
 """An arm's link to ros2_control: `FollowJointTrajectory`, and either kind of gripper action."""
 
-import itertools
-from collections.abc import Callable
 from typing import Any
 
 from control_msgs.action import FollowJointTrajectory, GripperCommand, ParallelGripperCommand
@@ -11,48 +9,22 @@ from rclpy.duration import Duration
 from strips_planner.model.world import Ending
 from strips_planner.motion.arm import Arm
 from strips_planner.motion.cell import Cell
-from strips_planner.motion.commands import Grip, Hold, Trajectory
+from strips_planner.motion.commands import Grip, Trajectory
 from strips_planner.motion.controllers import Controllers, GripperType
+from strips_planner.motion.goals import Goals, Result
 from strips_planner.ros.actions import Client
+from strips_planner.ros.convert import from_stamp
 from strips_planner.ros.convert_cell import to_trajectory
 from strips_planner.ros.fields import topic
 from strips_planner.ros.managed import Managed
 
-_Result = FollowJointTrajectory.Result
-_VIOLATIONS = _Result.PATH_TOLERANCE_VIOLATED, _Result.GOAL_TOLERANCE_VIOLATED
-_FORGET = 30.0  # steady seconds after which a goal that was replaced needs no result
-
-
-class _Goals:
-    """The goals of one controller, each of which replaces the one before."""
-
-    def __init__(
-        self, node: Managed, kind: Any, name: str, on_end: Callable[[bool, Ending, Any], None]
-    ) -> None:
-        self.name, self._on_end = topic(name), on_end
-        self.client = Client(node, kind, name, self._ended)
-        self._tags, self._open = map(str, itertools.count()), set[str]()
-        self.latest = ""
-
-    def send(self, goal: Any) -> None:
-        self.latest = next(self._tags)
-        self._open.add(self.latest)
-        self.client.send(self.latest, goal)
-
-    def cancel(self) -> None:
-        """All of them, since one that was to be replaced runs on if its successor is rejected."""
-        leaving, self._open = self._open, set()
-        for tag in leaving:
-            self.client.cancel(tag)
-
-    def _ended(self, tag: str, ending: Ending, result: Any) -> None:
-        if tag in self._open:
-            self._open.remove(tag)
-            self._on_end(tag == self.latest, ending, result)
+# Steady seconds after which a goal is lost, if it was canceled or replaced or its controller has
+# gone. Less frees the arm sooner, but gives up on a controller that is only slow.
+_FORGET = 30.0
 
 
 class Ros2Control:
-    """Tells the arm when a controller gives up. It sends no goal of its own accord."""
+    """Carries the arm's goals and their results. It sends no goal of its own accord."""
 
     def __init__(self, node: Managed, cell: Cell, arm: Arm, settings: Controllers) -> None:
         name = node.get_name()
@@ -62,28 +34,31 @@ class Ros2Control:
         self._gripper_type = (
             ParallelGripperCommand if kind is GripperType.PARALLEL else GripperCommand
         )
-        self._trajectories = _Goals(node, FollowJointTrajectory, trajectory, self._followed)
-        self._grips = _Goals(node, self._gripper_type, gripper, self._gripped)
+        self._trajectories = Client(node, FollowJointTrajectory, trajectory, self._followed)
+        self._grips = Client(node, self._gripper_type, gripper, self._gripped)
+        names = topic(trajectory), topic(gripper)
+        self._clients = dict(zip(names, (self._trajectories, self._grips), strict=True))
+        self._goals = Goals(arm, names, self._send, self._trajectories.cancel)
+        self.send = self._goals.send
 
     def missing(self) -> list[str]:
-        both = self._trajectories, self._grips
-        return [
-            f"action server '{each.name}'" for each in both if not each.client.server_is_ready()
-        ]
+        absent = [name for name, client in self._clients.items() if not client.server_is_ready()]
+        return [f"action server '{name}'" for name in absent]
 
     def tick(self) -> None:
-        for each in (self._trajectories, self._grips):
-            each.client.reconcile([each.latest], self._node.awake, _FORGET)
+        for client in self._clients.values():
+            running = self._goals.running if client.server_is_ready() else []
+            client.reconcile(running, self._node.awake, _FORGET)
 
-    def send(self, command: Trajectory | Grip) -> None:
-        if isinstance(command, Hold):
-            self._trajectories.cancel()  # the controller knows better where the arm is
-        elif isinstance(command, Trajectory):
-            self._trajectories.send(self._follow(command))
+    def _send(self, tag: str, command: Trajectory | Grip) -> None:
+        if isinstance(command, Trajectory):
+            self._trajectories.send(tag, self._follow(command), self._on_feedback)
         else:
-            self._grips.send(self._grip(command))
+            self._grips.send(tag, self._grip(command))
 
     def _follow(self, trajectory: Trajectory) -> FollowJointTrajectory.Goal:
+        """The controller counts `goal_time` on the trajectory's clock, which a slider slows too."""
+
         def each_joint(radians: float) -> list[JointTolerance]:
             return [JointTolerance(name=joint, position=radians) for joint in self._joints]
 
@@ -103,23 +78,13 @@ class Ros2Control:
             goal.command.position, goal.command.effort = [grip.position], [grip.effort]
         return goal
 
-    def _followed(self, latest: bool, ending: Ending, result: Any) -> None:
-        """The status comes first: a canceled goal has the error code of success."""
-        code = result.error_code if result else None
-        if ending is Ending.SUCCEEDED and code == _Result.SUCCESSFUL:
-            return
-        if latest or code in _VIOLATIONS:
-            self._trajectories.cancel()
-            detail = f": {result.error_string or f'error code {code}'}" if result and code else ""
-            self._arm.fault(self._blame(self._trajectories, ending, result, detail))
+    def _on_feedback(self, message: Any) -> None:
+        feedback = message.feedback
+        positions = dict(zip(feedback.joint_names, feedback.actual.positions, strict=False))
+        self._arm.witness(from_stamp(feedback.header.stamp), positions)
 
-    def _gripped(self, latest: bool, ending: Ending, result: Any) -> None:
-        """A good grasp stalls, which aborts the goal. The joint states tell what the hand holds."""
-        if latest and ending is not Ending.SUCCEEDED and not (result and result.stalled):
-            self._arm.fail(self._blame(self._grips, ending, result))
+    def _followed(self, tag: str, ending: Ending, result: Any) -> None:
+        self._goals.followed(tag, ending, result and Result(result.error_code, result.error_string))
 
-    def _blame(self, goals: _Goals, ending: Ending, result: Any, detail: str = "") -> str:
-        verb = "canceled" if ending is Ending.CANCELED else "aborted" if result else "rejected"
-        message = f"'{goals.name}' {verb} its goal{detail}"
-        self._node.get_logger().error(message)
-        return message
+    def _gripped(self, tag: str, ending: Ending, result: Any) -> None:
+        self._goals.gripped(tag, ending, result and Result(stalled=result.stalled))

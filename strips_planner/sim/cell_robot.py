@@ -9,8 +9,8 @@ from strips_planner.model.task import Task
 from strips_planner.model.world import Heartbeat, StepCommand, StepOutcome
 from strips_planner.motion.arm import Arm, Output
 from strips_planner.motion.cell import Cell, read_cell
-from strips_planner.motion.commands import Outcome
-from strips_planner.motion.reservations import Release, Request, Reservations
+from strips_planner.motion.commands import Grip, Outcome, Trajectory
+from strips_planner.motion.reservations import Reservations
 from strips_planner.pddl.reader import parse_goal, read_domain
 from strips_planner.perception.tracker import SENSED, Tracker
 from strips_planner.sim.cell_settings import with_cell
@@ -77,10 +77,10 @@ class CellRobot:
         if isinstance(output, Outcome):
             attempt = self._attempts.pop(output.arm)
             return [StepOutcome(attempt, output.ending, self.time, output.message)]
-        if isinstance(output, Request | Release):
-            self._reservations.receive(output)
-        else:
+        if isinstance(output, Trajectory | Grip):
             self._rig.command(output)
+        else:
+            self._reservations.receive(output)
         return []
 
 

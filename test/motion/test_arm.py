@@ -193,6 +193,15 @@ def test_a_block_is_not_pulled_from_under_another():
     assert bench.outcome("pickup c shared left").message == "the arm would hit a"
 
 
+def test_a_block_that_stays_hidden_stays_in_the_way():
+    bench = Bench(START | {"a": (0, 0.08, 0.06, 0.4)})
+    bench.simulator.detector._hidden["a"] = math.inf
+    bench.wait(12)
+    assert ("clear", "c") not in bench.facts
+    bench.start("pickup c shared left")
+    assert bench.outcome("pickup c shared left").message == "the arm would hit a"
+
+
 def test_arms_work_on_both_sides_of_a_tall_tower_without_touching_it():
     tower = {name: (0, 0.08, 0.02 + 0.04 * level, 0) for level, name in enumerate("cdefghi")}
     bench = Bench({"a": (0, 0.25, 0.02, 0), "b": (0, -0.09, 0.02, 0)} | tower)

@@ -1,51 +1,36 @@
-"""Action servers that behave as Jazzy's ros2_controllers do, with MuJoCo behind them."""
-
-import math
+"""The stand-in controllers as action servers, with the real `control_msgs`."""
 
 import numpy as np
+import stand_ins
 import strips_planner.msg as msg
 from control_msgs.action import FollowJointTrajectory, GripperCommand
 from rclpy.action import GoalResponse
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 
-from strips_planner.model.world import Ending
-from strips_planner.motion.commands import Grip, Trajectory
+from strips_planner.motion.commands import Grip
 from strips_planner.ros import convert_cell
 from strips_planner.ros.actions import Server
 from strips_planner.ros.convert import from_stamp, to_stamp
 
-Result = FollowJointTrajectory.Result
 
+class Served:
+    """An inactive controller rejects goals."""
 
-class Controller:
-    """One goal at a time. An inactive controller rejects goals."""
-
-    def __init__(self, node, kind, name, rig):
-        self.kind, self.name, self.rig = kind, name, rig
-        self.active, self.key, self.goals = True, None, []
-        self.server = Server(node, kind, name, self.accept, self.cancel)
+    def serve(self, node, kind, name):
+        self.kind, self.name, self.goals = kind, name, []
+        self.server = Server(node, kind, name, self.take, self.cancel)
         self.server.register_goal_callback(self.judge)
 
     def judge(self, goal):
         self.goals.append(goal)
         return GoalResponse.ACCEPT if self.active and self.valid(goal) else GoalResponse.REJECT
 
-    def end(self, ending, **result):
-        key, self.key = self.key, None
-        if key:
-            self.server.end(key, ending, self.kind.Result(**result))
 
-
-class TrajectoryController(Controller):
+class TrajectoryController(Served, stand_ins.TrajectoryController):
     def __init__(self, node, name, rig, cell, arm):
-        super().__init__(node, FollowJointTrajectory, name, rig)
-        self.arm, self.joints = arm, cell.joints(arm)
-        self.jammed = False
-        self.endings = []
-        self.jump = self.fastest = 0.0
-        """The largest step in the commanded position, and the highest commanded speed."""
-        self.hold()
+        super().__init__(rig, cell, arm, self.report)
+        self.serve(node, FollowJointTrajectory, name)
 
     def valid(self, goal):
         path = goal.trajectory
@@ -59,106 +44,50 @@ class TrajectoryController(Controller):
             and from_stamp(path.header.stamp) + times[-1] >= self.rig.time
         )
 
-    def accept(self, key, goal):
-        self.end(Ending.FAILED, error_code=Result.INVALID_GOAL, error_string="preempted")
-        self.key, self.goal, before = key, goal, self.desired()
-        self.follow(convert_cell.from_trajectory(self.arm, goal.trajectory))
-        self.jump = max(self.jump, np.abs(self.desired() - before).max())
-        self.fastest = max(self.fastest, np.abs(self.trajectory.velocities).max())
+    def take(self, key, goal):
+        self.goal, trajectory = goal, convert_cell.from_trajectory(self.arm, goal.trajectory)
+        radians = goal.path_tolerance[0].position, goal.goal_tolerance[0].position
+        self.accept(key, trajectory, *radians, from_stamp(goal.goal_time_tolerance))
 
-    def cancel(self, key):
-        """The result is empty, so its error code is that of success."""
-        if key == self.key:
-            self.give_up(Ending.CANCELED)
+    def report(self, key, ending, result):
+        fields = {"error_code": result.error_code, "error_string": result.error_string}
+        self.server.end(key, ending, self.kind.Result(**fields))
 
-    def update(self):
-        if not self.key:
-            return
-        goal, errors = self.goal, np.abs(self.desired() - self.measured())
-        late = self.rig.time - self.trajectory.start - self.trajectory.times[-1]
-        if late < 0:
-            if self.exceeds(errors, goal.path_tolerance):
-                code = Result.PATH_TOLERANCE_VIOLATED
-                self.give_up(Ending.FAILED, error_code=code, error_string="path tolerance")
-        elif not self.exceeds(errors, goal.goal_tolerance):
-            self.end(Ending.SUCCEEDED)
-        elif late > (from_stamp(goal.goal_time_tolerance) or math.inf):
-            self.give_up(Ending.FAILED, error_code=Result.GOAL_TOLERANCE_VIOLATED)
-
-    def exceeds(self, errors, tolerances):
-        return any(0 < each.position < errors[self.joints.index(each.name)] for each in tolerances)
-
-    def give_up(self, ending, **result):
-        self.endings.append(ending)
-        self.end(ending, **result)
-        self.hold()
-
-    def jam(self):
-        """The joints stay where they are, whatever the controller desires."""
-        trajectory = self.trajectory
-        self.hold()
-        self.jammed, self.trajectory = True, trajectory
-
-    def hold(self):
-        here = np.array([self.measured()] * 2)
-        self.follow(Trajectory(self.arm, self.rig.time, np.array([0, 0.01]), here, 0 * here))
-
-    def follow(self, trajectory):
-        self.trajectory = trajectory
-        if not self.jammed:
-            self.rig.command(trajectory)
-
-    def desired(self):
-        return self.trajectory.sample(np.array([self.rig.time]))[0][0]
-
-    def measured(self):
-        positions = self.rig.joint_positions()
-        return np.array([positions[joint] for joint in self.joints])
+    def feed_back(self):
+        feedback = self.kind.Feedback(joint_names=self.joints)
+        feedback.header.stamp = to_stamp(self.rig.time)
+        feedback.actual.positions = self.measured().tolist()
+        self.server.feedback(self.key, feedback)
 
 
-class GripperController(Controller):
-    """A stall aborts the goal and keeps the grasp. A goal that is replaced gets no result."""
-
+class GripperController(Served, stand_ins.GripperController):
     def __init__(self, node, kind, name, rig, cell, arm):
-        super().__init__(node, kind, name, rig)
-        self.arm, self.joint = arm, cell.gripper_joint(arm)
-        self.stalls = 0
+        super().__init__(rig, cell, arm, self.report)
+        self.serve(node, kind, name)
 
     def valid(self, goal):
         return self.kind is GripperCommand or len(goal.command.position) == 1
 
-    def accept(self, key, goal):
+    def take(self, key, goal):
         if self.kind is GripperCommand:
-            self.grip = Grip(self.arm, goal.command.position, goal.command.max_effort)
+            self.accept(key, Grip(self.arm, goal.command.position, goal.command.max_effort))
         else:
-            self.grip = Grip(self.arm, goal.command.position[0], goal.command.effort[0])
-        self.key, self.moved = key, (self.rig.time, math.inf)
-        self.rig.command(self.grip)
+            self.accept(key, Grip(self.arm, goal.command.position[0], goal.command.effort[0]))
 
-    def cancel(self, key):
-        raise AssertionError("a cancel would loosen the grasp")
-
-    def update(self):
-        if not self.key:
-            return
-        position = self.rig.joint_positions()[self.joint]
-        if abs(position - self.grip.position) < 0.002:
-            self.end(Ending.SUCCEEDED, reached_goal=True)
-        elif abs(position - self.moved[1]) > 1e-4:
-            self.moved = self.rig.time, position
-        elif self.rig.time > self.moved[0] + 0.3:
-            self.stalls += 1
-            self.end(Ending.FAILED, stalled=True)
+    def report(self, key, ending, result):
+        self.server.end(key, ending, self.kind.Result(stalled=result.stalled))
 
 
 class Hardware:
     """The controllers, a clock, a detector, and joint states in two noisy messages.
 
-    Time waits for each arm's report of its tool, so that a busy machine is not a late one.
+    Time waits for each arm's report of its tool, so that a busy machine is not a late one. While
+    the joint states are `restamped`, the last messages are repeated with new stamps.
     """
 
     def __init__(self, node, cell, settings, rig, gripper_types):
         self.rig, self.silent, self.paused = rig, False, False
+        self.restamped, self._last = False, {}
         self.arms, self.grippers = {}, {}
         for arm, kind in zip(cell.arms, gripper_types, strict=True):
             trajectory, gripper, _ = settings.actions(arm)
@@ -179,24 +108,33 @@ class Hardware:
     def _advance(self):
         self._waited += 1
         behind = any(stamp < self.rig.time - 0.05 for stamp in self._reports.values())
-        if self.paused or (behind and not self.silent and self._waited < 250):
+        mute = self.silent or self.restamped
+        if self.paused or (behind and not mute and self._waited < 250):
             return
-        self._waited, frames = 0, self.rig.step() + self.rig.step()
+        self._waited, frames = 0, self._step() + self._step()
         self._clock.publish(Clock(clock=to_stamp(self.rig.time)))
-        for controller in (*self.arms.values(), *self.grippers.values()):
-            controller.update()
-        for stamp, poses in frames:
+        for arm in self.arms.values():
+            arm.feed_back()
+        for stamp, poses, _ in frames:
             blocks = {name: pose for name, pose in poses.items() if name not in self.arms}
             self._detections.publish(convert_cell.to_detections(stamp, blocks))
-        if self.silent:
+        if mute:
             self._reports.clear()
+        if self.silent:
             return
         self._publish([gripper.joint for gripper in self.grippers.values()])
         self._publish(sorted(joint for arm in self.arms.values() for joint in arm.joints))
 
+    def _step(self):
+        for controller in (*self.arms.values(), *self.grippers.values()):
+            controller.update()
+        return self.rig.step()
+
     def _publish(self, names):
         positions = self.rig.joint_positions()
         noisy = [positions[name] + self._noise.normal(0, 5e-5) for name in names]
-        states = JointState(name=names, position=noisy)
+        if not self.restamped:
+            self._last[names[0]] = JointState(name=names, position=noisy)
+        states = self._last[names[0]]
         states.header.stamp = to_stamp(self.rig.time)
         self._joints.publish(states)

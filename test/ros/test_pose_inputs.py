@@ -14,13 +14,13 @@ import pytest
 from geometry_msgs.msg import TransformStamped
 from harness import CONFIG, System, graph, msg, needs_mujoco
 from scenarios import simulator_status
-from sensor_msgs.msg import BatteryState, CameraInfo
+from sensor_msgs.msg import BatteryState, CameraInfo, JointState
 from std_msgs.msg import String
 
 from strips_planner.execution.events import Code
 from strips_planner.perception.vision import Picture
 from strips_planner.ros.convert import to_stamp
-from strips_planner.ros.convert_cell import from_detections
+from strips_planner.ros.convert_cell import from_detections, to_detections
 from strips_planner.ros.images import Feed
 from strips_planner.ros.managed import LATCHED
 
@@ -41,7 +41,7 @@ class Bench(System):
         self.until(lambda: self.health.get(executable, "not active") != "not active")
 
     def at(self, stamp):
-        return next((poses for when, poses in self.frames if when == stamp), None)
+        return next((poses for when, poses, _ in self.frames if when == stamp), None)
 
 
 def write_files_of_the_manual(folder):
@@ -96,7 +96,7 @@ def test_detections_and_tags_from_a_moving_camera_are_placed_as_of_their_stamps(
         detector.publish(cubes(101.75, (0.0, 0.9), frame="nowhere"))
         bench.until(lambda: bench.health["locator"] == "no transform from 'nowhere' to 'world'")
         assert bench.at(101.75) is None
-        assert sum("c" in poses for _, poses in bench.frames) == 1
+        assert sum("c" in poses for _, poses, _ in bench.frames) == 1
 
 
 def test_the_manuals_predicates_reach_the_world_state(tmp_path):
@@ -155,6 +155,40 @@ def test_a_camera_is_placed_by_the_cell_file_or_else_by_tf(tmp_path, mount):
         bench.until(lambda: feed.publish(5.0, picture) or bench.at(5.0))
         assert list(bench.at(5.0)) == ["b"]
         assert math.dist(bench.at(5.0)["b"][:3], (0.14, 0.02, 0.02)) < 0.002
+        color[:], depth[:] = 120, 1
+        bench.until(lambda: feed.publish(6.0, picture) or bench.at(6.0) == {})
+        assert bench.frames[-1].empty == [pytest.approx((0.14, 0.02, 0.02), abs=0.002)]
+
+
+def test_a_hidden_block_is_unseen_until_a_person_says_that_it_has_gone(tmp_path):
+    cell = {"cell": str(CONFIG / "cell.yaml"), "blocks": 2}
+    specs = [
+        graph.NodeSpec("perception", "perception", cell),
+        graph.NodeSpec("world_model", "world_model", {"domain": str(CONFIG / "cell.pddl")}),
+    ]
+    with closing(System(specs, tmp_path)) as system:
+        node, worlds, empty = system.node, [], []
+        poses = {"a": (0, 0, 0.06, 0), "b": (0, 0, 0.02, 0)}
+        fingers = [f"{arm}_panda_finger_joint1" for arm in ("left", "right")]
+        joints = node.create_publisher(JointState, "joint_states", 10)
+        detector = node.create_publisher(msg.Detections, "detections", 10)
+        node.create_subscription(msg.WorldState, "world_state", worlds.append, LATCHED)
+        node.create_subscription(msg.Detections, "detections", lambda m: empty.extend(m.empty), 50)
+
+        def publish():
+            frame = to_detections(time.time(), poses)
+            joints.publish(JointState(header=frame.header, name=fingers, position=[0.04, 0.04]))
+            detector.publish(frame)
+
+        node.create_timer(0.1, publish)
+        system.until(lambda: worlds and "(on a b)" in worlds[-1].facts)
+        del poses["a"]
+        system.until(lambda: worlds[-1].unseen == ["a"])
+        assert "(clear b)" not in worlds[-1].facts
+        assert system.update(source="user", gone=["a"]).success
+        system.until(lambda: "(clear b)" in worlds[-1].facts and empty)
+        assert (worlds[-1].gone, worlds[-1].unseen) == (["a"], [])
+        assert empty[0].z == pytest.approx(0.06)
 
 
 @needs_mujoco

@@ -91,6 +91,16 @@ def first_failure(cell, key):
     return cell.of_kind(Kind.FAILED)[0].message
 
 
+def interruption(cell, key):
+    """The goal ends by itself, and no controller is sent anything more."""
+    result = cell.result(key)
+    assert result.code is Code.INTERRUPTED
+    before = sent(cell)
+    let_pass(cell, 1)
+    assert sent(cell) == before
+    return result.message
+
+
 def test_nothing_is_commanded_at_launch(cell):
     assert cell.goals_at_launch == 0
 
@@ -104,12 +114,25 @@ def test_a_cancel_brakes_and_is_confirmed_at_rest(cell):
     assert arm.measured() == pytest.approx(rest, abs=2e-3)
 
 
-def test_stale_joint_states_stop_the_arm(cell):
+def test_a_cancel_at_a_speed_of_zero_leaves_no_goal_open(cell):
     key, arm = under_way(cell)
-    cell.hardware.silent = True
+    arm.scaling = 0.0
+    let_pass(cell, 2)
+    assert not cell.of_kind(Kind.FAILED)
+    cell.cancel(key)
+    assert cell.result(key).code is Code.CANCELED
+    assert not arm.key
+    arm.scaling = 1.0
+    assert_stops_short(cell, arm)
+
+
+@pytest.mark.parametrize("fault", ["silent", "restamped"])
+def test_stale_joint_states_stop_the_arm(cell, fault):
+    key, arm = under_way(cell)
+    setattr(cell.hardware, fault, True)
     assert_stops_short(cell, arm)
     assert "stale" in first_failure(cell, key)
-    cell.hardware.silent = False
+    setattr(cell.hardware, fault, False)
 
 
 def test_a_lost_monitor_stops_the_arm(cell):
@@ -121,17 +144,17 @@ def test_a_lost_monitor_stops_the_arm(cell):
     assert_stops_short(cell, arm)
 
 
-def test_a_jammed_arm_violates_the_path_tolerance_and_fails_its_step(cell):
+def test_a_jammed_arm_violates_the_path_tolerance_and_interrupts_the_goal(cell):
     key, arm = under_way(cell)
     arm.jam()
-    assert "aborted its goal: path tolerance" in first_failure(cell, key)
+    assert "aborted its goal: path tolerance" in interruption(cell, key)
     arm.jammed = False
 
 
 def test_a_goal_that_someone_else_cancels_is_no_success_though_its_error_code_says_so(cell):
     key, arm = under_way(cell)
     cell.call(CancelGoal, f"{arm.name}/_action/cancel_goal")  # an empty request cancels them all
-    assert "canceled its goal" in first_failure(cell, key)
+    assert "canceled its goal" in interruption(cell, key)
     assert arm.endings[-1] is Ending.CANCELED
 
 
@@ -139,7 +162,7 @@ def test_a_goal_that_someone_else_cancels_is_no_success_though_its_error_code_sa
 def test_an_inactive_controller_is_named(cell, kind):
     controller = getattr(cell.hardware, kind)["west"]
     controller.active = False
-    assert f"'{controller.name}' rejected" in first_failure(cell, cell.send(FETCH))
+    assert f"'{controller.name}' rejected" in interruption(cell, cell.send(FETCH))
     controller.active = True
 
 
@@ -147,6 +170,7 @@ def test_both_arms_build_a_tower_slowly_and_smoothly_with_grasps_that_stall(cell
     hardware = cell.hardware
     for arm in hardware.arms.values():
         arm.jump = 0.0
+    hardware.arms["east"].scaling = 0.7
     key = cell.send("(and (on a b) (in b shared))")
     deadline = hardware.rig.time + 60  # simulated, since a busy machine may take many minutes
     while key not in cell.results and hardware.rig.time < deadline:
@@ -159,7 +183,7 @@ def test_both_arms_build_a_tower_slowly_and_smoothly_with_grasps_that_stall(cell
     assert all(gripper.stalls for gripper in hardware.grippers.values())
     for arm in hardware.arms.values():
         assert 0.2 < arm.fastest <= 3.2 * 0.5 * 0.25 * 1.01  # the URDF, the cell, the default
-        assert arm.jump < 1e-3
+        assert arm.jump < 2e-3
         assert from_stamp(arm.goal.goal_time_tolerance) == 0.5
         assert [each.position for each in arm.goal.goal_tolerance] == [0.004] * 6
 

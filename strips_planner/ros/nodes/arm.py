@@ -13,7 +13,7 @@ from strips_planner.model.world import Ending, StepCommand
 from strips_planner.motion.arm import STALE, Arm, Output
 from strips_planner.motion.commands import Grip, Outcome, Trajectory
 from strips_planner.motion.controllers import read_controllers
-from strips_planner.motion.reservations import Grant
+from strips_planner.motion.reservations import Interruption
 from strips_planner.perception.tracker import Tracker
 from strips_planner.ros import convert_cell
 from strips_planner.ros.arm_topics import Topics
@@ -33,8 +33,14 @@ class ArmNode(Managed):
         self._cell, self._name = convert_cell.cell(self), self.get_name()
         about = "The controllers file, for ros2_control. With none, commands go out on topics."
         path = self.parameter("controllers", "", about)
-        self._controllers = read_controllers(path, self._cell) if path else None
-        self._arm = Arm(self._cell, self._name, self._controllers)
+        asked = read_controllers(path, self._cell) if path else None
+        self._arm = Arm(self._cell, self._name, asked)
+        self._controllers = self._arm.controllers
+        if self._controllers and self._controllers != asked:
+            self.get_logger().info(
+                f"the arms have room for a path tolerance of {self._controllers.path_tolerance:.4f}"
+                " rad only; for more, make 'refuge' smaller or set them further apart"
+            )
         self._tracker = Tracker(self._cell)
         about = "Tell the simulator when each joint state has been acted on, so that it can wait."
         self._lockstep = self.parameter("lockstep", False, about)
@@ -72,7 +78,7 @@ class ArmNode(Managed):
 
     @property
     def _age(self) -> float:
-        return self.now() - self._arm.measured
+        return self.now() - self._arm.sensed
 
     def _connect(self) -> "Topics | Ros2Control":
         if self._controllers is None:
@@ -98,8 +104,7 @@ class ArmNode(Managed):
 
     def _on_grant(self, grant: msg.SpaceGrant) -> None:
         if grant.arm == self._name:
-            fields = grant.ticket, grant.upto, grant.make_way, grant.others_yielding
-            self._arm.receive(Grant(grant.arm, *fields))
+            self._arm.receive(convert_cell.from_grant(grant))
 
     def _on_detections(self, detections: msg.Detections) -> None:
         self._tracker.see(*convert_cell.from_detections(detections))
@@ -114,7 +119,8 @@ class ArmNode(Managed):
         self._arm.feel(stamp, positions)
         if self._arm.measured > before:
             self._act()
-            if self._report_tool and stamp >= self._tool_sent + _TOOL_PERIOD:
+            due = self._tool_sent + _TOOL_PERIOD <= stamp <= self._arm.sensed + STALE
+            if self._report_tool and due:  # its silence tells perception not to trust the gripper
                 self._tool_sent = stamp
                 self._tools.publish(convert_cell.to_detections(stamp, {self._name: self._arm.tool}))
         if self._turns:
@@ -142,4 +148,6 @@ class ArmNode(Managed):
                 attempt, self._attempt = self._attempt, ""
                 self._steps.end(attempt, ending, message, now)
             case _:
+                if isinstance(output, Interruption) and output.reason:
+                    self.get_logger().error(output.reason)
                 self._claims.publish(convert_cell.to_claim(output))

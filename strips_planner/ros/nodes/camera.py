@@ -10,7 +10,7 @@ from sensor_msgs.msg import CameraInfo, Image
 import strips_planner.msg as msg
 from strips_planner.model.errors import InputError
 from strips_planner.perception.geometry import Matrix, look_at
-from strips_planner.perception.vision import TOLERANCE, BlockFinder
+from strips_planner.perception.vision import TOLERANCE, BlockFinder, Lookout
 from strips_planner.ros import convert_cell
 from strips_planner.ros.convert import from_stamp
 from strips_planner.ros.images import TOPICS, from_images
@@ -35,7 +35,7 @@ class CameraNode(Managed):
         about = "The degrees in RGB space by which a pixel may differ from its block's colour."
         tolerance = self.parameter("tolerance", TOLERANCE, about)
         colors = {str(name): block.color for name, block in cell.blocks.items()}
-        self._finder = BlockFinder(colors, cell.block_size, tolerance)
+        self._lookout = Lookout(BlockFinder(colors, cell.block_size, tolerance), cell.block_size)
         lossy = self.parameter("best_effort", False, "For a driver that publishes best effort.")
         policy = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
         self._qos = QoSProfile(depth=2, reliability=policy)
@@ -85,13 +85,13 @@ class CameraNode(Managed):
 
     def _look(self, name: str, color: Image, depth: Image, info: CameraInfo, pose: Matrix) -> None:
         try:
-            found = self._finder.find(from_images(color, depth, info, pose))
+            found, empty = self._lookout.look(from_images(color, depth, info, pose))
         except InputError as error:
             self._faults[name] = f"camera '{name}': {error}"
             raise
         self._faults[name] = ""
         stamp = self._stamps[name] = from_stamp(color.header.stamp) or self.now()
-        self._detections.publish(convert_cell.to_detections(stamp, found))
+        self._detections.publish(convert_cell.to_detections(stamp, found, empty))
 
 
 def _skew(images: tuple[Image, Image]) -> float:

@@ -55,8 +55,8 @@ class LocatorNode(Managed):
         self._tracker.feel(*convert_cell.from_joint_state(joints))
 
     def _on_detections(self, detections: msg.Detections) -> None:
-        stamp, poses = convert_cell.from_detections(detections)
-        self._tracker.see(stamp, poses)
+        stamp, poses, empty = convert_cell.from_detections(detections)
+        self._tracker.see(stamp, poses, empty)
         for arm, block in self._tracker.held.items():
             if arm in poses:
                 self._sources.identities.expect(block, poses[arm][:3])

@@ -12,7 +12,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 import strips_planner.msg as msg
 from strips_planner.model.world import WorldState
-from strips_planner.motion.reservations import Grant
+from strips_planner.motion.reservations import Interruption
 from strips_planner.perception.poses import PoseFilter
 from strips_planner.ros import convert_cell
 from strips_planner.ros.convert import from_world
@@ -57,7 +57,7 @@ class MarkersNode(Managed):
         self._robots.move(convert_cell.from_joint_state(joints)[1])
 
     def _on_detections(self, detections: msg.Detections) -> None:
-        stamp, poses = convert_cell.from_detections(detections)
+        stamp, poses, _ = convert_cell.from_detections(detections)
         if stamp < max(self._blocks.stamps.values(), default=0.0) - _RESET:
             self._blocks = PoseFilter(self._cell.blocks)
         self._blocks.add(stamp, poses)
@@ -66,10 +66,11 @@ class MarkersNode(Managed):
         self._world = from_world(world)
 
     def _on_claim(self, claim: msg.SpaceClaim) -> None:
-        self._space.hear(convert_cell.from_claim(claim))
+        if not isinstance(heard := convert_cell.from_claim(claim), Interruption):
+            self._space.hear(heard)
 
     def _on_grant(self, grant: msg.SpaceGrant) -> None:
-        self._space.hear(Grant(grant.arm, grant.ticket, grant.upto))
+        self._space.hear(convert_cell.from_grant(grant))
 
     def _draw(self) -> None:
         if self._markers.get_subscription_count():

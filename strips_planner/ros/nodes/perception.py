@@ -18,6 +18,9 @@ class PerceptionNode(Managed):
     def start(self) -> None:
         self._tracker = Tracker(self._cell)
         self._reporter = Reporter(self)
+        self._stamp = 0.0
+        self._vacancies = self.create_publisher(msg.Detections, "detections", 10)
+        self.create_subscription(msg.WorldState, "world_state", self._on_world, 50)
         self.create_subscription(JointState, "joint_states", self._on_joints, SENSORS)
         self.create_subscription(msg.Detections, "detections", self._on_detections, SENSORS)
 
@@ -30,4 +33,10 @@ class PerceptionNode(Managed):
     def _on_detections(self, detections: msg.Detections) -> None:
         self._tracker.see(*convert_cell.from_detections(detections))
         if seen := self._tracker.observe():
+            self._stamp = seen.stamp
             self._reporter.report(replace(seen, facts=seen.facts | self._cell.facts))
+
+    def _on_world(self, world: msg.WorldState) -> None:
+        """A person may say that an unseen block has gone. The arms are told of its empty place."""
+        if places := self._tracker.dismiss(world.gone):
+            self._vacancies.publish(convert_cell.to_detections(self._stamp, {}, places))
