@@ -13,7 +13,7 @@ from strips_planner.model.world import Ending
 from strips_planner.motion.cell import Cell, Zone
 from strips_planner.motion.commands import Grip, Outcome, Trajectory
 from strips_planner.motion.controllers import Controllers
-from strips_planner.motion.reservations import Claim, Grant, Interruption
+from strips_planner.motion.reservations import REFUSED, ROLL_CALL, Claim, Grant, Interruption
 from strips_planner.motion.restamps import Restamps
 from strips_planner.motion.routes import NoRoute, Route
 from strips_planner.motion.skills import Routine, Skills, StepFailed
@@ -54,7 +54,7 @@ class Arm:
         self._fingers = Restamps(_ELSEWHERE * abs(gripper.open - gripper.closed))
         self._fingers_felt = self._fingers_moved = -math.inf
         self._grip = -math.inf, gripper.open  # when the latest was sent, and its position
-        self._gripping = False
+        self._gripping = self._others_yielding = False
         self.busy = False
 
     @property
@@ -112,6 +112,8 @@ class Arm:
 
     def receive(self, grant: Grant) -> None:
         self._driver.receive(grant)
+        if grant.upto != REFUSED or grant.ticket == ROLL_CALL:
+            self._others_yielding = grant.others_yielding  # even if it has given up its route
         if grant.interruption != self._announced:
             self._announced = self._interruption = grant.interruption
             if grant.interruption:
@@ -174,7 +176,7 @@ class Arm:
         """What else may still move, once the arm's joints are at rest or cannot be measured."""
         doubts = {
             "a controller has not ended its goal": self._driver.running or self._gripping,
-            "an arm is still making way": self._driver.grant.others_yielding,
+            "an arm is still making way": self._others_yielding,
             "the fingers are moving": self._skills.now < self._fingers_moved + _QUIET,
             "the other arms have not been told": self._interruption and not self._announced,
         }

@@ -13,6 +13,7 @@ from strips_planner.model.pose import Pose
 from strips_planner.model.world import Observation
 from strips_planner.perception.poses import WINDOW, Point, PoseFilter
 
+SOURCE = "perception"
 SENSED = frozenset({"on", "ontable", "clear", "in", "holding", "handempty"})
 
 _CONFIRM = 3  # detections in a row that a new place needs
@@ -170,7 +171,7 @@ class Tracker:
         hidden = {name for name, thing in things.items() if self._unseen(thing)}
         doubted = {block for block in places if self._tracks[block].candidate}
         return Observation(
-            "perception",
+            SOURCE,
             stamp,
             frozenset(self._facts(places)),
             SENSED,

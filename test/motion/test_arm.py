@@ -105,6 +105,16 @@ def test_cancel_stops_both_arms_and_their_blocks_stay_held(bench):
     bench.do(*steps)
 
 
+def test_a_fault_is_reported_only_when_the_arm_that_made_way_has_stopped_too(bench):
+    bench.do("pickup a left_zone left")
+    bench.do("stack a c shared left")
+    bench.start("unstack a c shared right")
+    bench.wait(0.4)
+    bench.robot._arms["right"].fault("it fails")
+    assert bench.outcome("unstack a c shared right").message == "it fails"
+    assert bench.stays_still()
+
+
 @pytest.mark.parametrize("delay", [0.06, 0.2, 0.4])
 def test_a_cancel_is_confirmed_only_when_the_arm_that_made_way_has_stopped_too(bench, delay):
     bench.do("pickup a left_zone left")
@@ -195,7 +205,8 @@ def test_a_block_is_not_pulled_from_under_another():
 
 def test_a_block_that_stays_hidden_stays_in_the_way():
     bench = Bench(START | {"a": (0, 0.08, 0.06, 0.4)})
-    bench.simulator.detector._hidden["a"] = math.inf
+    detector, capture = bench.simulator.detector, bench.simulator.detector.capture
+    detector.capture = lambda now, poses, tools: capture(now, {n: poses[n] for n in "bc"}, tools)
     bench.wait(12)
     assert ("clear", "c") not in bench.facts
     bench.start("pickup c shared left")

@@ -66,6 +66,21 @@ def test_a_long_pause_is_waited_out_by_the_arm_and_by_one_that_needs_its_space(c
     assert {cell.outcome(arm).ending for arm in cell.arms} == {Ending.SUCCEEDED}
 
 
+def test_a_step_does_not_end_while_its_goal_is_paused_just_short_of_the_end(cell):
+    controller = cell.controllers["west"]
+    cell.start("pickup a west")
+    cell.until(lambda: cell.rig.physics.blocks()["a"][2] > 0.03)
+    cell.until(
+        lambda: np.abs(controller.desired() - controller.trajectory.positions[-1]).max() < 0.002
+    )
+    controller.scaling = 0
+    cell.wait(2)
+    assert controller.key
+    assert not cell.outcomes
+    controller.scaling = 1
+    assert cell.outcome("west").ending is Ending.SUCCEEDED
+
+
 def test_a_step_succeeds_at_a_twentieth_of_the_speed():
     cell = RealCell(speed=1)
     cell.controllers["west"].scaling = 0.05

@@ -92,13 +92,12 @@ def first_failure(cell, key):
 
 
 def interruption(cell, key):
-    """The goal ends by itself, and no controller is sent anything more."""
-    result = cell.result(key)
-    assert result.code is Code.INTERRUPTED
+    """The goal ends by itself, and no controller is sent anything more. Returns the arm's log."""
+    assert cell.result(key).code is Code.INTERRUPTED
     before = sent(cell)
     let_pass(cell, 1)
     assert sent(cell) == before
-    return result.message
+    return cell.log("west")
 
 
 def test_nothing_is_commanded_at_launch(cell):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sensor_msgs.msg import JointState
 
 import strips_planner.msg as msg
-from strips_planner.perception.tracker import Tracker
+from strips_planner.perception.tracker import SENSED, SOURCE, Tracker
 from strips_planner.ros import convert_cell
 from strips_planner.ros.managed import SENSORS, Managed
 from strips_planner.ros.reporter import Reporter
@@ -23,6 +23,10 @@ class PerceptionNode(Managed):
         self.create_subscription(msg.WorldState, "world_state", self._on_world, 50)
         self.create_subscription(JointState, "joint_states", self._on_joints, SENSORS)
         self.create_subscription(msg.Detections, "detections", self._on_detections, SENSORS)
+
+    def tick(self) -> None:
+        if self._reporter.silent:
+            self._reporter.announce(SOURCE, SENSED)
 
     def faults(self) -> list[str]:
         return ["not every block and gripper has been seen yet"] if self._reporter.silent else []
