@@ -16,6 +16,7 @@ from strips_planner.cli.nodes import missing_ros
 from strips_planner.cli.waiting import waiting
 from strips_planner.execution.events import Event
 from strips_planner.model.errors import InputError
+from strips_planner.model.importing import import_undisturbed
 from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.shipped import CONFIG
 from strips_planner.views.demo import Verdict, disturbance
@@ -68,7 +69,7 @@ def _load_opengl() -> None:
     if sys.platform == "linux":
         os.environ.setdefault("MUJOCO_GL", "egl")
     try:
-        mujoco = import_module("mujoco")
+        mujoco = import_undisturbed("mujoco")
         mujoco.Renderer(mujoco.MjSpec().compile(), 1, 1).close()
     except Exception as error:  # each library fails in its own way
         raise InputError(f"a video needs OpenGL, such as Debian's libegl1: {error}") from None
@@ -76,7 +77,7 @@ def _load_opengl() -> None:
 
 def _sim(name: str) -> Any:
     """These modules need the extras, so they are imported once those are known to be there."""
-    return import_module(f"strips_planner.sim.{name}")
+    return import_undisturbed(f"strips_planner.sim.{name}")
 
 
 def _complete(args: argparse.Namespace) -> Cell:

@@ -2,9 +2,11 @@
 
 import argparse
 import json
+from importlib.util import find_spec
 
 from strips_planner.cli.interruption import interruption
 from strips_planner.execution.events import Event
+from strips_planner.model.importing import import_undisturbed
 from strips_planner.sim.loop import run
 from strips_planner.sim.scenario import read_scenario
 from strips_planner.views.events import describe
@@ -18,7 +20,10 @@ def main(args: argparse.Namespace) -> int:
             print(describe(event), flush=True)
 
     page = None if args.report is None else Output(args.report, HTML)
-    task, robot, settings = read_scenario(args.scenario).stage(args.seed or 0)
+    scenario = read_scenario(args.scenario)
+    if scenario.cell and find_spec("mujoco"):
+        import_undisturbed("mujoco")
+    task, robot, settings = scenario.stage(args.seed or 0)
     with interruption() as interrupted:
         result = run(task, robot, settings, tell, interrupted)
     if page:

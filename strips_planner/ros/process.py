@@ -5,11 +5,11 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from importlib import import_module
 from threading import Event as Flag
 from typing import TYPE_CHECKING
 
 from strips_planner.model.errors import InputError
+from strips_planner.model.importing import import_undisturbed
 from strips_planner.ros import tenancy
 from strips_planner.ros.launcher import Launcher
 
@@ -45,8 +45,8 @@ _FLUSH = 0.5  # for the last results to reach their clients
 
 def main(executable: str) -> int:
     def create() -> "Managed":
-        kind = getattr(import_module(f"strips_planner.ros.nodes.{executable}"), NODES[executable])
-        node: Managed = kind(executable)
+        module = import_undisturbed(f"strips_planner.ros.nodes.{executable}")
+        node: Managed = getattr(module, NODES[executable])(executable)
         return node
 
     try:

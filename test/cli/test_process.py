@@ -83,6 +83,27 @@ def test_ctrl_c_while_a_file_is_read_ends_the_command_without_a_word(tmp_path):
         assert (process.wait(60), process.stderr.read()) == (130, b"")
 
 
+INTERRUPTED_CHILD = """
+import os, runpy, signal, subprocess
+
+class Popen(subprocess.Popen):
+    def communicate(self, text):
+        subprocess.Popen = Popen.__base__
+        self.stdin.write(" " * 2**20)  # more than a pipe holds, so the child is up and reading
+        os.killpg(0, signal.SIGINT)
+        return super().communicate(text)
+
+subprocess.Popen = Popen
+runpy.run_module("strips_planner", run_name="__main__")
+"""
+
+
+def test_ctrl_c_spares_the_process_that_mujoco_starts_as_it_loads():
+    pytest.importorskip("mink", reason="needs the extra [sim]")
+    command = [sys.executable, "-c", INTERRUPTED_CHILD, "demo", "--no-ros", "--blocks=2"]
+    assert ending(command, preexec_fn=heed_ctrl_c, start_new_session=True) == (130, "")
+
+
 def heed_ctrl_c():
     """A shell's background job, which these tests may be, ignores it."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
