@@ -12,14 +12,12 @@ import time
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import kairos
 
 from strips_planner.model.plan import Plan
 from strips_planner.pddl.plan_file import plan_text
-
-T = TypeVar("T")
 
 CAP = 20.0
 OURS = [str(Path(sys.executable).with_name("strips-planner"))]
@@ -47,7 +45,7 @@ def write_problem(folder: Path, name: str, domain: str, problem: str) -> Problem
     return Problem(*paths)
 
 
-def warm(function: Callable[[], T]) -> tuple[T, float]:
+def warm[T](function: Callable[[], T]) -> tuple[T, float]:
     """The result and the CPU seconds of a call: the median of up to five, within a second."""
     times: list[float] = []
     while len(times) < 5 and sum(times) < 1:

@@ -1,7 +1,7 @@
 """The one unifier. It takes facts, calls and the nested terms of the situation calculus."""
 
 from collections.abc import Iterator, Mapping
-from typing import TypeVar, cast
+from typing import cast
 
 from strips_planner.model.facts import is_variable
 
@@ -9,8 +9,6 @@ Term = str | tuple["Term", ...]
 """A name, a variable, or a functor and its arguments."""
 
 Substitution = Mapping[str, Term]
-
-T = TypeVar("T", bound=Term)
 
 
 def unify(one: Term, other: Term, known: Substitution | None = None) -> dict[str, Term] | None:
@@ -34,7 +32,7 @@ def unify(one: Term, other: Term, known: Substitution | None = None) -> dict[str
     return found
 
 
-def substitute(term: T, substitution: Substitution) -> T:
+def substitute[T: Term](term: T, substitution: Substitution) -> T:
     if isinstance(term, tuple):
         return cast(T, tuple([substitute(part, substitution) for part in term]))
     return cast(T, substitute(substitution[term], substitution) if term in substitution else term)

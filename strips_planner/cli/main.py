@@ -98,6 +98,8 @@ def _parser() -> argparse.ArgumentParser:
         ("--delete", "FACT", "make facts false"),
         ("--object", "NAME:TYPE", "add objects"),
         ("--remove", "NAME", "remove objects, with their facts"),
+        ("--happened", "STEP", 'say that steps in doubt did their work, such as "(dose s1)"'),
+        ("--not-happened", "STEP", "say that they did not, so that they may be started again"),
         ("--set", "TERM=NUMBER", 'set functions, such as "(distance a b)=2.5"'),
     ):
         state.add_argument(

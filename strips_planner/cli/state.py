@@ -7,6 +7,7 @@ from contextlib import closing
 from strips_planner.cli.main import DONE
 from strips_planner.cli.nodes import require_ros
 from strips_planner.model.errors import InputError, require_known
+from strips_planner.model.facts import show
 from strips_planner.model.world import Observation
 from strips_planner.views.world import world_dict, world_text
 
@@ -24,11 +25,15 @@ def main(args: argparse.Namespace) -> int:
         objects=dict(map(_object, args.object)),
         values={from_text(term): number for term, number in map(_value, args.set)},
         gone=frozenset(name.lower() for name in args.remove),
+        happened=frozenset(map(from_text, args.happened)),
+        cleared=frozenset(map(from_text, args.not_happened)),
     )
     with closing(WorldClient(args.namespace, args.wait)) as client:
-        known = client.read().objects
+        world = client.read()
         for name in sorted(edits.gone):
-            require_known("object", name, known)
+            require_known("object", name, world.objects)
+        for call in sorted(edits.happened | edits.cleared):
+            require_known("step in doubt", show(call), list(map(show, world.in_doubt)))
         if edits != Observation("user", 0.0):
             client.update(edits)
         world = client.read()

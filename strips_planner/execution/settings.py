@@ -57,7 +57,7 @@ class MonitorSettings:
     patience: float = 10.0
     """How long to wait for something lost to come back, or for a step to stop."""
     start_timeout: float = 60.0
-    """Steady time, from the monitor's own start, for which goals wait for the other nodes."""
+    """Steady time for which goals wait for one more node to come up, while the system starts."""
 
     def __post_init__(self) -> None:
         for name in ("max_repeats", "max_replans", "settle_time", "patience", "start_timeout"):

@@ -1,5 +1,7 @@
 """Holding goals back while the rest of the system is still starting."""
 
+import math
+
 from strips_planner.execution.events import Kind
 from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.settings import MonitorSettings
@@ -8,7 +10,7 @@ _WORTH_TELLING = 1.0  # steady seconds; a shorter wait is only the first message
 
 
 class StartUp:
-    """The time from the monitor's start until nothing is missing, or `start_timeout` has passed."""
+    """The time from the monitor's start until all is up, or nothing has come for a long while."""
 
     def __init__(self, settings: MonitorSettings, out: Outbox) -> None:
         self.over = False
@@ -17,11 +19,14 @@ class StartUp:
         self._timeout = settings.start_timeout
         self._out = out
         self._began: float | None = None
+        self._fewest, self._gained = math.inf, 0.0  # the faults, and when they last became fewer
 
     def review(self, faults: list[str], has_goal: bool) -> None:
         now = self._out.now.steady
         self._began = now if self._began is None else self._began
-        self.over = not faults or now - self._began >= self._timeout
+        if len(faults) < self._fewest:
+            self._fewest, self._gained = len(faults), now
+        self.over = not faults or now - self._gained >= self._timeout
         told, self.waiting = self.waiting, ""
         if has_goal and not self.over and now - self._began >= _WORTH_TELLING:
             self.waiting = f"the system is still starting: {'; '.join(faults)}"

@@ -1,7 +1,6 @@
 """PDDL files and texts in, model values out. Every function raises `InputError` on bad input."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar
 
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Call, Fact
@@ -12,8 +11,6 @@ from strips_planner.pddl.conditions import Scope
 from strips_planner.pddl.domain import domain_from
 from strips_planner.pddl.problem import basic_fact, task_from
 from strips_planner.pddl.syntax import Group, Mistake, Source, as_group
-
-T = TypeVar("T")
 
 
 def read_domain(path: FilePath) -> Domain:
@@ -67,7 +64,7 @@ def parse_call(text: str, domain: Domain, objects: Mapping[str, str]) -> Call:
     return _parse(text, "step", domain, objects, call)
 
 
-def _parse(
+def _parse[T](
     text: str,
     name: str,
     domain: Domain,

@@ -27,7 +27,7 @@ _MONITOR_PARAMETERS = {
     "liveness_timeout": "Steady seconds after which a silent node, or the monitor, counts as lost.",
     "plan_timeout": "Steady seconds to wait for a plan. Keep it above the planner's time_limit.",
     "patience": "Seconds to wait for something lost to come back, or for a step to stop.",
-    "start_timeout": "Steady seconds after this node's start for which goals wait for the others.",
+    "start_timeout": "Steady seconds that goals wait for one more node, while the system starts.",
 }
 _PLANNER_PARAMETERS = {
     "strategy": "The planning method.",

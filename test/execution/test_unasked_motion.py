@@ -172,10 +172,11 @@ def test_a_stop_from_outside_also_ends_a_goal_that_was_about_to_take_over(stacki
 
 def test_a_goal_waits_for_a_system_that_is_still_starting_and_says_so(bench, task_of):
     start = "(:objects s1 - sample d1 - doser) (:init (free d1)) (:goal (dosed s1))"
-    run = bench(task_of(LAB, start), performers=(Performer("doser"),))
-    run.disturb(kill="doser", seconds=40)
-    run.achieve().wait(30)
-    (waiting,) = run.events("waiting")
+    run = bench(task_of(LAB, start), performers=(Performer("doser"), Performer("other")))
+    run.disturb(kill="other", seconds=50)
+    run.disturb(kill="doser", seconds=100)
+    run.achieve().wait(90)
+    _, waiting = run.events("waiting")
     assert waiting.message == "the system is still starting: performer 'doser' is missing"
     assert run.wires.monitor.progress().waiting == waiting.message
     result = run.finish()
