@@ -11,8 +11,9 @@ string[] running
 # Attempts that succeeded lately, in case their results were lost, and the step of each.
 string[] finished
 string[] finished_steps
-# Likewise, attempts that someone else stopped.
+# Likewise, attempts that someone else stopped, and the message of each.
 string[] interrupted
+string[] interrupted_messages
 
 # The domain's actions that it can perform. Empty means any.
 string[] actions

@@ -41,8 +41,8 @@ class Crew:
                 self.end(StepOutcome(tag, Ending.SUCCEEDED, self._out.now.robot))
             else:
                 self._inherited[tag] = call
-        for tag in heartbeat.interrupted:
-            self.end(StepOutcome(tag, Ending.INTERRUPTED, self._out.now.robot))
+        for tag, message in heartbeat.interrupted.items():
+            self.end(StepOutcome(tag, Ending.INTERRUPTED, self._out.now.robot, message))
         if running is not None:
             if not all(map(self._out.issued, running)):
                 self._occupied.add(name)

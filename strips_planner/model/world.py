@@ -115,5 +115,5 @@ class Heartbeat:
     running: frozenset[str] | None = None
     finished: Mapping[str, Call] = field(default_factory=dict)
     """The attempts that succeeded lately, oldest first, in case no monitor heard of it."""
-    interrupted: frozenset[str] = frozenset()
-    """Likewise, those that someone else stopped."""
+    interrupted: Mapping[str, str] = field(default_factory=dict)
+    """Likewise, those that someone else stopped, each with its message."""

@@ -27,6 +27,7 @@ class _Ended:
 
     call: Call
     ending: Ending
+    message: str
     beats: int
     """The monitor's heartbeats that are still to come before it is forgotten."""
 
@@ -80,6 +81,7 @@ class StepServer:
         if accountable and (self._running or (ready and self._node.active)):
             heard = self._monitor or msg.MonitorHeartbeat()
             finished = {t: e.call for t, e in self._ended.items() if e.ending is Ending.SUCCEEDED}
+            stopped = {t: e.message for t, e in self._ended.items() if t not in finished}
             heartbeat = msg.Heartbeat(
                 name=self.name,
                 epoch=self._epoch,
@@ -89,7 +91,8 @@ class StepServer:
                 actions=self._actions,
                 finished=list(finished),
                 finished_steps=list(map(show, finished.values())),
-                interrupted=[tag for tag in self._ended if tag not in finished],
+                interrupted=list(stopped),
+                interrupted_messages=list(stopped.values()),
             )
             self._heartbeats.publish(heartbeat)
 
@@ -103,7 +106,7 @@ class StepServer:
         interrupted = ending is Ending.INTERRUPTED
         if ending is Ending.SUCCEEDED or interrupted:
             beats = round(self._monitor.timeout / TICK) if self._monitor else 0
-            self._ended[attempt] = _Ended(step.call, ending, max(beats, 10))
+            self._ended[attempt] = _Ended(step.call, ending, message, max(beats, 10))
         elif ending is Ending.CANCELED:
             message = step.reason or message
         result = ExecuteStep.Result(message=message, stamp=to_stamp(stamp), interrupted=interrupted)

@@ -149,7 +149,9 @@ def stop_from_outside(run, ending):
     run.robot._drop(attempt)
     if ending:
         return StepOutcome(attempt, ending, run.robot.time, "a protective stop")
-    return Heartbeat(run.sent(StepCommand)[-1].performer, interrupted=frozenset({attempt}))
+    return Heartbeat(
+        run.sent(StepCommand)[-1].performer, interrupted={attempt: "a protective stop"}
+    )
 
 
 @pytest.mark.parametrize("ending", [Ending.INTERRUPTED, Ending.CANCELED, None])
@@ -158,7 +160,10 @@ def test_a_stop_from_outside_stops_the_other_arm_and_ends_the_goal(stacking, end
     result = stacking.finish()
     stacking.wait(20)
     assert (result.code, stacking.motions) == (Code.INTERRUPTED, 4)
-    assert f"{stacking.steps('started')[-1]} was stopped from outside" in result.message
+    assert (
+        f"{stacking.steps('started')[-1]} was stopped from outside: a protective stop"
+        in result.message
+    )
     assert len(stacking.sent(StopStep)) == len(stacking.events("stopped")) == 1
     assert stacking.achieve(goal_id="next").finish("next").code is Code.SUCCEEDED
 

@@ -92,12 +92,12 @@ def first_failure(cell, key):
 
 
 def interruption(cell, key):
-    """The goal ends by itself, and no controller is sent anything more. Returns the arm's log."""
+    """The goal ends by itself, and no controller is sent anything more. Returns its message."""
     assert cell.result(key).code is Code.INTERRUPTED
     before = sent(cell)
     let_pass(cell, 1)
     assert sent(cell) == before
-    return cell.log("west")
+    return cell.result(key).message
 
 
 def test_nothing_is_commanded_at_launch(cell):

@@ -1,6 +1,7 @@
 """The `execution_monitor` node: carries messages to the monitor, and its commands out."""
 
 from collections import deque
+from itertools import chain, repeat
 from uuid import uuid4
 
 import strips_planner.msg as msg
@@ -111,8 +112,9 @@ class MonitorNode(Managed):
             self._coverage.hear(name, heartbeat.actions)
             steps = map(convert.from_text, heartbeat.finished_steps)
             finished = dict(zip(heartbeat.finished, steps, strict=False))
-            running, interrupted = frozenset(heartbeat.running), frozenset(heartbeat.interrupted)
-            self._handle(Heartbeat(name, running, finished, interrupted))
+            reasons = chain(heartbeat.interrupted_messages, repeat(""))
+            interrupted = dict(zip(heartbeat.interrupted, reasons, strict=False))
+            self._handle(Heartbeat(name, frozenset(heartbeat.running), finished, interrupted))
         client.reconcile(heartbeat.running, self.awake, timeout)
 
     def _on_outcome(self, attempt: str, ending: Ending, result: ExecuteStep.Result | None) -> None:
