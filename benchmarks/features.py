@@ -15,7 +15,7 @@ from strips_planner import api
 from strips_planner.motion.cell import read_cell
 from strips_planner.pddl.reader import read_files
 from strips_planner.perception.tracker import Tracker
-from strips_planner.planning.planner import Planner
+from strips_planner.planner import Planner
 from strips_planner.shipped import CONFIG
 
 SIZES = 20, 200

@@ -27,7 +27,7 @@ from strips_planner.model.transition import take
 from strips_planner.model.world import Ending, Observation, StepCommand
 from strips_planner.pddl.reader import read_domain, read_files
 from strips_planner.perception.world import WorldModel
-from strips_planner.planning.planner import Planner
+from strips_planner.planner import Planner
 from strips_planner.ros import graph, spawning
 from strips_planner.ros.actions import Client
 from strips_planner.ros.convert import from_observation, to_world

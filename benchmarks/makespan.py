@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from peers import CAP, Problem, check, kairos_plan, write_problem
 
 from strips_planner import api
-from strips_planner.planning.planner import DEFAULT_IMPROVE
+from strips_planner.planner import DEFAULT_IMPROVE
 from strips_planner.shipped import CONFIG
 
 BUDGET = 2.0

@@ -2,12 +2,12 @@
 
 import argparse
 
-from strips_planner.classic.methods import NAMES, solve
 from strips_planner.model.errors import GaveUp, InputError, Unsolvable
 from strips_planner.model.limits import Deadline
 from strips_planner.model.task import Task
 from strips_planner.pddl.reader import read_files
 from strips_planner.shipped import CONFIG
+from strips_planner.strategies import CLASSICAL, solve
 
 PROBLEMS = {
     "Easy": "blocks/easy",
@@ -39,7 +39,7 @@ def main() -> None:
     paths = [CONFIG / "examples" / f"{name}.pddl" for name in PROBLEMS.values()]
     tasks = [read_files(path.with_name("domain.pddl"), path) for path in paths]
     print(f"| Strategy | {' | '.join(PROBLEMS)} |\n{'|---' * (len(tasks) + 1)}|")
-    for strategy in ("search", *NAMES):
+    for strategy in ("search", *CLASSICAL):
         cells = [cell(strategy, task, seconds) for task in tasks]
         print(f"| `{strategy}` | {' | '.join(cells)} |", flush=True)
 

@@ -7,8 +7,8 @@ from strips_planner.model.files import FilePath
 from strips_planner.model.plan import PlanResult, Status
 from strips_planner.model.task import Domain
 from strips_planner.pddl.reader import read_files
+from strips_planner.planner import DEFAULT_IMPROVE, DEFAULT_TIME_LIMIT, Planner
 from strips_planner.planning.criticality import read_criticality
-from strips_planner.planning.planner import DEFAULT_IMPROVE, DEFAULT_TIME_LIMIT, Planner
 
 
 def plan(
@@ -20,7 +20,7 @@ def plan(
     time_limit: float = DEFAULT_TIME_LIMIT,
     criticality: FilePath | None = None,
     advice: FilePath | None = None,
-    progress: Callable[[str], object] = id,
+    progress: Callable[[str], object] | None = None,
 ) -> PlanResult:
     """Plan from PDDL files. Bad input and failure are results too: see `status` and `message`."""
     try:

@@ -28,7 +28,7 @@ from strips_planner.model.state import State
 from strips_planner.model.task import Task
 from strips_planner.model.transition import GroundAction, take
 from strips_planner.pddl.reader import parse_domain, parse_task
-from strips_planner.planning.planner import DEFAULT_IMPROVE, Planner
+from strips_planner.planner import DEFAULT_IMPROVE, Planner
 
 NAME = "strips-planner"
 

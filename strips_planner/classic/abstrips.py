@@ -93,7 +93,7 @@ class _Hierarchy:
         self.notes = self._problem.workings.section(title)
         state, plan = self._problem.start, list[Call]()
         operators = {operator.call: operator for operator in self._problem.operators}
-        gaps: list[tuple[Goal, list[Call]]] = [(operators[c].needs, [c]) for c in skeleton]
+        gaps: list[tuple[Goal, list[Call]]] = [(operators[c].preconditions, [c]) for c in skeleton]
         stages = [self._problem.goal] if skeleton else self._stages()
         for needs, step in gaps + [(stage, []) for stage in stages]:
             goal = tuple([need for need in needs if need.fact[0] not in level.hidden])
@@ -117,7 +117,8 @@ class _Hierarchy:
         def shuts_out(done: Literal, other: Literal) -> bool:
             ways = problem.achievers(other, problem.start)
             return not any(
-                done.negated() not in way.effects and problem.invariants.allow((done, *way.needs))
+                done.negated() not in way.effects
+                and problem.invariants.allow((done, *way.preconditions))
                 for way in ways
             )
 
@@ -146,5 +147,5 @@ class _Hierarchy:
     def _abstract(self, name: str, level: _Level) -> Action:
         schema, domain = self._problem.schemas[name], self._problem.task.domain
         ignored = level.hidden.union(level.postponed.get(name, ())) - domain.static
-        needs = tuple([need for need in schema.needs if need.fact[0] not in ignored])
-        return replace(schema, needs=needs).action(domain.actions[name].parameters)
+        needs = tuple([need for need in schema.preconditions if need.fact[0] not in ignored])
+        return replace(schema, preconditions=needs).action(domain.actions[name].parameters)

@@ -72,7 +72,7 @@ class _Search:
         self._problem.deadline.check()
         operator = self._problem.schemas[node.plan[0][0]].on(node.plan[0][1:])
         apart = {frozenset(fact) for fact, positive in node.goal if fact[0] == "=" and not positive}
-        goal = operator.needs
+        goal = operator.preconditions
         for literal in node.goal:
             cases = regress(literal, operator)
             tests = [part.fact for case in cases for part in case if part != literal]

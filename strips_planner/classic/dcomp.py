@@ -98,7 +98,7 @@ class _Planner:
                 above.add(graph[ancestor].literal)
                 ancestor = graph[ancestor].parent
             for operator in problem.achievers(literal, state):
-                needs = unmet(operator.needs, state)
+                needs = unmet(operator.preconditions, state)
                 rest = [*[(need, len(graph)) for need in needs], *unsolved[1:]]
                 size = len(graph) + problem.distance([need for need, _ in rest], state)
                 if above.isdisjoint(needs) and size < math.inf:
@@ -122,7 +122,7 @@ class _Planner:
         plan: list[Operator] = []
         for index in range(len(steps) + 1):
             step = steps[index : index + 1]
-            if unmet(step[0].needs if step else goal, state):
+            if unmet(step[0].preconditions if step else goal, state):
                 patch = self._patch(state, self._kernel(goal, steps[index:]), depth + 1)
                 if patch is None:
                     return None
@@ -136,7 +136,7 @@ class _Planner:
         """What the first step needs, and as much of what the rest need as can hold beside that."""
         for step in reversed(steps):
             later = [each for each in goal if regress(each, step) == [(each,)]]
-            goal = step.needs
+            goal = step.preconditions
             for literal in later:
                 if literal not in goal and self._problem.invariants.allow((*goal, literal)):
                     goal += (literal,)
@@ -162,17 +162,22 @@ def _write(workings: Workings, goal: Goal, attempt: _Attempt) -> None:
             if (k := chosen.get(need)) is None:
                 tree.add(f"{need} holds at the start", under)
             else:
-                branch(graph[k].operator.needs, k, tree.add(f"{need} by {names[k + 2]}", under))
+                branch(
+                    graph[k].operator.preconditions, k, tree.add(f"{need} by {names[k + 2]}", under)
+                )
 
     branch(goal, None, tree.add(f"the goal {listed(goal)}"))
     table = workings.section("Phase 2: adders and deleters")
     for index, step in enumerate(analysis.steps[1:], 1):
         entry = table.add(names[index])
-        for need in step.needs:
-            roles, others = analysis.table[need], ~(1 << index)
+        for need in step.preconditions:
+            others = ~(1 << index)
             adders, deleters = (
                 ", ".join([names[k] for k in members(steps & others)]) or "none"
-                for steps in (roles.adders, roles.deleters & ~(1 << START))
+                for steps in (
+                    analysis.adders[need],
+                    analysis.adders[need.negated()] & ~(1 << START),
+                )
             )
             table.add(f"{need}: added by {adders}; deleted by {deleters}", entry)
     if order is None or steps is None:

@@ -37,7 +37,7 @@ def derive_table(problem: Problem) -> Table:
     Last are those whose operators use up something that no action gives back.
     """
     schemas = problem.schemas.values()
-    needs = [*problem.goal, *[need for schema in schemas for need in schema.needs]]
+    needs = [*problem.goal, *[need for schema in schemas for need in schema.preconditions]]
     wanted = {(fact[0], positive) for fact, positive in needs}
     rows: dict[str, list[str]] = {name: [] for name in problem.task.domain.predicates}
     for schema in schemas:
@@ -51,7 +51,9 @@ def derive_table(problem: Problem) -> Table:
         used = {fact[0] for action in rows[predicate] for fact in problem.schemas[action].deletes}
         below = [predicate]
         for name in below:
-            conditions = [need for action in rows[name] for need in problem.schemas[action].needs]
+            conditions = [
+                need for action in rows[name] for need in problem.schemas[action].preconditions
+            ]
             below += {fact[0] for fact, _ in conditions}.difference(below, ["="])
         return used <= added, len(below)
 
@@ -115,5 +117,5 @@ class _Analysis:
 
     def _apply(self, state: Facts, operator: Operator, above: Goal, under: int) -> _Outcomes:
         node = self._tree.add(f"apply {operator}", under)
-        for ready, calls in self.transform(state, operator.needs, above, node):
+        for ready, calls in self.transform(state, operator.preconditions, above, node):
             yield operator.after(ready), [*calls, operator.call]

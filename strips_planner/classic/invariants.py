@@ -19,7 +19,7 @@ class Invariants:
     def __init__(
         self, start: Facts, goal: Goal, operators: Sequence[Operator], deadline: Deadline
     ) -> None:
-        known = dict.fromkeys([*goal, *[need for each in operators for need in each.needs]])
+        known = dict.fromkeys([*goal, *[need for each in operators for need in each.preconditions]])
         self._bits = {literal: 1 << place for place, literal in enumerate(known)}
         self._reached = self._mask(literal for literal in known if holds(literal, start))
         self._beside = {
@@ -56,13 +56,13 @@ class Invariants:
 
     def _apply(self, operator: Operator) -> bool:
         """Record the pairs that can hold after an operator, and say if any is new."""
-        if not self.allow(operator.needs):
+        if not self.allow(operator.preconditions):
             return False
         made, lost = (
             self._mask(operator.effects),
             self._mask(map(Literal.negated, operator.effects)),
         )
-        after = self._company(operator.needs) & ~lost | made
+        after = self._company(operator.preconditions) & ~lost | made
         self._reached |= made
         grown = False
         for bit in filter(None, map(self._bits.get, operator.effects)):

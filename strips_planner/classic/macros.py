@@ -26,7 +26,8 @@ class Macro:
         steps, adds, deletes = (
             listed(map(show, x)) for x in (self.steps, whole.adds, whole.deletes)
         )
-        return f"{whole} is {steps}: needs {listed(whole.needs)}; adds {adds}; deletes {deletes}"
+        needs = listed(whole.preconditions)
+        return f"{whole} is {steps}: needs {needs}; adds {adds}; deletes {deletes}"
 
     def expand(self, call: Call) -> list[Call]:
         return [bind(step, self.action.binding(call)) for step in self.steps]
@@ -53,8 +54,8 @@ def compose(first: Operator, second: Operator) -> Operator:
 
     Where it matters whether two variables are the same object, it requires that they are not.
     """
-    needs = list(first.needs)
-    for need in second.needs:
+    needs = list(first.preconditions)
+    for need in second.preconditions:
         if not (cases := regress(need, first)):
             raise InputError(f"{second} needs {need}, which an earlier step undoes")
         needs += _general(cases, needs)

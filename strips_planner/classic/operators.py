@@ -33,7 +33,7 @@ class Operator:
     """An action, with or without variables. An add wins over a delete."""
 
     call: Call
-    needs: Goal
+    preconditions: Goal
     adds: tuple[Fact, ...]
     deletes: tuple[Fact, ...]
 
@@ -54,7 +54,7 @@ class Operator:
         binding = dict(zip(self.call[1:], args, strict=True))
         return Operator(
             bind(self.call, binding),
-            bind_goal(self.needs, binding),
+            bind_goal(self.preconditions, binding),
             tuple([bind(fact, binding) for fact in self.adds]),
             tuple([bind(fact, binding) for fact in self.deletes]),
         )
@@ -62,7 +62,7 @@ class Operator:
     def action(self, parameters: tuple[Variable, ...]) -> Action:
         """This operator as an action of a domain."""
         made = (*map(Literal, self.adds), *[Literal(fact, False) for fact in self.deletes])
-        return Action(self.call[0], parameters, all_of(self.needs), (Effect(made),))
+        return Action(self.call[0], parameters, all_of(self.preconditions), (Effect(made),))
 
 
 def holds(literal: Literal, state: Facts) -> bool:

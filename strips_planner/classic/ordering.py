@@ -5,6 +5,7 @@ The start is a step before all others, which deletes what is false in it. A step
 only as such an adder, so one that another adder makes needless is dropped.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +13,6 @@ from typing import NamedTuple
 from strips_planner.classic.operators import Facts, Goal, Operator, holds
 from strips_planner.classic.problem import Problem
 from strips_planner.model.facts import Literal
-from strips_planner.planning.dcomp import Interactions
 
 START, GOAL = 0, 1
 BUDGET = 100
@@ -68,11 +68,11 @@ class Analysis:
     ) -> None:
         self._problem = problem
         self.steps = [Operator(("start",), (), (), ()), Operator(("goal",), goal, (), ()), *steps]
-        self.table = Interactions(state)
-        needs = {need for step in self.steps for need in step.needs}
-        self.table.write(START, [need if holds(need, state) else need.negated() for need in needs])
-        for index, step in enumerate(self.steps):
-            self.table.write(index, step.effects)
+        self.adders: Counter[Literal] = Counter()
+        needs = {need for step in self.steps for need in step.preconditions}
+        initial = {need if holds(need, state) else need.negated() for need in needs}
+        for index, effects in enumerate([initial, *[step.effects for step in self.steps[1:]]]):
+            self.adders.update(dict.fromkeys(effects, 1 << index))
 
     def orders(self) -> list[Order]:
         """One safe order if there is any, else those that leave the fewest conditions unsafe."""
@@ -110,10 +110,10 @@ class Analysis:
     def _conflicts(self, order: Order) -> Iterator[Conflict]:
         later = order.later
         for consumer in members(order.used):
-            for literal in self.steps[consumer].needs:
-                adders = members(self.table[literal].adders & order.used)
+            for literal in self.steps[consumer].preconditions:
+                adders = members(self.adders[literal] & order.used)
                 before = sum(1 << adder for adder in adders if later[adder] >> consumer & 1)
-                threats = self.table[literal].deleters & order.used & ~later[consumer]
+                threats = self.adders[literal.negated()] & order.used & ~later[consumer]
                 for deleter in members(threats & ~(1 << consumer)):
                     waived = deleter != START and (consumer, literal) in order.waived
                     if not later[deleter] & before and not waived:
@@ -122,7 +122,7 @@ class Analysis:
     def _remedies(self, order: Order, conflict: Conflict) -> list[Order]:
         """The deleter goes last, or an adder comes between: first one that is in the plan."""
         consumer, literal, deleter = conflict
-        adders = self.table[literal].adders
+        adders = self.adders[literal]
         spare = {self.steps[k].call: k for k in reversed(members(adders & ~order.used))}
         between = members(adders & order.used) + sorted(spare.values())
         ways = [order.chained(consumer, deleter)]

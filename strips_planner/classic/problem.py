@@ -65,14 +65,14 @@ class Problem:
     @cached_property
     def operators(self) -> list[Operator]:
         """The instances that can ever apply, without their static conditions, as declared."""
-        return [each for each in self._instances if self.invariants.allow(each.needs)]
+        return [each for each in self._instances if self.invariants.allow(each.preconditions)]
 
     def achievers(self, literal: Literal, state: Facts) -> list[Operator]:
         """The operators that make a literal true, those nearest to applying in `state` first."""
 
         def remoteness(operator: Operator) -> tuple[float, int, int]:
-            missing = unmet(operator.needs, state)
-            return self.distance(missing, state), len(missing), len(operator.needs)
+            missing = unmet(operator.preconditions, state)
+            return self.distance(missing, state), len(missing), len(operator.preconditions)
 
         return sorted(self._achievers[literal], key=remoteness)
 
@@ -87,7 +87,7 @@ class Problem:
     def _measure(self, state: Facts) -> dict[Literal, int]:
         """Dijkstra's algorithm, where an operator waits for all of its preconditions."""
         found: dict[Literal, int] = {}
-        waiting = {id(each): unmet(each.needs, state) for each in self.operators}
+        waiting = {id(each): unmet(each.preconditions, state) for each in self.operators}
         agenda = [(1, made) for op in self.operators if not waiting[id(op)] for made in op.effects]
         while agenda:
             self.deadline.tick()
@@ -107,11 +107,11 @@ class Problem:
 
     @cached_property
     def _achievers(self) -> dict[Literal, list[Operator]]:
-        return self._index(lambda operator: operator.effects.difference(operator.needs))
+        return self._index(lambda operator: operator.effects.difference(operator.preconditions))
 
     @cached_property
     def _consumers(self) -> dict[Literal, list[Operator]]:
-        return self._index(lambda operator: operator.needs)
+        return self._index(lambda operator: operator.preconditions)
 
     def _index(
         self, keys: Callable[[Operator], Iterable[Literal]]
@@ -134,7 +134,9 @@ class Problem:
             call = ground.call(number)
             if NEVER not in ground.conditions[number] and not (self.avoid and self.avoid(call)):
                 full = schemas[call[0]].on(call[1:])
-                instances.append(Operator(call, self._open(full.needs), full.adds, full.deletes))
+                instances.append(
+                    Operator(call, self._open(full.preconditions), full.adds, full.deletes)
+                )
         return instances
 
     def _open(self, goal: Goal) -> Goal:

@@ -95,20 +95,20 @@ class _Search:
                 f"{operator} would violate the protection of {listed(violated)}", stack.entry
             )
             return
-        if not set(stack.purposes).isdisjoint(unmet(operator.needs, plan.state)):
+        if not set(stack.purposes).isdisjoint(unmet(operator.preconditions, plan.state)):
             return
         lent = [goal for goal in stack.restored if goal.negated() in operator.effects]
         remark = f": it violates {listed(lent)}, which a later step restores" if lent else ""
         entry = self._note(f"push {operator}{remark}", stack.entry)
         restored = (*stack.restored, *[goal for goal in stack.protected if goal not in kept])
         above = _Stack(kept, restored, stack.purposes, entry)
-        for ready in self.achieve_all(operator.needs, plan, above):
+        for ready in self.achieve_all(operator.preconditions, plan, above):
             self._note(f"apply {operator}", entry)
             yield ready.then(operator)
 
     def _before(self, operator: Operator, goals: Goal) -> Goal | None:
         """What must hold for the operator to apply and leave the goals true, if that can hold."""
-        needs = operator.needs
+        needs = operator.preconditions
         for goal in goals:
             if not (cases := regress(goal, operator)):
                 return None

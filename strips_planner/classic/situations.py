@@ -73,7 +73,10 @@ class _Theory:
 
     def __init__(self, problem: Problem, at: Callable[[Fact, Term], Atom]) -> None:
         self._problem, self._at = problem, at
-        wanted = [*problem.goal, *[need for each in problem.operators for need in each.needs]]
+        wanted = [
+            *problem.goal,
+            *[need for each in problem.operators for need in each.preconditions],
+        ]
         self._literals = {_term(literal): literal for literal in wanted}
         self._meanings = {at(term, S)[:-1]: literal for term, literal in self._literals.items()}
         self.predicates = {term[0]: len(term) - 1 for term in self._literals}
@@ -91,7 +94,7 @@ class _Theory:
 
     def precondition(self, schema: Operator) -> tuple[Atom, ...]:
         static = self._problem.task.domain.static
-        fluent = [need for need in schema.needs if need.fact[0] not in static]
+        fluent = [need for need in schema.preconditions if need.fact[0] not in static]
         return (*[self._at(_term(need), S) for need in fluent], (LEGAL, schema.call))
 
     def effects(self, schema: Operator) -> Iterator[tuple[Fact, tuple[Atom, ...]]]:

@@ -80,10 +80,10 @@ def _step(problem: Problem, node: _Node) -> tuple[str, list[_Node]]:
     operators = [
         operator
         for operator in problem.achievers(top, state)
-        if purposes.isdisjoint(unmet(operator.needs, state))
+        if purposes.isdisjoint(unmet(operator.preconditions, state))
     ]
     if not operators:
         return f"dead end: nothing adds {top} without needing a goal that waits for it", []
-    stacks = [(_Compound(each.needs), _Pending(each, top), *rest) for each in operators]
+    stacks = [(_Compound(each.preconditions), _Pending(each, top), *rest) for each in operators]
     others = f", else {listed(operators[1:])}" if operators[1:] else ""
     return f"for {top} choose {operators[0]}{others}", [_Node(state, s, plan) for s in stacks]

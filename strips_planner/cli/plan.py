@@ -9,7 +9,7 @@ from strips_planner.cli.main import BAD_INPUT, DONE, FAILED, GAVE_UP
 from strips_planner.cli.waiting import waiting
 from strips_planner.model.plan import Status
 from strips_planner.pddl.plan_file import plan_text
-from strips_planner.planning.planner import DEFAULT_TIME_LIMIT
+from strips_planner.planner import DEFAULT_TIME_LIMIT
 
 EXIT_CODES = {
     Status.SOLVED: DONE,

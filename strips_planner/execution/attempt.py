@@ -10,7 +10,7 @@ from strips_planner.execution.messages import StopStep
 from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.facts import Literal
-from strips_planner.model.plan import Step
+from strips_planner.model.step import Step
 from strips_planner.model.transition import GroundAction
 from strips_planner.model.world import Ending, StepCommand, StepOutcome
 
@@ -73,11 +73,9 @@ class Attempt:
     def interferes(self, other: Step) -> bool:
         """Whether `other` must wait: it relies on a fact in flux, or the two could clash."""
         step = self.step
-        if step.call == other.call or not step.effects.isdisjoint(other.needs):
-            return True
         if self.failure and not step.effects.isdisjoint(other.effects):
             return True  # it may yet do the very thing that `other` is meant to do instead
-        return step.interferes(other)
+        return step.call == other.call or bool(step.interference(other))
 
     def stop(self, reason: str, fact: Literal | None = None) -> None:
         if self.running and self._stop_asked == math.inf:

@@ -1,7 +1,7 @@
 """Where the world stands in one plan."""
 
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Set
 
 from strips_planner.execution.attempt import Attempt
 from strips_planner.execution.events import Kind
@@ -10,8 +10,11 @@ from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.premises import Premises
 from strips_planner.execution.shortcuts import has_surplus, shortcut
 from strips_planner.model.facts import Fact, Literal
+from strips_planner.model.formulas import Condition
 from strips_planner.model.plan import Plan
+from strips_planner.model.state import State
 from strips_planner.model.task import Task
+from strips_planner.model.world import WorldState
 
 
 class Course:
@@ -31,17 +34,17 @@ class Course:
         self.attempts: set[str] = set()
         """The tags of the attempts at its steps."""
         self.supplies: list[list[Literal]] = [[] for _ in plan.steps]
-        for link in sorted(plan.links, key=lambda link: (-link.consumer, link.literal)):
-            if link.supplier >= 0:
-                self.supplies[link.supplier].append(link.literal)
+        for supplier, condition, _ in sorted(plan.placed_links, key=lambda link: -link.consumer):
+            if supplier >= 0 and isinstance(condition, Literal):
+                self.supplies[supplier].append(condition)
 
-    def locate(self, facts: Set[Fact], attempts: list[Attempt]) -> Agenda | None:
+    def locate(self, world: WorldState, attempts: list[Attempt]) -> Agenda | None:
         """What is left to do once the attempts have had their effects, if the plan still serves.
 
         Assuming those effects pins the running steps and masks the facts that they are changing.
         """
         assumed = [effect for attempt in attempts for effect in attempt.step.effects]
-        false = self._kernels.false(facts, assumed)
+        false = self._kernels.false(world.facts, world.values, assumed)
         if false != self._false:
             self._false, self._agenda = false, self._find(false)
         self.ahead = None
@@ -50,7 +53,7 @@ class Course:
             due = set(self._agenda.steps) - running
             self.ahead = frozenset(due | running)
             self.kernel = len(self.plan.steps) - len(self.ahead) + 1
-            self._skip(self._due - due, facts)
+            self._skip(self._due - due, world.facts)
             self._due = due
         return self._agenda
 
@@ -66,14 +69,14 @@ class Course:
 
     def supplied(self, index: int, facts: Set[Fact], true: bool) -> Literal | None:
         """Of the true or false literals that a step supplies, the one that is needed latest."""
-        return _first(self.supplies[index], facts, true)
+        supplies = self.supplies[index]
+        return next((s for s in supplies if ((s.fact in facts) == s.positive) == true), None)
 
-    def broken(self, facts: Set[Fact]) -> Literal | None:
-        """A false literal of the kernel that was expected to hold."""
+    def broken(self, state: State) -> Condition | None:
+        """A false condition of the kernel that was expected to hold."""
         ahead = {*self._due, len(self.plan.steps)}
-        links = sorted(self.plan.links, key=lambda link: (link.consumer, link.literal))
-        crossing = (literal for a, literal, b in links if a not in ahead and b in ahead)
-        return _first(crossing, facts, False)
+        crossing = (each for a, each, b in self.plan.placed_links if a not in ahead and b in ahead)
+        return next((each for each in crossing if not state.holds(each)), None)
 
     def _find(self, false: int) -> Agenda | None:
         kernels = self._kernels
@@ -87,9 +90,3 @@ class Course:
         for index in sorted(indexes):
             step, fact = self.plan.steps[index].call, self.supplied(index, facts, True)
             self._out.report(Kind.SKIPPED, step=step, index=index, kernel=self.kernel, fact=fact)
-
-
-def _first(literals: Iterable[Literal], facts: Set[Fact], true: bool) -> Literal | None:
-    return next(
-        (each for each in literals if ((each.fact in facts) == each.positive) == true), None
-    )

@@ -8,7 +8,7 @@ from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.settings import MonitorSettings, Performer
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Call
-from strips_planner.model.plan import Step
+from strips_planner.model.step import Step
 from strips_planner.model.transition import GroundAction
 from strips_planner.model.world import Ending, Heartbeat, StepOutcome
 

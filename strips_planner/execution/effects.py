@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from strips_planner.execution.knowledge import Knowledge
 from strips_planner.model.facts import Literal
-from strips_planner.model.plan import Step
+from strips_planner.model.step import Step
 from strips_planner.model.transition import GroundAction
 
 _JUST_BEFORE = 0.3

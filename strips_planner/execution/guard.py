@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from strips_planner.execution.knowledge import Knowledge, no_observation
 from strips_planner.model.facts import Literal
-from strips_planner.model.formulas import FALSE, Comparison, Formula, rewrite
-from strips_planner.model.plan import Step
+from strips_planner.model.formulas import FALSE, Condition, Formula, rewrite
 from strips_planner.model.state import State
+from strips_planner.model.step import Step
 from strips_planner.model.transition import GroundAction
 from strips_planner.model.universe import Universe
 
@@ -30,7 +30,7 @@ class Guard:
         self._reads = knowledge.domain.reads(self._invariant)
         self._started = knowledge.world.facts
         self._awaited = instance.early_effects(knowledge.state())
-        self._undone = {each for each in step.keeps if each.negated() in step.effects}
+        self._undone = {each for each in step.invariants if each.negated() in step.effects}
         self._passed: object = None
 
     def violation(self) -> Violation | None:
@@ -53,7 +53,7 @@ class Guard:
     def _without(self, names: frozenset[str]) -> Formula:
         """The invariant, less the ways to meet it that read these predicates."""
 
-        def fresh(leaf: Literal | Comparison) -> Formula:
+        def fresh(leaf: Condition) -> Formula:
             return leaf if names.isdisjoint(self._knowledge.domain.reads(leaf)) else FALSE
 
         return rewrite(self._invariant, fresh)

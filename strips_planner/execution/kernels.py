@@ -1,13 +1,15 @@
 """Kernels of the cuts of a partial-order plan.
 
 A cut is a set of steps that is closed under predecessors: the work that is behind. Its kernel is
-the literals on the causal links that leave it. Sets of literals are the bits of an integer.
+the conditions on the causal links that leave it. Sets of them are the bits of an integer.
 """
 
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from strips_planner.model.facts import Fact, Literal
+from strips_planner.model.formulas import Comparison
+from strips_planner.model.numbers import Values
 from strips_planner.model.plan import Plan
 
 
@@ -23,8 +25,10 @@ class Kernels:
 
     def __init__(self, plan: Plan) -> None:
         self.goal = len(plan.steps)
-        linked = dict.fromkeys(link.literal for link in plan.links)
-        self._bits = {literal: 1 << place for place, literal in enumerate(linked)}
+        conditions = dict.fromkeys(link.condition for link in plan.links)
+        self._bits = {condition: 1 << place for place, condition in enumerate(conditions)}
+        self._comparisons = [each for each in conditions if isinstance(each, Comparison)]
+        linked = [each for each in conditions if isinstance(each, Literal)]
         self._positive = self.mask(literal for literal in linked if literal.positive)
         self._flips = {fact: self.mask([(fact, True), (fact, False)]) for fact, _ in linked}
         self.adds = [self.mask(step.effects) for step in plan.steps]
@@ -32,8 +36,8 @@ class Kernels:
         self.needs = [0] * (self.goal + 1)
         self.supplies = [0] * self.goal
         self._suppliers: list[list[tuple[int, int]]] = [[] for _ in self.needs]
-        for supplier, literal, consumer in plan.links:
-            bit = self._bits[literal]
+        for supplier, condition, consumer in plan.placed_links:
+            bit = self._bits[condition]
             self.needs[consumer] |= bit
             self._suppliers[consumer].append((bit, supplier))
             if supplier >= 0:
@@ -46,9 +50,10 @@ class Kernels:
         """The bits of those of these distinct literals that are on some link."""
         return sum([self._bits.get(Literal(*literal), 0) for literal in literals])
 
-    def false(self, facts: Set[Fact], assumed: Iterable[Literal] = ()) -> int:
-        """The linked literals that are false, once the `assumed` ones are made true."""
+    def false(self, facts: Set[Fact], values: Values, assumed: Iterable[Literal] = ()) -> int:
+        """The linked conditions that are false, once the `assumed` literals are made true."""
         false = self._positive ^ sum(filter(None, map(self._flips.get, facts)))
+        false |= sum(self._bits[each] for each in self._comparisons if not each.holds(values, {}))
         for literal in assumed:
             false = false & ~self._bits.get(literal, 0) | self._bits.get(literal.negated(), 0)
         return false

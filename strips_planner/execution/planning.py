@@ -9,7 +9,15 @@ from strips_planner.execution.planner_link import PlannerLink
 from strips_planner.execution.setbacks import Setbacks
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.facts import Literal
-from strips_planner.model.formulas import FALSE, TRUE, Comparison, Formula, literals, rewrite
+from strips_planner.model.formulas import (
+    FALSE,
+    TRUE,
+    Comparison,
+    Condition,
+    Formula,
+    literals,
+    rewrite,
+)
 from strips_planner.model.plan import PlanResult, Status
 
 
@@ -50,13 +58,13 @@ class Planning:
         self._out.report(Kind.PLANNING)
         self._ask(self._remaining_goal())
 
-    def again(self, reason: str, fact: Literal | None = None) -> None:
-        goal = self._remaining_goal()
+    def again(self, reason: str, false: Condition | None = None) -> None:
+        goal, cause = self._remaining_goal(), f"{reason}: {false} is false" if false else reason
         if self.replans >= self._settings.max_replans:
-            cause = f"{reason}: {fact} is false" if fact else reason
             raise Abort(Code.REPLANS_SPENT, f"{cause}; all {self.replans} replans are spent")
         self.replans += 1
-        self._out.report(Kind.REPLANNED, reason, fact=fact)
+        fact = false if isinstance(false, Literal) else None
+        self._out.report(Kind.REPLANNED, reason if fact else cause, fact=fact)
         self._ask(goal)
 
     def poll(self) -> PlanResult | None:
@@ -90,7 +98,7 @@ class Planning:
         """The goal, given that nothing is true of an object that has gone."""
         gone = self._gone()
 
-        def without(leaf: Literal | Comparison) -> Formula:
+        def without(leaf: Condition) -> Formula:
             if isinstance(leaf, Comparison) or gone.isdisjoint(leaf.fact[1:]):
                 return leaf
             return FALSE if leaf.positive else TRUE

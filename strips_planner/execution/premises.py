@@ -1,17 +1,18 @@
 """What a plan takes for granted because no action changes it, and what follows when it changes.
 
-Causal links carry what actions change, and the static facts that a condition names outright. The
-planner has settled all else that it read: static facts under a quantifier, an `or`, a `when` or a
-derived predicate, comparisons, and which objects there are. A link for each would cost a plan as
-much as grounding it without pruning, so they are watched as a whole.
+Causal links carry what actions change, and what a condition names outright. The planner has
+settled all else that it read: static facts and comparisons under a quantifier, an `or`, a `when` or
+a derived predicate, and which objects there are. A link for each would cost a plan as much as
+grounding it without pruning, so they are watched as a whole.
 """
 
 from strips_planner.execution.kernels import Agenda
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Fact, Literal
-from strips_planner.model.formulas import Formula, conjuncts
-from strips_planner.model.plan import Plan, Step
+from strips_planner.model.formulas import Comparison, Formula, conjuncts
+from strips_planner.model.plan import Plan
 from strips_planner.model.state import State
+from strips_planner.model.step import Step
 from strips_planner.model.task import Domain, Task
 from strips_planner.model.transition import take
 from strips_planner.model.universe import Universe
@@ -52,7 +53,7 @@ class Premises:
         for index in agenda.steps:
             planned = self._plan.steps[index]
             try:
-                steps[index], state = take(state, planned.call)
+                steps[index], state = take(state, planned.call, planned.id)
             except InvalidPlan as error:
                 raise InvalidPlan(f"{planned} cannot start: {error}") from None
             if missing := [e for e in planned.effects if (e.fact in state.fluents) != e.positive]:
@@ -65,7 +66,7 @@ class Premises:
         """Whether a step can still go before the earlier ones, if it or they now work otherwise."""
         step, planned = steps[index], self._plan.steps
         return not any(
-            step.interferes(earlier) or not earlier.effects.isdisjoint(step.needs)
+            earlier.interference(step)
             for place, earlier in steps.items()
             if place < index and (earlier, step) != (planned[place], planned[index])
         )
@@ -79,6 +80,6 @@ class Premises:
 
 
 def unlinked_parts(domain: Domain, formula: Formula) -> list[Formula]:
-    """The conjuncts that are more than a literal of a basic predicate."""
-    parts = conjuncts(formula)
+    """The conjuncts that are neither a comparison nor a literal of a basic predicate."""
+    parts = [part for part in conjuncts(formula) if not isinstance(part, Comparison)]
     return [p for p in parts if not isinstance(p, Literal) or p.fact[0] in domain.rules]

@@ -19,7 +19,8 @@ from strips_planner.execution.setbacks import not_repeatable
 from strips_planner.execution.settings import MonitorSettings, Performer
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
-from strips_planner.model.plan import Plan, Step
+from strips_planner.model.plan import Plan
+from strips_planner.model.step import Step
 from strips_planner.model.transition import take
 
 
@@ -99,11 +100,11 @@ class Pursuit:
         raise Abort(Code.PERFORMER_LOST, f"no performer serves {step}")
 
     def _follow(self, course: Course, awaited: list[Attempt]) -> bool:
-        facts = self._knowledge.world.facts
-        agenda = course.locate(facts, awaited)
+        world = self._knowledge.world
+        agenda = course.locate(world, awaited)
         if not awaited and not (self._plain and agenda and agenda.steps) and self._reached():
             if confirmed := self._confirmed():
-                course.finish(facts)
+                course.finish(world.facts)
             return confirmed
         try:
             if agenda is None:
@@ -113,7 +114,8 @@ class Pursuit:
         except _Unfit as unfit:
             if not self._crew.awaited() and not self._waits_for_sight():
                 self._course = None
-                self.planning.again(unfit.reason, unfit.fact if agenda else course.broken(facts))
+                false = unfit.fact if agenda else course.broken(self._knowledge.state())
+                self.planning.again(unfit.reason, false)
                 self._adopt()
         return False
 

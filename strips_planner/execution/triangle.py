@@ -16,8 +16,11 @@ class TriangleTable:
     def __init__(self, plan: Plan) -> None:
         self.rows = len(plan.steps) + 1
         self._cells: dict[int, dict[int, set[Literal]]] = defaultdict(dict)
-        for supplier, literal, consumer in sorted(plan.links):
-            self._cells[consumer + 1].setdefault(supplier + 1, set()).add(literal)
+        for supplier, literal, consumer in sorted(
+            plan.placed_links, key=lambda link: link.supplier
+        ):
+            if isinstance(literal, Literal):
+                self._cells[consumer + 1].setdefault(supplier + 1, set()).add(literal)
 
     def cell(self, row: int, column: int) -> frozenset[Literal]:
         return frozenset(self._cells[row].get(column, ()))

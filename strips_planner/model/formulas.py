@@ -1,5 +1,6 @@
 """Conditions and goals, in negation normal form. `str` gives their PDDL text."""
 
+import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -8,7 +9,9 @@ from typing import NamedTuple
 from strips_planner.model.facts import Binding, Literal, bind, is_variable, show
 from strips_planner.model.numbers import (
     Expression,
+    Values,
     bind_expression,
+    evaluate,
     function_terms,
     show_expression,
 )
@@ -75,8 +78,18 @@ class Comparison:
         text = show((self.relation, show_expression(self.left), show_expression(self.right)))
         return text if self.positive else f"(not {text})"
 
+    def bound(self, binding: Binding) -> "Comparison":
+        left, right = bind_expression(self.left, binding), bind_expression(self.right, binding)
+        return Comparison(self.relation, left, right, self.positive)
 
-Formula = Literal | And | Or | Quantified | Comparison
+    def holds(self, values: Values, binding: Binding) -> bool:
+        left, right = evaluate(self.left, binding, values), evaluate(self.right, binding, values)
+        defined = not (math.isnan(left) or math.isnan(right))
+        return defined and RELATIONS[self.relation](left, right) == self.positive
+
+
+Condition = Literal | Comparison
+Formula = Condition | And | Or | Quantified
 
 TRUE = And(())
 FALSE = Or(())
@@ -110,6 +123,11 @@ def any_of(formulas: Iterable[Formula]) -> Formula:
     return Or(tuple(parts)) if len(parts) > 1 else parts[0] if parts else FALSE
 
 
+def comparisons(formula: Formula) -> list[Comparison]:
+    """The comparisons that the formula names outright."""
+    return [part for part in conjuncts(formula) if isinstance(part, Comparison)]
+
+
 def negate(formula: Formula) -> Formula:
     if isinstance(formula, Literal):
         return formula.negated()
@@ -122,7 +140,7 @@ def negate(formula: Formula) -> Formula:
     return Comparison(formula.relation, formula.left, formula.right, not formula.positive)
 
 
-def rewrite(formula: Formula, leaf: Callable[[Literal | Comparison], Formula]) -> Formula:
+def rewrite(formula: Formula, leaf: Callable[[Condition], Formula]) -> Formula:
     """Replace each literal and comparison by what `leaf` makes of it."""
     if isinstance(formula, And):
         return all_of(rewrite(part, leaf) for part in formula.parts)
@@ -136,18 +154,17 @@ def rewrite(formula: Formula, leaf: Callable[[Literal | Comparison], Formula]) -
 def substitute(formula: Formula, binding: Binding) -> Formula:
     """Bind free variables. None is captured: the reader never lets one variable hide another."""
 
-    def bound(leaf: Literal | Comparison) -> Formula:
+    def bound(leaf: Condition) -> Formula:
         if isinstance(leaf, Literal):
             return Literal(bind(leaf.fact, binding), leaf.positive)
-        left, right = bind_expression(leaf.left, binding), bind_expression(leaf.right, binding)
-        return Comparison(leaf.relation, left, right, leaf.positive)
+        return leaf.bound(binding)
 
     return rewrite(formula, bound)
 
 
-def leaves(formula: Formula) -> Iterator[Literal | Comparison]:
+def leaves(formula: Formula) -> Iterator[Condition]:
     """Every literal and comparison in the formula, at any depth."""
-    if isinstance(formula, Literal | Comparison):
+    if isinstance(formula, Condition):
         yield formula
     elif isinstance(formula, Quantified):
         yield from leaves(formula.body)

@@ -17,20 +17,23 @@ MAX_SEARCH_BYTES = 2**30
 class Deadline:
     """Ends work after `seconds`, or as soon as `canceled` returns true."""
 
-    def __init__(self, seconds: float = math.inf, canceled: Callable[[], bool] = bool) -> None:
-        self._seconds = seconds
+    def __init__(
+        self, seconds: float = math.inf, canceled: Callable[[], bool] | None = None
+    ) -> None:
+        self.seconds = seconds
         self._end = time.monotonic() + seconds
         self._canceled = canceled
         self._ticks = 0
 
     def passed(self) -> bool:
-        return time.monotonic() >= self._end or self._canceled()
+        return time.monotonic() >= self._end or bool(self._canceled and self._canceled())
 
     def check(self) -> None:
         """Raise `GaveUp` if it is time to stop."""
         if self.passed():
-            limit = f"the time limit of {self._seconds:g} s was reached"
-            raise GaveUp("planning was canceled" if self._canceled() else limit)
+            if self._canceled and self._canceled():
+                raise GaveUp("planning was canceled")
+            raise GaveUp(f"the time limit of {self.seconds:g} s was reached")
 
     def tick(self) -> None:
         """A cheap `check` for inner loops."""

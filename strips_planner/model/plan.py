@@ -1,67 +1,71 @@
-"""Steps, partial-order plans, and the result of planning."""
+"""Partial-order plans, and the result of planning."""
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from strips_planner.model.facts import Call, Fact, Literal, show
+from strips_planner.model.facts import Call, show
+from strips_planner.model.formulas import Condition
+from strips_planner.model.step import Step
+from strips_planner.model.temporal_network import Constraint, TimePoint, earliest_times
 
-
-@dataclass(frozen=True)
-class Step:
-    """An action as it works at one place in a plan, reduced to plain literals.
-
-    Wherever `needs` hold, the action applies and has just these `effects`, whatever disjunctions,
-    quantifiers, derived predicates and conditional effects it was written with. Of static facts,
-    `needs` has only those that the action names outright, outside any of these.
-    """
-
-    call: Call
-    needs: frozenset[Literal]
-    effects: frozenset[Literal]
-    """What it has made true when it ends."""
-    keeps: frozenset[Literal] = frozenset()
-    """What must go on holding while it runs: its `over all` condition."""
-    locks: frozenset[Fact] = frozenset()
-    """The facts that it both adds and deletes: resources that it has to itself while it runs."""
-    duration: float = 1.0
-    cost: float = 1.0
-    durative: bool = False
-
-    def __str__(self) -> str:
-        return show(self.call)
-
-    @property
-    def deletes(self) -> set[Literal]:
-        """What it makes false at some moment: both values of a fact that it locks."""
-        locked = [Literal(fact, value) for fact in self.locks for value in (True, False)]
-        return {*map(Literal.negated, self.effects), *locked}
-
-    def interferes(self, other: "Step") -> bool:
-        """Whether two steps may not overlap, since one deletes what the other needs or makes."""
-        pairs = (self, other), (other, self)
-        return any(not one.deletes.isdisjoint(two.needs | two.effects) for one, two in pairs)
+INITIAL, GOAL = -1, -2
+"""The ids of the start state, which supplies, and of the goal, which consumes."""
 
 
 class Link(NamedTuple):
-    """A causal link. The supplier -1 is the start state; the consumer `len(steps)` is the goal."""
+    """A causal link: one step makes a condition true for another."""
 
     supplier: int
-    literal: Literal
+    condition: Condition
     consumer: int
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Steps in a valid order. Any order, or overlap, that respects `orderings` is valid too."""
+    """A partial-order plan. Any timing of its steps that keeps to its constraints is valid."""
 
     steps: tuple[Step, ...]
-    orderings: tuple[tuple[int, int], ...]
-    """`(a, b)`: step `a` ends before step `b` starts. Always `a < b`; none follows from others."""
+    """In one valid order."""
+    constraints: tuple[Constraint, ...]
+    """Between the events of different steps. A step's own two are its duration apart."""
     links: tuple[Link, ...]
-    """One for each literal that a step or the goal needs."""
-    starts: tuple[float, ...]
-    """The earliest time at which each step can start."""
+    """One for each condition of a step or of the goal."""
+
+    @cached_property
+    def places(self) -> dict[int, int]:
+        """Each id's place in `steps`. The start state is before them all, and the goal after."""
+        places = {step.id: place for place, step in enumerate(self.steps)}
+        return places | {INITIAL: -1, GOAL: len(self.steps)}
+
+    @cached_property
+    def orderings(self) -> tuple[tuple[int, int], ...]:
+        """By places, `(a, b)` where step `a` ends before step `b` starts."""
+        pairs = [
+            (self.places[earlier.step], self.places[later.step])
+            for earlier, later, least, _ in self.constraints
+            if earlier.step != INITIAL and earlier.at_end and not later.at_end and least >= 0
+        ]
+        return tuple(sorted(pairs))
+
+    @cached_property
+    def placed_links(self) -> list[Link]:
+        """The links with places for ids."""
+        return [Link(self.places[a], condition, self.places[b]) for a, condition, b in self.links]
+
+    @cached_property
+    def starts(self) -> tuple[float, ...]:
+        """The earliest time at which each step can start."""
+        network = [
+            Constraint(TimePoint(step.id, False), TimePoint(step.id, True), *[step.duration] * 2)
+            for step in self.steps
+        ]
+        # In the order of the events, the first pass settles all that no upper bound moves.
+        network += self.constraints
+        network.sort(key=lambda each: (self.places[each.later.step], each.later.at_end))
+        times = earliest_times(network)
+        return tuple(times[TimePoint(step.id, False)] for step in self.steps)
 
     @property
     def makespan(self) -> float:
@@ -101,22 +105,22 @@ class PlanResult:
         head = {"status": self.status.value, "message": self.message}
         if self.plan is None:
             return head
-        timed = enumerate(zip(self.plan.steps, self.plan.starts, strict=True))
+        steps = self.plan.steps
         return head | {
             "strategy": self.strategy,
             "makespan": self.plan.makespan,
             "cost": float(self.plan.cost),
             "steps": [
                 {
-                    "id": index,
+                    "id": step.id,
                     "action": step.call[0],
                     "args": list(step.call[1:]),
                     "start": start,
                     "duration": step.duration,
                 }
-                for index, (step, start) in timed
+                for step, start in zip(steps, self.plan.starts, strict=True)
             ],
-            "orderings": [list(pair) for pair in self.plan.orderings],
+            "orderings": [[steps[a].id, steps[b].id] for a, b in self.plan.orderings],
             "levels": [
                 {"criticality": level.criticality, "steps": [show(call) for call in level.steps]}
                 for level in self.levels

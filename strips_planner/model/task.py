@@ -5,7 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from strips_planner.model.facts import Binding, Call, Fact, Literal
-from strips_planner.model.formulas import TRUE, Comparison, Formula, Variable, leaves
+from strips_planner.model.formulas import (
+    TRUE,
+    Comparison,
+    Formula,
+    Variable,
+    all_of,
+    comparisons,
+    leaves,
+)
 from strips_planner.model.numbers import Expression, Values, function_terms
 
 
@@ -36,6 +44,10 @@ class Action:
     invariant: Formula = TRUE
     end_condition: Formula = TRUE
     end_effects: tuple[Effect, ...] = ()
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return comparisons(all_of([self.precondition, self.invariant, self.end_condition]))
 
     def binding(self, call: Call) -> Binding:
         return {variable.name: arg for variable, arg in zip(self.parameters, call[1:], strict=True)}

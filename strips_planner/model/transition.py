@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from strips_planner.model.errors import InvalidPlan, suggestion
-from strips_planner.model.facts import Binding, Call, Literal, bind, show
-from strips_planner.model.formulas import TRUE, Formula, conjuncts
+from strips_planner.model.facts import Binding, Call, Fact, Literal, bind, show
+from strips_planner.model.formulas import TRUE, Condition, Formula, comparisons, conjuncts
 from strips_planner.model.numbers import Expression, bind_expression, evaluate, show_expression
-from strips_planner.model.plan import Step
 from strips_planner.model.state import State
+from strips_planner.model.step import Step
 from strips_planner.model.task import Action, Effect
 from strips_planner.model.universe import Universe
 
@@ -23,6 +23,11 @@ class Happening(NamedTuple):
 
     conditions: list[Literal]
     changes: list[Literal]
+
+    def as_step(self, number: int, call: Call) -> Step:
+        """It alone, as a step that takes no time."""
+        effects, resources = frozenset(_net(self.changes)), _both_ways(self.changes)
+        return Step(number, call, frozenset(self.conditions), effects, resources, duration=0.0)
 
 
 class GroundAction:
@@ -99,7 +104,7 @@ class GroundAction:
         return value
 
 
-def take(state: State, call: Call) -> tuple[Step, State]:
+def take(state: State, call: Call, number: int = 0) -> tuple[Step, State]:
     """Run an action from start to end with nothing else going on, or raise `InvalidPlan`."""
     instance = GroundAction(state.universe, call)
     start, end = instance.start(state), Happening([], [])
@@ -107,13 +112,14 @@ def take(state: State, call: Call) -> tuple[Step, State]:
     invariants: list[Literal] = []
     if instance.action.durative:
         invariants, end = instance.invariant(during), instance.end(state, during)
-    written = {*start.changes, *end.changes}
     step = Step(
+        number,
         call,
         frozenset({*invariants, *end.conditions} - early).union(start.conditions),
         _overlay(early, end.changes),
+        _both_ways(start.changes + end.changes),
         frozenset(invariants),
-        frozenset([fact for fact, positive in written if positive and (fact, False) in written]),
+        tuple([each.bound(instance.binding) for each in instance.action.comparisons]),
         instance.duration(state.universe),
         instance.cost(state.universe),
         instance.action.durative,
@@ -121,16 +127,16 @@ def take(state: State, call: Call) -> tuple[Step, State]:
     return step, during.after(end.changes)
 
 
-def trace(state: State, calls: list[Call], goal: Formula) -> tuple[list[Step], list[Literal]]:
-    """The steps of a sequential plan, and the literals by which it reaches the goal."""
+def trace(state: State, calls: list[Call], goal: Formula) -> tuple[list[Step], list[Condition]]:
+    """The steps of a sequential plan, and the conditions by which it reaches the goal."""
     steps = []
-    for number, call in enumerate(calls, 1):
+    for number, call in enumerate(calls):
         try:
-            step, state = take(state, call)
+            step, state = take(state, call, number)
         except InvalidPlan as error:
-            raise InvalidPlan(f"step {number}, {show(call)}: {error}") from None
+            raise InvalidPlan(f"step {number + 1}, {show(call)}: {error}") from None
         steps.append(step)
-    return steps, require(state, goal, "goal")
+    return steps, [*sorted(set(require(state, goal, "goal"))), *comparisons(goal)]
 
 
 def require(
@@ -168,6 +174,11 @@ def _net(changes: Iterable[Literal]) -> set[Literal]:
     """What changes that are made at one moment come to: an add wins."""
     made = set(changes)
     return {change for change in made if change.positive or (change.fact, True) not in made}
+
+
+def _both_ways(changes: list[Literal]) -> frozenset[Fact]:
+    made = set(changes)
+    return frozenset([fact for fact, positive in made if positive and (fact, False) in made])
 
 
 def _overlay(early: set[Literal], late: list[Literal]) -> frozenset[Literal]:

@@ -1,6 +1,5 @@
 """The part of a task that no action changes, and what it makes of a formula."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Set
 
@@ -8,7 +7,6 @@ from strips_planner.model.errors import GaveUp
 from strips_planner.model.facts import Binding, Fact, Literal, bind, is_variable
 from strips_planner.model.formulas import (
     FALSE,
-    RELATIONS,
     TRUE,
     And,
     Comparison,
@@ -22,7 +20,6 @@ from strips_planner.model.formulas import (
     disjuncts,
 )
 from strips_planner.model.limits import MAX_EXPANSION, Deadline
-from strips_planner.model.numbers import evaluate
 from strips_planner.model.task import Task
 
 
@@ -66,7 +63,7 @@ class Universe:
         if isinstance(formula, Or):
             return any_of(self.instantiate(part, binding) for part in formula.parts)
         if isinstance(formula, Comparison):
-            return TRUE if self._compare(formula, binding) else FALSE
+            return TRUE if formula.holds(self.values, binding) else FALSE
         return self._expand(formula, binding)
 
     def definition(self, fact: Fact) -> Formula:
@@ -137,10 +134,3 @@ class Universe:
             guard = all_of(part.negated() for part in disjuncts(body) if isinstance(part, Literal))
         parts = (self.instantiate(body, each) for each in self.bindings(variables, binding, guard))
         return all_of(parts) if formula.universal else any_of(parts)
-
-    def _compare(self, comparison: Comparison, binding: Binding) -> bool:
-        left = evaluate(comparison.left, binding, self.values)
-        right = evaluate(comparison.right, binding, self.values)
-        if math.isnan(left) or math.isnan(right):
-            return False
-        return RELATIONS[comparison.relation](left, right) == comparison.positive

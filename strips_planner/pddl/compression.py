@@ -7,6 +7,7 @@ from strips_planner.model.formulas import (
     FALSE,
     TRUE,
     Comparison,
+    Condition,
     Formula,
     Quantified,
     all_of,
@@ -83,7 +84,7 @@ class _Compression:
     def _regress(self, formula: Formula) -> Formula:
         return rewrite(formula, self._regress_leaf)
 
-    def _regress_leaf(self, leaf: Literal | Comparison) -> Formula:
+    def _regress_leaf(self, leaf: Condition) -> Formula:
         if isinstance(leaf, Comparison) or leaf.fact[0] not in self._affected:
             return leaf
         if leaf.fact[0] in self._domain.rules:

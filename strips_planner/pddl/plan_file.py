@@ -9,7 +9,8 @@ from typing import Any
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Call
 from strips_planner.model.files import FilePath, read_text
-from strips_planner.model.plan import Plan, Step
+from strips_planner.model.plan import Plan
+from strips_planner.model.step import Step
 
 SEPARATION = 0.001
 """Validators want steps that depend on each other to be this far apart."""

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 from strips_planner.model.facts import Fact, Literal, show
-from strips_planner.model.plan import Step
+from strips_planner.model.step import Step
 
 
 class Flaw(NamedTuple):
@@ -43,8 +43,8 @@ class TruthCriterion:
         return bool(self._threat(index, literal) or self._unsupplied(index, literal))
 
     def flaw(self, index: int, step: Step) -> Flaw | None:
-        flaws = [self._unsupplied(index, literal) for literal in sorted(step.needs)]
-        flaws += [self._threat(index, literal) for literal in sorted(step.needs | step.effects)]
+        flaws = [self._unsupplied(index, literal) for literal in sorted(step.preconditions)]
+        flaws += [self._threat(index, literal) for literal in sorted(step.uses)]
         return next(filter(None, flaws), None)
 
     def _threat(self, index: int, literal: Literal) -> Flaw | None:

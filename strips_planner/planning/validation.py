@@ -1,5 +1,6 @@
 """Judging a plan, whoever made it: as a sequence, as a partial order, or by its start times."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -7,9 +8,9 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
 
 from strips_planner.model.errors import InvalidPlan
-from strips_planner.model.facts import Literal, show
-from strips_planner.model.plan import Step
+from strips_planner.model.facts import show
 from strips_planner.model.state import State
+from strips_planner.model.step import Step
 from strips_planner.model.task import Task
 from strips_planner.model.transition import GroundAction, require, take
 from strips_planner.pddl.plan_file import WrittenPlan, WrittenStep
@@ -75,50 +76,48 @@ class _Judge:
                 raise InvalidPlan(f"{flaw.message}, since {unordered}")
 
     def timed(self) -> None:
-        """At each time, steps end and then steps start. Those that do so at once must not clash."""
+        """Judge the steps at their times. All that starts or ends at one time is one happening."""
         events = []
         for index, step in enumerate(self._written):
             with self._at(index):
                 start = round(step.start or 0.0, 6)
-                events.append((start, 1, index))
+                events.append((start, False, index))
                 if self._instance(index).action.durative:
                     end = round(start + self._duration(index), 6)
-                    events.append((end, 0 if end > start else 2, index))
+                    events.append((end, end == start, index))  # one that lasts 0 ends just after
         state, running = self._start, dict[int, State]()
-        for time, moment in groupby(sorted(events), key=lambda event: event[0]):
-            for phase, together in groupby(moment, key=lambda event: event[1]):
-                indexes = [event[2] for event in together]
-                state = self._happen(state, indexes, running, ending=phase != 1, time=time)
+        for (time, _), together in groupby(sorted(events), key=lambda event: event[:2]):
+            state = self._happen(state, [event[2] for event in together], running, time)
             for index in running:
                 with self._at(index, time):
                     self._instance(index).invariant(state)
         require(state, self._task.goal, "goal")
 
     def _happen(
-        self, state: State, indexes: list[int], running: dict[int, State], ending: bool, time: float
+        self, state: State, indexes: list[int], running: dict[int, State], time: float
     ) -> State:
-        needed: dict[Literal, int] = {}
-        made: dict[Literal, int] = {}
-        changes: list[Literal] = []
+        """The state after these steps start or end at once. None may depend on another."""
+        parts: list[Step] = []
         for index in indexes:
             instance = self._instance(index)
             with self._at(index, time):
-                if ending:
-                    needs, own = instance.end(running.pop(index), state)
+                if index in running:
+                    happening = instance.end(running.pop(index), state)
                 else:
-                    needs, own = instance.start(state)
+                    happening = instance.start(state)
                     running |= {index: state} if instance.action.durative else {}
-                for literal in [*needs, *own]:
-                    rival = made.get(literal.negated())
-                    if literal in own and rival is None:
-                        rival = needed.get(literal.negated())
-                    if rival is not None:
-                        clash = f"{self._name(rival)} uses {show(literal.fact)} at the same moment"
-                        raise InvalidPlan(clash)
-            needed |= dict.fromkeys(needs, index)
-            made |= dict.fromkeys(own, index)
-            changes += own
-        return state.after(changes)
+            parts.append(happening.as_step(index, instance.call))
+        writers = defaultdict(list)
+        for part in parts:
+            for fact, _ in part.effects:
+                writers[fact].append(part)
+        for part in reversed(parts):
+            for rival in (writer for fact, _ in sorted(part.uses) for writer in writers[fact]):
+                if rival is not part and (shared := rival.interference(part)):
+                    fact = min(shared).fact
+                    clash = f"{self._name(rival.id)} uses {show(fact)} at the same moment"
+                    raise InvalidPlan(f"{self._name(part.id)} at time {time:g}: {clash}")
+        return state.after(effect for part in parts for effect in part.effects)
 
     def _instance(self, index: int) -> GroundAction:
         return GroundAction(self._start.universe, self._written[index].call)

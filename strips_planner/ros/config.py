@@ -10,7 +10,7 @@ from strips_planner.model.settings import read_settings
 from strips_planner.model.task import Domain
 from strips_planner.motion.cell import read_cell
 from strips_planner.pddl.reader import read_domain
-from strips_planner.planning.planner import DEFAULT_IMPROVE, DEFAULT_TIME_LIMIT
+from strips_planner.planner import DEFAULT_IMPROVE, DEFAULT_TIME_LIMIT
 from strips_planner.ros.managed import TICK, Managed
 from strips_planner.sim.cell_settings import with_cell
 

@@ -25,7 +25,7 @@ from strips_planner.model.task import Task
 from strips_planner.model.world import Observation, StepCommand, WorldState
 from strips_planner.pddl.reader import parse_goal
 from strips_planner.perception.world import WorldModel
-from strips_planner.planning.planner import Planner
+from strips_planner.planner import Planner
 from strips_planner.sim.robot import Robot
 from strips_planner.views.events import exit_code, summary
 from strips_planner.views.recording import Recorder, Recording

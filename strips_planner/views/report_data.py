@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from strips_planner.execution.settings import MonitorSettings
-from strips_planner.model.facts import Call, Fact, show
+from strips_planner.model.facts import Call, Fact, Literal, show
 from strips_planner.model.plan import Level, Plan, PlanResult
 from strips_planner.views.causes import Causes
 from strips_planner.views.recording import Recording
@@ -55,6 +55,7 @@ def _plan(
     result: PlanResult, plan: Plan, settings: MonitorSettings, numbers: dict[Fact, int]
 ) -> Json:
     performers = [settings.performer(step.call) for step in plan.steps]
+    links = [(a, each, b) for a, each, b in plan.placed_links if isinstance(each, Literal)]
     return {
         "strategy": result.strategy,
         "steps": list(map(str, plan.steps)),
@@ -62,7 +63,7 @@ def _plan(
         "orderings": plan.orderings,
         "links": [
             (supplier, consumer, numbers[literal.fact], literal.positive)
-            for supplier, literal, consumer in sorted(plan.links)
+            for supplier, literal, consumer in sorted(links)
         ],
         "levels": [_level(level, plan, settings) for level in result.levels],
     }

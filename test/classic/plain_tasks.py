@@ -5,7 +5,6 @@ import random
 from functools import cache
 
 from strips_planner.classic.advice import read_advice
-from strips_planner.classic.methods import solve
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
 from strips_planner.model.limits import Deadline
@@ -14,6 +13,7 @@ from strips_planner.model.transition import take
 from strips_planner.pddl.reader import parse_domain, parse_task, read_files
 from strips_planner.planning.dcomp import partial_order
 from strips_planner.shipped import CONFIG
+from strips_planner.strategies import solve
 
 EXAMPLES = CONFIG / "examples"
 FLUENT = {"p": 0, "q": 1, "r": 1, "s": 2}

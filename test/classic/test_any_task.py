@@ -7,7 +7,6 @@ import pytest
 from plain_tasks import example, random_task, solved, words
 
 from strips_planner.classic.advice import Advice
-from strips_planner.classic.methods import NAMES, solve
 from strips_planner.model.errors import GaveUp, InputError, Unsolvable
 from strips_planner.model.limits import Deadline
 from strips_planner.model.state import State
@@ -15,8 +14,9 @@ from strips_planner.model.transition import take
 from strips_planner.pddl.reader import parse_domain, parse_goal, parse_task, read_domain
 from strips_planner.planning.dcomp import partial_order
 from strips_planner.shipped import CONFIG
+from strips_planner.strategies import CLASSICAL, solve
 
-ALL = [*NAMES, "search", "abstrips"]
+ALL = [*CLASSICAL, "search", "abstrips"]
 SHORTEST = ["forward", "backward", "green", "kowalski"]
 COMPLETE = [*SHORTEST, "search"]
 PLAIN_ONLY = [name for name in ALL if name not in ("forward", "search")]

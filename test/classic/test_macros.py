@@ -8,11 +8,11 @@ from plain_tasks import example, lines, random_task, solved, words
 
 from strips_planner.classic.advice import read_advice
 from strips_planner.classic.macros import macro
-from strips_planner.classic.methods import NAMES
 from strips_planner.classic.operators import listed, unmet
 from strips_planner.model.errors import InputError
 from strips_planner.model.state import State
 from strips_planner.model.transition import take
+from strips_planner.strategies import CLASSICAL
 
 
 def test_pickup_then_stack_is_put():
@@ -20,7 +20,7 @@ def test_pickup_then_stack_is_put():
     put = macro(example("blocks/easy").domain, "put", steps)
     assert put.operator.call == ("put", "?x", "?y")
     needs = "(ontable ?x) (clear ?x) (handempty) (not (= ?x ?y)) (clear ?y)"
-    assert listed(put.operator.needs) == needs
+    assert listed(put.operator.preconditions) == needs
     assert words(put.operator.adds) == "on ?x ?y, clear ?x, handempty"
     assert words(put.operator.deletes) == "ontable ?x, holding ?x, clear ?y"
     assert words(put.expand(("put", "a", "b"))) == "pickup a, stack a b"
@@ -43,7 +43,7 @@ def test_wherever_a_macro_applies_it_does_what_its_steps_do():
                 continue
             ranges = [start.universe.members(each.types) for each in whole.action.parameters]
             for operator in map(whole.operator.on, itertools.product(*ranges)):
-                if not unmet(operator.needs, task.facts):
+                if not unmet(operator.preconditions, task.facts):
                     state = start
                     for call in whole.expand(operator.call):
                         state = take(state, call)[1]
@@ -52,7 +52,7 @@ def test_wherever_a_macro_applies_it_does_what_its_steps_do():
     assert applied > 200
 
 
-@pytest.mark.parametrize("strategy", [*NAMES, "search", "abstrips"])
+@pytest.mark.parametrize("strategy", [*CLASSICAL, "search", "abstrips"])
 def test_a_plan_with_macros_comes_out_as_primitive_steps(strategy):
     solution = solved(strategy, "blocks/sussman", "blocks/macros.yaml")
     assert "(put " in lines(solution.workings, "The plan before")[0]

@@ -3,12 +3,12 @@
 import pytest
 from plain_tasks import EXAMPLES, example, lines, solved, words
 
-from strips_planner.classic.methods import NAMES, solve
 from strips_planner.classic.workings import Workings
 from strips_planner.model.errors import GaveUp, Unsolvable
 from strips_planner.model.limits import Deadline
 from strips_planner.planning.criticality import read_criticality
 from strips_planner.planning.dcomp import partial_order
+from strips_planner.strategies import CLASSICAL, solve
 
 EASY = "unstack c a, stack c b, pickup a, stack a c"
 SUSSMAN = "unstack c a, putdown c, pickup b, stack b c, pickup a, stack a b"
@@ -18,7 +18,7 @@ BANANAS = "walk door window, push window middle, climb middle, grasp middle"
 HIERARCHIES = ["abstrips", "abstrips-strips", "abstrips-rstrips", "abstrips-dcomp"]
 
 
-@pytest.mark.parametrize("strategy", NAMES)
+@pytest.mark.parametrize("strategy", CLASSICAL)
 def test_every_method_finds_the_easy_plan_and_the_delivery(strategy):
     assert words(solved(strategy, "blocks/easy").calls) == EASY
     delivery = "move a b, pick parcel b, move b c, place parcel c"

@@ -5,10 +5,10 @@ import re
 import pytest
 
 from strips_planner import api
-from strips_planner.classic.methods import NAMES
 from strips_planner.classic.workings import MAX_ENTRIES, Workings
 from strips_planner.cli.main import main
 from strips_planner.shipped import CONFIG
+from strips_planner.strategies import CLASSICAL
 from strips_planner.views.dot import dot
 from strips_planner.views.explanation import explanation
 
@@ -46,7 +46,7 @@ def test_it_ends_with_the_triangle_table_and_its_kernels(explain):
     assert found == [set(kernel.split(", ")) for kernel in SUSSMAN_KERNELS]
 
 
-@pytest.mark.parametrize("strategy", [*NAMES, "abstrips", "search"])
+@pytest.mark.parametrize("strategy", [*CLASSICAL, "abstrips", "search"])
 def test_every_strategy_shows_workings_as_text_and_as_dot(explain, strategy):
     code, out, _ = explain("blocks/easy", "--strategy", strategy)
     workings, _ = out.split("\nPlan: 4 steps")
@@ -94,7 +94,7 @@ def test_a_long_section_says_how_much_is_left_out():
     assert explanation([section]).endswith("... and 5 more lines\n")
 
 
-@pytest.mark.parametrize("strategy", NAMES)
+@pytest.mark.parametrize("strategy", CLASSICAL)
 def test_the_api_plans_with_the_strategy_asked_for(strategy):
     result = api.plan(*files("blocks/sussman"), strategy=strategy).to_dict()
     assert (result["status"], result["strategy"]) == ("solved", strategy)

@@ -30,7 +30,7 @@ def test_rules_in_a_circle_do_not_support_each_other(task_of):
 def test_an_add_wins_over_a_delete_and_locks_the_fact(task_of):
     task = task_of("(:predicates (p)) (:action a :effect (and (p) (not (p))))", "(:goal (p))")
     step, after = take(State.of(task), ("a",))
-    assert (after.facts, step.locks) == ({("p",)}, {("p",)})
+    assert (after.facts, step.resources) == ({("p",)}, {("p",)})
 
 
 def test_a_durative_action_can_break_its_own_invariant(task_of):

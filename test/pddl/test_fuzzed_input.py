@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from strips_planner.model.errors import InputError
 from strips_planner.pddl.reader import parse_domain, parse_task
-from strips_planner.planning.planner import Planner
+from strips_planner.planner import Planner
 
 CASES = [
     [

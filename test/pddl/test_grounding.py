@@ -3,7 +3,7 @@ from dataclasses import replace
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Status
 from strips_planner.pddl.grounding import Grounding
-from strips_planner.planning.planner import Planner
+from strips_planner.planner import Planner
 
 ROOMS = """(:predicates (at ?r) (door ?a ?b)) (:functions (length ?a ?b))
   (:action go :parameters (?a ?b) :precondition (and (at ?a) (door ?a ?b))

@@ -4,7 +4,7 @@ import pytest
 
 from strips_planner.model.plan import Status
 from strips_planner.pddl.reader import parse_domain, parse_goal, parse_task
-from strips_planner.planning.planner import Planner
+from strips_planner.planner import Planner
 
 MATCH = """(:predicates (unused) (light) (mended))
   (:durative-action burn :duration (= ?duration 5) :condition (at start (unused))

@@ -6,7 +6,7 @@ import pytest
 from strips_planner.model.facts import show
 from strips_planner.model.formulas import all_of
 from strips_planner.pddl.reader import parse_domain, parse_task
-from strips_planner.planning.planner import Planner
+from strips_planner.planner import Planner
 
 
 def levels(result):

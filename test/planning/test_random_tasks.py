@@ -13,8 +13,8 @@ from strips_planner.model.plan import Status
 from strips_planner.model.state import State
 from strips_planner.pddl.plan_file import WrittenPlan, WrittenStep
 from strips_planner.pddl.reader import parse_domain, parse_task
+from strips_planner.planner import Planner
 from strips_planner.planning.dcomp import partial_order
-from strips_planner.planning.planner import Planner
 from strips_planner.planning.validation import validate
 
 KINDS = {

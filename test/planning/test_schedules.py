@@ -8,7 +8,7 @@ from random_tasks import random_order
 
 from strips_planner.pddl.plan_file import WrittenPlan, WrittenStep
 from strips_planner.pddl.reader import parse_domain, parse_task, read_domain
-from strips_planner.planning.planner import Planner
+from strips_planner.planner import Planner
 from strips_planner.planning.validation import validate
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from strips_planner.model.errors import InputError, InvalidPlan
 from strips_planner.pddl.plan_file import plan_text, read_plan
-from strips_planner.planning.planner import Planner
+from strips_planner.planner import Planner
 from strips_planner.planning.validation import validate
 
 EASY = ["unstack c a", "stack c b", "pickup a", "stack a c"]
