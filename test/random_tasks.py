@@ -3,12 +3,14 @@
 import itertools
 import random
 from contextlib import suppress
+from functools import cache
 
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
 from strips_planner.model.state import State
 from strips_planner.model.transition import take
 from strips_planner.pddl.reader import parse_domain, parse_goal, parse_task
+from strips_planner.planning.validation import validate
 
 PREDICATES = {"p": 0, "q": 1, "r": 1, "s": 2, "fixed": 1, "link": 2}
 FLUENT = ["p", "q", "r", "s"]
@@ -16,11 +18,22 @@ OBJECTS = {"a": "big", "b": "small", "k": "small"}
 TYPES = ["thing", "thing", "big", "small", "(either big small)"]
 
 
+KINDS = {
+    "strips": {"rich": False},
+    "adl": {},
+    "durative": {"rich": False, "durative": True},
+    "durative adl": {"durative": True},
+}
+
+
 class Writer:
-    def __init__(self, seed, *, durative=False, rich=True):
+    """`portable` leaves out what Unified Planning does not read."""
+
+    def __init__(self, seed, *, durative=False, rich=True, portable=False):
         self.rng = random.Random(seed)
-        self.durative, self.rich = durative, rich
-        self.derived = rich and self.rng.random() < 0.5
+        self.durative, self.rich, self.portable = durative, rich, portable
+        self.derived = rich and self.rng.random() < 0.5 and not portable
+        self.types = TYPES[:-1] if portable else TYPES
 
     def atom(self, terms, names):
         name = self.rng.choice(names)
@@ -40,9 +53,11 @@ class Writer:
             premise = self.condition(terms, depth - 1, negatable, negatable)
             return f"(imply {premise} {self.condition(terms, depth - 1, usable, negatable)})"
         if kind == "quantify":
-            name = rng.choice(["?u", "?v", "?x"])
+            name = f"?u{depth}" if self.portable else rng.choice(["?u", "?v", "?x"])
             body = self.condition([*terms, name, name], depth - 1, usable, negatable)
-            return f"({rng.choice(['exists', 'forall'])} ({name} - {rng.choice(TYPES)}) {body})"
+            return (
+                f"({rng.choice(['exists', 'forall'])} ({name} - {rng.choice(self.types)}) {body})"
+            )
         one, other = rng.choices(terms, k=2)
         return {
             "atom": self.atom(terms, usable),
@@ -58,7 +73,7 @@ class Writer:
         if kind == "forall":
             inner = [*terms, "?w", "?w"]
             body = f"(when {self.condition(inner, 0)} {self.effect(inner, 0)})"
-            return f"(forall (?w - {self.rng.choice(TYPES)}) {body})"
+            return f"(forall (?w - {self.rng.choice(self.types)}) {body})"
         atom = self.atom(terms, FLUENT)
         return atom if kind == "add" else f"(not {atom})"
 
@@ -66,7 +81,8 @@ class Writer:
         rng = self.rng
         names = ["?x", "?y"][: rng.randint(0, 2)]
         terms = [*names, *names, "k"]
-        head = f"act{number} :parameters ({' '.join(f'{n} - {rng.choice(TYPES)}' for n in names)})"
+        parameters = " ".join(f"{name} - {rng.choice(self.types)}" for name in names)
+        head = f"act{number} :parameters ({parameters})"
         needs = [self.condition(terms, 2) for _ in range(rng.randint(1, 2))]
         effects = [self.effect(terms, int(self.rich)) for _ in range(rng.randint(2, 4))]
         if not self.durative:
@@ -76,7 +92,7 @@ class Writer:
         times = ["at start", "at start", "over all", "at end"]
         needs = " ".join(f"({rng.choice(times)} {each})" for each in needs)
         effects = " ".join(f"(at {rng.choice(['start', 'end'])} {each})" for each in effects)
-        if self.rich and rng.random() < 0.2:
+        if self.rich and rng.random() < 0.2 and not self.portable:
             effects += (
                 f"(when (at start {self.condition(terms, 0)}) (at end {self.effect(terms, 0)}))"
             )
@@ -87,7 +103,8 @@ class Writer:
 
     def domain(self):
         signatures = {**PREDICATES, "d": 1, "e": 1}.items()
-        predicates = " ".join(f"({n} {' '.join(['?x', '?y'][:k])})" for n, k in signatures)
+        parameters = ["?x - thing", "?y - thing"]
+        predicates = " ".join(f"({n} {' '.join(parameters[:k])})" for n, k in signatures)
         basic, terms = list(PREDICATES), ["?x", "?x", "k"]
         rules = self.derived * (
             f"(:derived (d ?x - thing) {self.condition(terms, 2, [*basic, 'd', 'd'], basic)})"
@@ -95,7 +112,7 @@ class Writer:
             f"{self.condition(terms, 2, [*basic, 'd', 'e'], [*basic, 'd'])})"
         )
         return f"""(define (domain random)
-          (:requirements :adl :derived-predicates :fluents :durative-actions :action-costs)
+          (:requirements :adl :fluents :durative-actions :action-costs)
           (:types big small - thing) (:constants k - small) (:predicates {predicates})
           (:functions (size ?x - thing) (total-cost))
           {rules} {" ".join(self.action(number) for number in range(self.rng.randint(3, 5)))})"""
@@ -133,6 +150,20 @@ class Writer:
         goals += [str(Literal(fact, fact in far.fluents)) for fact in changed]
         goal = parse_goal(f"(and {' '.join(goals)})", task.domain, task.objects)
         return domain, problem(goals), any(state.holds(goal) for state in states)
+
+
+@cache
+def random_task(seed, kind):
+    domain, problem, _ = Writer(seed, **KINDS[kind]).task()
+    return parse_task(parse_domain(domain), problem)
+
+
+def is_valid(task, plan):
+    try:
+        validate(task, plan)
+    except InvalidPlan:
+        return False
+    return True
 
 
 def all_calls(state):

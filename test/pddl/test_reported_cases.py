@@ -23,8 +23,9 @@ def test_a_case_gives_its_expected_result(case, tmp_path):
         assert all(word in result["message"] for word in expected["mentions"])
         return
     assert len(result["steps"]) == expected["optimal_length"]
-    assert result["cost"] == expected.get("optimal_cost", result["cost"])
-    assert result["makespan"] == expected.get("optimal_makespan", result["makespan"])
+    assert result["cost"] == expected.get("optimal_cost", expected["optimal_length"])
+    if "optimal_makespan" in expected:
+        assert result["makespan"] == expected["optimal_makespan"]
     assert expected.get("may_overlap", True) or result["orderings"] == [[0, 1]]
     (tmp_path / "plan.json").write_text(json.dumps(result))
     assert main(["validate", *files, str(tmp_path / "plan.json")]) == 0

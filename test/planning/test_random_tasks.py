@@ -4,9 +4,16 @@ from dataclasses import replace
 from itertools import combinations, permutations
 
 import pytest
-from random_tasks import Writer, random_order, random_times, random_walk
+from random_tasks import (
+    KINDS,
+    Writer,
+    is_valid,
+    random_order,
+    random_task,
+    random_times,
+    random_walk,
+)
 
-from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
 from strips_planner.model.formulas import all_of
 from strips_planner.model.plan import Status
@@ -16,13 +23,6 @@ from strips_planner.pddl.reader import parse_domain, parse_task
 from strips_planner.planner import Planner
 from strips_planner.planning.dcomp import partial_order
 from strips_planner.planning.validation import validate
-
-KINDS = {
-    "strips": {"rich": False},
-    "adl": {},
-    "durative": {"rich": False, "durative": True},
-    "durative adl": {"durative": True},
-}
 
 
 def check(seed, kind):
@@ -52,20 +52,11 @@ def test_answers_agree_with_exhaustive_search_and_every_allowed_order_is_valid(k
     assert lengths[2] >= 10, "too few plans of several steps to mean anything"
 
 
-def is_valid(task, plan):
-    try:
-        validate(task, plan)
-    except InvalidPlan:
-        return False
-    return True
-
-
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_partial_order_that_is_accepted_has_no_order_that_fails(kind):
     verdicts = Counter()
     for seed in range(30):
-        domain, problem, _ = Writer(seed, **KINDS[kind]).task()
-        task, rng = parse_task(parse_domain(domain), problem), random.Random(seed)
+        task, rng = random_task(seed, kind), random.Random(seed)
         for _ in range(8):
             calls, end = random_walk(task, rng, 4)
             changed = end.fluents ^ State.of(task).fluents

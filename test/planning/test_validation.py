@@ -14,6 +14,11 @@ LAMP = """(:predicates (unused) (light) (mended))
   (:durative-action mend :duration (= ?duration 2) :condition (over all (light))
     :effect (at end (mended)))"""
 
+HANDOVER = """(:predicates (ready) (used))
+  (:durative-action prepare :duration (= ?duration 2) :condition () :effect (at end (ready)))
+  (:durative-action use :duration (= ?duration 1) :condition (at start (ready))
+    :effect (at end (used)))"""
+
 
 @pytest.fixture
 def judge(tmp_path):
@@ -69,6 +74,24 @@ def test_the_first_step_and_condition_that_fail_are_named(judge, example_task, s
 )
 def test_overlapping_steps_are_judged_by_their_times(judge, task_of, text, message):
     assert judge(task_of(LAMP, "(:init (unused)) (:goal (mended))"), text).startswith(message)
+
+
+@pytest.mark.parametrize(
+    ("start", "message"),
+    [
+        (2, "step 2 (use) at time 2: the condition (ready) does not hold"),
+        (2.001, "valid"),
+    ],
+)
+def test_a_step_may_not_start_at_the_moment_at_which_it_is_supplied(judge, task_of, start, message):
+    task = task_of(HANDOVER, "(:goal (used))")
+    assert judge(task, f"0: (prepare) [2]\n{start}: (use) [1]") == message
+
+
+def test_a_step_may_not_read_what_another_writes_at_that_moment_though_it_is_true(judge, task_of):
+    task = task_of(HANDOVER, "(:init (ready)) (:goal (used))")
+    message = "step 2 (use) at time 2: step 1 (prepare) uses (ready) at the same moment"
+    assert judge(task, "0: (prepare) [2]\n2: (use) [1]") == message
 
 
 def test_our_own_plans_are_valid_as_text_and_as_json(judge, example_task):
