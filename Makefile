@@ -10,7 +10,7 @@ export PATH := $(PATH):$(abspath $(dir $(UV)))
 
 # What Ubuntu 24.04 has, and so ROS 2 Jazzy.
 FLOOR_PYTHON := 3.12
-FLOOR := cython==3.0.8 numpy==1.26.4 PyYAML==6.0.1 rich==13.7.1 pytest==7.4.4
+FLOOR := cython==3.0.8 numpy==1.26.4 PyYAML==6.0.1 rich==13.7.1 scipy==1.11.4 pytest==7.4.4
 
 # rclpy comes from a sourced ROS, else from the PyPI wheels, which exist for x86-64 Linux only.
 ifeq ($(shell $(PYTHON) -c 'import rclpy' 2>/dev/null && echo yes),yes)

@@ -12,10 +12,10 @@ from contextlib import closing
 
 import numpy as np
 
-from strips_planner.execution.events import Code
-from strips_planner.sim.cameras import CameraDetector
-from strips_planner.sim.demo import build_tower
-from strips_planner.sim.rig import Rig, demo_cell
+from strips_planner.execution.events import ResultCode
+from strips_planner.sim.mujoco.cameras import CameraDetector
+from strips_planner.sim.mujoco.demo import build_tower
+from strips_planner.sim.mujoco.simulated_cell import SimulatedCell, demo_cell
 
 HANG = 300  # simulated seconds
 
@@ -36,13 +36,15 @@ class Audited(CameraDetector):
 
 def built(seed, blocks, disturb, errors):
     cell = demo_cell(blocks)
-    rig = Rig(cell, seed, disturb)
-    rig.detector = Audited(cell, rig.physics, seed, errors)
-    with closing(rig.detector.cameras):
-        run = build_tower(cell, rig, canceled=lambda: rig.time > HANG)
-    good = run.code is Code.SUCCEEDED and rig.tower_stands() and not rig.arm_contacts
+    simulator = SimulatedCell(cell, seed, disturb)
+    simulator.detector = Audited(cell, simulator.physics, seed, errors)
+    with closing(simulator.detector.cameras):
+        run = build_tower(cell, simulator, canceled=lambda: simulator.time > HANG)
+    good = (
+        run.code is ResultCode.SUCCEEDED and simulator.tower_stands() and not simulator.arm_contacts
+    )
     if not good:
-        print(f"seed {seed}: {run.code.name}, {rig.arm_contacts} arm contacts: {run.message}")
+        print(f"seed {seed}: {run.code.name}, {simulator.arm_contacts} arm contacts: {run.message}")
     return good
 
 

@@ -17,50 +17,52 @@ from unittest.mock import patch
 
 from monitoring import Baseline
 
-from strips_planner.execution.events import Code, Kind
+from strips_planner.execution.events import EventKind, ResultCode
 from strips_planner.model.plan import Plan
-from strips_planner.sim.demo import build_tower
 from strips_planner.sim.loop import Run
-from strips_planner.sim.rig import Rig, demo_cell
+from strips_planner.sim.mujoco.demo import build_tower
+from strips_planner.sim.mujoco.simulated_cell import SimulatedCell, demo_cell
 
 TARGET = 1.6
 HANG = 300  # simulated seconds
 
 
-def built(run: Run, rig: Rig) -> bool:
-    return run.code is Code.SUCCEEDED and rig.tower_stands()
+def built(run: Run, simulator: SimulatedCell) -> bool:
+    return run.code is ResultCode.SUCCEEDED and simulator.tower_stands()
 
 
-def demo(seed: int, blocks: int, disturb: int, serial: bool = False) -> tuple[Run, Rig]:
+def demo(seed: int, blocks: int, disturb: int, serial: bool = False) -> tuple[Run, SimulatedCell]:
     cell = demo_cell(blocks)
-    rig = Rig(cell, seed, disturb)
-    run = build_tower(cell, rig, serial, canceled=lambda: rig.time > HANG)
-    if not built(run, rig) or rig.arm_contacts:
-        print(f"seed {seed}: {run.code.name}, {rig.arm_contacts} arm contacts: {run.message}")
-    return run, rig
+    simulator = SimulatedCell(cell, seed, disturb)
+    run = build_tower(cell, simulator, serial, canceled=lambda: simulator.time > HANG)
+    if not built(run, simulator) or simulator.arm_contacts:
+        print(f"seed {seed}: {run.code.name}, {simulator.arm_contacts} arm contacts: {run.message}")
+    return run, simulator
 
 
 def robustness(seeds: range, blocks: int, disturb: int, baseline: bool) -> bool:
     """The baseline plans again at every surprise. Each run has one first plan besides."""
     total: Counter[str] = Counter()
     for seed in seeds:
-        run, rig = demo(seed, blocks, disturb)
+        run, simulator = demo(seed, blocks, disturb)
         kinds = Counter(event.kind for event in run.events)
         total.update(
             {
-                "towers standing": int(built(run, rig)),
-                "false successes": int(run.code is Code.SUCCEEDED and not rig.tower_stands()),
-                "hangs": int(rig.time > HANG),
-                "arm contacts": rig.arm_contacts,
-                "disturbances": len(rig.disturbances),
-                "failed steps": kinds[Kind.FAILED],
-                "repeated steps": kinds[Kind.REPEATED],
-                "skipped steps": kinds[Kind.SKIPPED],
+                "towers standing": int(built(run, simulator)),
+                "false successes": int(
+                    run.code is ResultCode.SUCCEEDED and not simulator.tower_stands()
+                ),
+                "hangs": int(simulator.time > HANG),
+                "arm contacts": simulator.arm_contacts,
+                "disturbances": len(simulator.disturbances),
+                "failed steps": kinds[EventKind.FAILED],
+                "repeated steps": kinds[EventKind.REPEATED],
+                "skipped steps": kinds[EventKind.SKIPPED],
                 "replans": run.replans,
             }
         )
         if baseline:
-            with patch("strips_planner.execution.pursuit.Course", Baseline):
+            with patch("strips_planner.execution.goal_executor.PlanTracker", Baseline):
                 total["replans of the baseline"] += demo(seed, blocks, disturb)[0].replans
     print(f"{len(seeds)} runs with {blocks} blocks and {disturb} disturbances each")
     for name, count in total.items():
@@ -81,7 +83,9 @@ def speedup(seeds: range, blocks: int) -> bool:
     rows, sound = [], True
     for seed in seeds:
         runs = [demo(seed, blocks, 0, serial) for serial in (False, True)]
-        sound &= all(built(run, rig) and not rig.arm_contacts for run, rig in runs)
+        sound &= all(
+            built(run, simulator) and not simulator.arm_contacts for run, simulator in runs
+        )
         parallel, serial = (run for run, _ in runs)
         plan = serial.plans[0].plan
         assert plan is not None
@@ -96,7 +100,7 @@ def speedup(seeds: range, blocks: int) -> bool:
 
 def critical_path(plan: Plan, serial: Run) -> float:
     """The makespan if each step lasts from its start in the serial run until the next one's."""
-    starts = [event for event in serial.events if event.kind is Kind.STARTED]
+    starts = [event for event in serial.events if event.kind is EventKind.STARTED]
     seconds = {a.index: b.time - a.time for a, b in pairwise([*starts, serial.events[-1]])}
     ends: list[float] = []
     for step in range(len(plan.steps)):

@@ -81,8 +81,8 @@ def perception(count: int) -> str:
     ]
     start = time.process_time()
     for number, detections in enumerate(noisy):
-        tracker.feel(number / 25, {cell.gripper_joint(arm): 0.04 for arm in cell.arms})
-        tracker.see(number / 25, detections)
+        tracker.update_joints(number / 25, {cell.gripper_joint(arm): 0.04 for arm in cell.arms})
+        tracker.update_poses(number / 25, detections)
         seen = tracker.observe()
     seconds = (time.process_time() - start) / frames
     return f"{1000 * seconds:.2f} ms" if seen and len(seen.facts) > count else "failed"

@@ -23,16 +23,16 @@ from strips_planner import api
 from strips_planner.model.formulas import TRUE
 from strips_planner.model.state import State
 from strips_planner.model.task import Task
-from strips_planner.model.transition import take
+from strips_planner.model.transition import apply
 from strips_planner.model.world import Ending, Observation, StepCommand
 from strips_planner.pddl.reader import read_domain, read_files
 from strips_planner.perception.world import WorldModel
 from strips_planner.planner import Planner
-from strips_planner.ros import graph, spawning
-from strips_planner.ros.actions import Client
-from strips_planner.ros.convert import from_observation, to_world
+from strips_planner.ros.bringup import graph, spawning
+from strips_planner.ros.conversions.convert import from_observation, to_world
 from strips_planner.ros.managed import LATCHED, Managed
 from strips_planner.ros.process import spin
+from strips_planner.ros.runtime.actions import Client
 from strips_planner.ros.steps import StepServer
 from strips_planner.shipped import CONFIG
 
@@ -91,7 +91,7 @@ class Bench(Managed):
 
     def on_event(self, event: msg.ExecutionEvent) -> None:
         if event.kind == "finished":
-            _, self.state = take(self.state, self.call)
+            _, self.state = apply(self.state, self.call)
             self.shown = self.show()
 
     def on_observation(self, observation: msg.Observation) -> None:

@@ -28,7 +28,7 @@ def cell(strategy: str, task: Task, seconds: float) -> str:
         return "proved"
     except (GaveUp, InputError):
         return "time limit" if deadline.passed() else "gives up"
-    effort = solution.workings.effort
+    effort = solution.trace.effort
     return f"{len(solution.calls)}{f' ({effort:,})' if effort else ''}"
 
 

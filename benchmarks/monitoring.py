@@ -13,27 +13,27 @@ from dataclasses import replace
 from itertools import pairwise
 from unittest.mock import patch
 
-from strips_planner.execution.course import Course
-from strips_planner.execution.events import Code, GoalResult
+from strips_planner.execution.events import GoalResult, ResultCode
 from strips_planner.execution.kernels import Agenda
 from strips_planner.execution.messages import Achieve, Input, Now, Output, PlanRequest
 from strips_planner.execution.outbox import Outbox
+from strips_planner.execution.plan_tracker import PlanTracker
 from strips_planner.execution.settings import MonitorSettings, Performer
-from strips_planner.execution.triangle import TriangleTable
+from strips_planner.execution.triangle_table import TriangleTable
+from strips_planner.files.yaml_reader import Name
 from strips_planner.model.facts import Fact, Literal
 from strips_planner.model.formulas import all_of, literals
 from strips_planner.model.plan import PlanResult
-from strips_planner.model.settings import Name
 from strips_planner.model.state import State
 from strips_planner.model.task import Task
-from strips_planner.model.transition import take
+from strips_planner.model.transition import apply
 from strips_planner.model.world import StepCommand
 from strips_planner.pddl.reader import read_domain
 from strips_planner.shipped import CONFIG
 from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.loop import Loop
 from strips_planner.sim.robot import Report
-from strips_planner.sim.symbolic import SymbolicRobot
+from strips_planner.sim.symbolic.robot import SymbolicRobot
 
 DOMAIN = read_domain(CONFIG / "examples/two-hands/domain.pddl")
 ARMS = ("left", "right")
@@ -116,7 +116,7 @@ class UnluckyRobot(SymbolicRobot):
 
     def _doing(self, call: Fact) -> Disturbance:
         before = State.of(self.world.task)
-        after = take(before, call)[1]
+        after = apply(before, call)[1]
         return Disturbance(add=after.facts - before.facts, delete=before.facts - after.facts)
 
 
@@ -146,7 +146,7 @@ class FirstPlanLoop(Loop):
         return None
 
 
-class Baseline(Course):
+class Baseline(PlanTracker):
     """Gives up the plan as soon as the kernel that it expected is not the highest true one."""
 
     def _find(self, false: int) -> Agenda | None:
@@ -154,39 +154,41 @@ class Baseline(Course):
         return cut if cut and set(cut.steps) == self._due else None
 
 
-class CutsOnly(Course):
+class CutsOnly(PlanTracker):
     """The monitor without its shortcuts."""
 
     def _find(self, false: int) -> Agenda | None:
         return self._kernels.highest(false)
 
 
-def disturbed_runs(runs: int, kinds: tuple[str, ...], count: int, course: type) -> Counter[str]:
+def disturbed_runs(runs: int, kinds: tuple[str, ...], count: int, tracker: type) -> Counter[str]:
     totals: Counter[str] = Counter()
     for seed in range(runs):
         rng = random.Random(seed)
         task = random_task(rng.randint(4, 10), rng)
         robot = UnluckyRobot(task, rng.choices(kinds, k=count), rng)
         loop = FirstPlanLoop(task, robot, SETTINGS)
-        with patch("strips_planner.execution.pursuit.Course", course):
+        with patch("strips_planner.execution.goal_executor.PlanTracker", tracker):
             result = loop.achieve(task)
         if result is None:
             verdict = "hangs"
-        elif result.code is not Code.SUCCEEDED:
+        elif result.code is not ResultCode.SUCCEEDED:
             verdict = "aborted"
         else:
             verdict = (
                 "reached" if State.of(robot.world.task).holds(task.goal) else "false successes"
             )
         if verdict != "reached":
-            print(f"  seed {seed}, {course.__name__}: {verdict}: {result}")
+            print(f"  seed {seed}, {tracker.__name__}: {verdict}: {result}")
         totals.update({verdict: 1, "disturbances": robot.suffered, "calls": loop.calls})
         totals["replans"] += result.replans if result else 0
     return totals
 
 
 def robustness(runs: int) -> bool:
-    ours, cuts, baseline = (disturbed_runs(runs, KINDS, 3, c) for c in (Course, CutsOnly, Baseline))
+    ours, cuts, baseline = (
+        disturbed_runs(runs, KINDS, 3, c) for c in (PlanTracker, CutsOnly, Baseline)
+    )
     verdicts = ", ".join(
         f"{ours[v]} {v}" for v in ("reached", "aborted", "false successes", "hangs")
     )
@@ -199,7 +201,9 @@ def robustness(runs: int) -> bool:
         print(f"  {name}: {', '.join(shares)}")
     print(f"replans, monitor / baseline, in {runs // 5} runs with one disturbance of a kind:")
     for kind in KINDS:
-        pair = (disturbed_runs(runs // 5, (kind,), 1, c)["replans"] for c in (Course, Baseline))
+        pair = (
+            disturbed_runs(runs // 5, (kind,), 1, c)["replans"] for c in (PlanTracker, Baseline)
+        )
         print(f"  {kind}: {' / '.join(map(str, pair))}")
     return ours["reached"] == runs
 
@@ -214,7 +218,7 @@ def speed(blocks: int) -> bool:
     if (plan := answer.plan) is None:
         print(answer.message)
         return False
-    Course(task, plan, Outbox(""))
+    PlanTracker(task, plan, Outbox(""))
     TriangleTable(plan)
     built = time.thread_time()
     handle, times = loop.monitor.handle, []
@@ -231,7 +235,7 @@ def speed(blocks: int) -> bool:
     median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[-1]
     print(f"{len(plan.steps)} steps: plan {planned - began:.2f} s, tables {built - planned:.3f} s")
     print(f"  decision: median {median:.2f} ms, p99 {p99:.2f} ms")
-    return result is not None and result.code is Code.SUCCEEDED
+    return result is not None and result.code is ResultCode.SUCCEEDED
 
 
 def memory(goals: int) -> bool:
@@ -242,7 +246,7 @@ def memory(goals: int) -> bool:
     tracemalloc.start()
     for number in range(1, goals + 1):
         result = loop.achieve(replace(task, goal=random_task(5, rng).goal))
-        reached += result is not None and result.code is Code.SUCCEEDED
+        reached += result is not None and result.code is ResultCode.SUCCEEDED
         if number in (goals // 10, goals // 2, goals):
             gc.collect()
             print(f"after {number} goals: {tracemalloc.get_traced_memory()[0] / 1024:.0f} KiB")

@@ -8,7 +8,7 @@ from pathlib import Path
 from monitoring import ARMS, SETTINGS, FirstPlanLoop, random_task
 
 from strips_planner.execution.messages import Achieve
-from strips_planner.sim.symbolic import SymbolicRobot
+from strips_planner.sim.symbolic.robot import SymbolicRobot
 from strips_planner.views.recording import Recorder
 from strips_planner.views.report import report
 

@@ -3,8 +3,8 @@
 from launch import LaunchDescription
 
 from strips_planner.model.errors import InputError
-from strips_planner.ros import graph, launching
-from strips_planner.ros.launching import argument
+from strips_planner.ros.bringup import graph, launching
+from strips_planner.ros.bringup.launching import argument
 from strips_planner.shipped import CONFIG
 
 _DETECTORS = {"poses": "locator", "camera": "camera", "none": ""}

@@ -2,8 +2,8 @@
 
 from launch import LaunchDescription
 
-from strips_planner.ros import graph, launching
-from strips_planner.ros.launching import argument
+from strips_planner.ros.bringup import graph, launching
+from strips_planner.ros.bringup.launching import argument
 
 
 def generate_launch_description():

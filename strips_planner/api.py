@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from strips_planner.files.text import FilePath
 from strips_planner.model.errors import InputError
-from strips_planner.model.files import FilePath
 from strips_planner.model.plan import PlanResult, Status
 from strips_planner.model.task import Domain
 from strips_planner.pddl.reader import read_files

@@ -4,23 +4,23 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from strips_planner import strategies
+from strips_planner.grounding.grounder import Grounding
 from strips_planner.model.errors import GaveUp, InputError, Unsolvable
 from strips_planner.model.facts import CallFilter, show
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Level, PlanResult, Status
 from strips_planner.model.task import Task
-from strips_planner.pddl.grounding import Grounding
 from strips_planner.planning.abstrips import RefinementFailed, abstrips
 from strips_planner.planning.criticality import criticalities, fact_criticalities
 from strips_planner.planning.dcomp import partial_order
 from strips_planner.planning.flat import flat_search, overlap_cannot_help
-from strips_planner.planning.improvement import Scheduler
-from strips_planner.search.space import Space
+from strips_planner.scheduling.scheduler import Scheduler
+from strips_planner.search.state_space import StateSpace
 
 if TYPE_CHECKING:
     from strips_planner.classic.advice import Advice
     from strips_planner.classic.methods import Solution
-    from strips_planner.classic.workings import Workings
+    from strips_planner.classic.trace import Trace
 
 DEFAULT_IMPROVE = 0.4
 DEFAULT_TIME_LIMIT = 60.0
@@ -65,9 +65,7 @@ class Planner:
 
         return _outcome(solve, task, avoid, deadline)
 
-    def explain(
-        self, task: Task, strategy: str, time_limit: float, notes: "Workings"
-    ) -> PlanResult:
+    def explain(self, task: Task, strategy: str, time_limit: float, notes: "Trace") -> PlanResult:
         """A strategy's first plan, as it found it. `notes` gets its way there, even if it fails."""
         deadline = Deadline(time_limit)
 
@@ -93,10 +91,10 @@ class Planner:
         strategy: str,
         avoid: CallFilter,
         deadline: Deadline,
-        notes: "Workings | None" = None,
+        notes: "Trace | None" = None,
     ) -> "Solution":
         given: dict[str, Any] = {"criticality": self._criticality, "advice": self._advice}
-        return strategies.solve(strategy, task, deadline, avoid=avoid, workings=notes, **given)
+        return strategies.solve(strategy, task, deadline, avoid=avoid, trace=notes, **given)
 
     def _pipeline(
         self,
@@ -128,12 +126,12 @@ class Planner:
         plan = Scheduler(task, space, start).improve(operators, improve, deadline)
         return PlanResult(Status.SOLVED, message, plan, strategy, tuple(levels))
 
-    def _space(self, task: Task, avoid: CallFilter, deadline: Deadline) -> tuple[Space, bytes]:
+    def _space(self, task: Task, avoid: CallFilter, deadline: Deadline) -> tuple[StateSpace, bytes]:
         grounding, self._grounding = self._grounding, None
         if grounding is None or not grounding.covers(task):
             seeds = grounding.seeds if grounding and grounding.shares_statics(task) else ()
             grounding = Grounding(task, deadline, seeds)
-        space = Space(grounding.ground, grounding.literals(task.goal, deadline), avoid)
+        space = StateSpace(grounding.ground, grounding.literals(task.goal, deadline), avoid)
         self._grounding = grounding
         return space, space.state(grounding.start(task))
 

@@ -13,7 +13,7 @@ from strips_planner.model.task import Task
 if TYPE_CHECKING:
     from strips_planner.classic.advice import Advice
     from strips_planner.classic.methods import Solution
-    from strips_planner.classic.workings import Workings
+    from strips_planner.classic.trace import Trace
 
 
 class Strategy(NamedTuple):
@@ -61,7 +61,7 @@ def solve(
     criticality: Mapping[str, int] | None = None,
     advice: "Advice | None" = None,
     avoid: CallFilter = None,
-    workings: "Workings | None" = None,
+    trace: "Trace | None" = None,
 ) -> "Solution":
     """The plan that a strategy's function in `classic` finds, with the settings that it takes."""
     method = _classic(STRATEGIES[name].function)
@@ -74,7 +74,7 @@ def solve(
     elif name == "gps" and advice:
         method = partial(method, table=advice.differences)
     run: Callable[..., Solution] = _classic("methods.run_method")
-    return run(name, method, task, deadline, advice=advice, avoid=avoid, workings=workings)
+    return run(name, method, task, deadline, advice=advice, avoid=avoid, trace=trace)
 
 
 def _classic(path: str) -> Any:

@@ -26,7 +26,7 @@ from strips_planner.model.facts import Call, Fact, show
 from strips_planner.model.plan import Plan, PlanResult, Status
 from strips_planner.model.state import State
 from strips_planner.model.task import Task
-from strips_planner.model.transition import GroundAction, take
+from strips_planner.model.transition import GroundAction, apply
 from strips_planner.pddl.reader import parse_domain, parse_task
 from strips_planner.planner import DEFAULT_IMPROVE, Planner
 
@@ -154,7 +154,7 @@ def _ambiguous(task: Task, plan: Plan) -> Call | None:
         return None
     state = State.of(task)
     for step in plan.steps:
-        before, (_, state) = state, take(state, step.call)
+        before, (_, state) = state, apply(state, step.call)
         if step.durative and not step.duration:
             instance = GroundAction(state.universe, step.call)
             try:

@@ -8,7 +8,7 @@ from functools import cache
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
 from strips_planner.model.state import State
-from strips_planner.model.transition import take
+from strips_planner.model.transition import apply
 from strips_planner.pddl.reader import parse_domain, parse_goal, parse_task
 from strips_planner.planning.validation import validate
 
@@ -181,7 +181,7 @@ def random_walk(task, rng, length):
     for call in rng.choices(all_calls(state), k=10 * length):
         with suppress(InvalidPlan):
             if len(calls) < length:
-                state = take(state, call)[1]
+                state = apply(state, call)[1]
                 calls.append(call)
     return calls, state
 
@@ -196,7 +196,7 @@ def reachable_states(task):
             return None
         for call in calls:
             try:
-                after = take(state, call)[1]
+                after = apply(state, call)[1]
             except InvalidPlan:
                 continue
             if after.fluents not in seen:

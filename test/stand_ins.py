@@ -10,7 +10,7 @@ import numpy as np
 from strips_planner.model.world import Ending
 from strips_planner.motion.commands import Trajectory
 from strips_planner.motion.goals import INVALID_GOAL, Result
-from strips_planner.sim.physics import TICK
+from strips_planner.sim.mujoco.physics import TICK
 
 PATH_TOLERANCE_VIOLATED, GOAL_TOLERANCE_VIOLATED = -4, -5
 

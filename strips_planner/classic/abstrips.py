@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from strips_planner.classic.operators import Facts, Goal, listed, unmet
 from strips_planner.classic.problem import Problem
-from strips_planner.classic.workings import Section
+from strips_planner.classic.trace import Section
 from strips_planner.model.errors import GaveUp, Unsolvable
 from strips_planner.model.facts import Call, Literal, show
 from strips_planner.model.formulas import all_of
@@ -47,7 +47,7 @@ def abstrips(
     ranks = {} if postponed else criticalities(problem.task, criticality)
     given = {name: " ".join(names) for name, names in postponed.items()} or ranks
     title = "Postponed conditions" if postponed else "Criticalities"
-    problem.workings.section(title, [f"{name}: {given[name]}" for name in sorted(given)])
+    problem.trace.section(title, [f"{name}: {given[name]}" for name in sorted(given)])
     allowed = {operator.call for operator in problem.operators}
     for _ in range(MAX_RETRIES):
         hierarchy = _Hierarchy(problem, base, allowed)
@@ -59,7 +59,7 @@ def abstrips(
             allowed.discard(stuck.args[0])
             hierarchy.notes.add(f"start again without {show(stuck.args[0])}")
         else:
-            problem.workings.levels = tuple(levels)
+            problem.trace.levels = tuple(levels)
             return list(levels[-1].steps)
     raise GaveUp("abstrips found no skeleton whose gaps its base method could fill")
 
@@ -90,7 +90,7 @@ class _Hierarchy:
         raise GaveUp(f"abstrips was still postponing conditions after {MAX_LEVELS} levels")
 
     def _refine(self, skeleton: tuple[Call, ...], level: _Level, title: str) -> tuple[Call, ...]:
-        self.notes = self._problem.workings.section(title)
+        self.notes = self._problem.trace.section(title)
         state, plan = self._problem.start, list[Call]()
         operators = {operator.call: operator for operator in self._problem.operators}
         gaps: list[tuple[Goal, list[Call]]] = [(operators[c].preconditions, [c]) for c in skeleton]
@@ -142,7 +142,7 @@ class _Hierarchy:
             problem.deadline.check()
             return None
         finally:
-            problem.workings.effort += gap.workings.effort
+            problem.trace.effort += gap.trace.effort
 
     def _abstract(self, name: str, level: _Level) -> Action:
         schema, domain = self._problem.schemas[name], self._problem.task.domain

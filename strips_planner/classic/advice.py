@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from strips_planner.classic.macros import Macro, macro
 from strips_planner.classic.operators import Unsupported
+from strips_planner.files.text import FilePath
 from strips_planner.model.errors import InputError, suggestion, within
 from strips_planner.model.facts import Call
-from strips_planner.model.files import FilePath
 from strips_planner.model.formulas import all_of, literals
 from strips_planner.model.task import Domain
 
@@ -28,7 +28,7 @@ class Advice:
 
 def read_advice(path: FilePath, domain: Domain) -> Advice:
     """Raises `InputError` with the file and the cause."""
-    from strips_planner.model.settings import Name, read_settings  # noqa: PLC0415 (slow to import)
+    from strips_planner.files.yaml_reader import Name, read_settings  # noqa: PLC0415 (slow to import)
 
     @dataclass(frozen=True)
     class File:

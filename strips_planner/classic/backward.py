@@ -34,7 +34,7 @@ def backward(problem: Problem) -> list[Call]:
 class _Search:
     def __init__(self, problem: Problem) -> None:
         self._problem, self._static = problem, problem.task.domain.static
-        self._tree = problem.workings.section("Regression tree")
+        self._tree = problem.trace.section("Regression tree")
         self._calls: dict[str, list[Call]] = defaultdict(list)
         for operator in problem.operators:
             self._calls[operator.call[0]].append(operator.call)

@@ -14,7 +14,7 @@ from strips_planner.classic.operators import Facts, Goal, Operator, listed, unme
 from strips_planner.classic.ordering import START, Analysis, Order, members
 from strips_planner.classic.problem import Problem
 from strips_planner.classic.regression import regress
-from strips_planner.classic.workings import Workings
+from strips_planner.classic.trace import Trace
 from strips_planner.model.errors import GaveUp
 from strips_planner.model.facts import Call, Literal
 from strips_planner.planning.dcomp import partial_order
@@ -53,7 +53,7 @@ def dcomp(problem: Problem) -> list[Call]:
     best = min((each for each in attempts if each.steps is not None), key=merit, default=None)
     for attempt in attempts[:3]:
         if attempt.steps is None and (best is None or len(attempt.graph) < len(best.graph)):
-            _write(problem.workings, problem.goal, attempt)
+            _write(problem.trace, problem.goal, attempt)
     if best is None or best.steps is None:
         tried = f"none of the {len(attempts)} solutions of phase 1 that it tried"
         raise GaveUp(
@@ -61,7 +61,7 @@ def dcomp(problem: Problem) -> list[Call]:
             if attempts
             else "dcomp's AND/OR graph has no solution"
         )
-    _write(problem.workings, problem.goal, best)
+    _write(problem.trace, problem.goal, best)
     return [step.call for step in best.steps]
 
 
@@ -151,10 +151,10 @@ class _Planner:
         return self._patches.get(key)
 
 
-def _write(workings: Workings, goal: Goal, attempt: _Attempt) -> None:
+def _write(trace: Trace, goal: Goal, attempt: _Attempt) -> None:
     graph, analysis, order, steps = attempt
     names = ["the start", "the goal", *[f"{k}{c.operator}" for k, c in enumerate(graph, 1)]]
-    tree = workings.section("Phase 1: a solution of the AND/OR graph")
+    tree = trace.section("Phase 1: a solution of the AND/OR graph")
 
     def branch(needs: Goal, parent: int | None, under: int) -> None:
         chosen = {each.literal: k for k, each in enumerate(graph) if each.parent == parent}
@@ -167,7 +167,7 @@ def _write(workings: Workings, goal: Goal, attempt: _Attempt) -> None:
                 )
 
     branch(goal, None, tree.add(f"the goal {listed(goal)}"))
-    table = workings.section("Phase 2: adders and deleters")
+    table = trace.section("Phase 2: adders and deleters")
     for index, step in enumerate(analysis.steps[1:], 1):
         entry = table.add(names[index])
         for need in step.preconditions:
@@ -181,15 +181,15 @@ def _write(workings: Workings, goal: Goal, attempt: _Attempt) -> None:
             )
             table.add(f"{need}: added by {adders}; deleted by {deleters}", entry)
     if order is None or steps is None:
-        workings.section("Phase 3: patches", ["no order is safe, and no patch mends one"])
+        trace.section("Phase 3: patches", ["no order is safe, and no patch mends one"])
         return
     sequence = order.sequence()
     dropped = [
         f"drop {names[k]}: it is needless" for k in range(2, len(names)) if k not in sequence
     ]
     unsafe = [f"unsafe: {literal} for {names[k]}" for k, literal in sorted(order.waived)]
-    workings.section("Phase 2: order", [listed(names[k] for k in sequence), *dropped, *unsafe])
-    patches = workings.section("Phase 3: patches")
+    trace.section("Phase 2: order", [listed(names[k] for k in sequence), *dropped, *unsafe])
+    patches = trace.section("Phase 3: patches")
     for step in steps:
         if sequence and step == analysis.steps[sequence[0]]:
             sequence.pop(0)

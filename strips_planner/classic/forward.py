@@ -6,13 +6,13 @@ Both work on the ground task, so they take all the PDDL that the reader does.
 from collections.abc import Iterable
 
 from strips_planner.classic.problem import Problem
+from strips_planner.grounding.ground_task import GroundTask
+from strips_planner.grounding.grounder import Grounding
 from strips_planner.model.errors import Unsolvable
 from strips_planner.model.facts import Call, show
-from strips_planner.model.ground import GroundTask
-from strips_planner.pddl.grounding import Grounding
 from strips_planner.planning.flat import flat_search
-from strips_planner.search.relaxation import Relaxation
-from strips_planner.search.space import Space
+from strips_planner.search.ff_heuristic import FFHeuristic
+from strips_planner.search.state_space import StateSpace
 
 
 def forward(problem: Problem) -> list[Call]:
@@ -20,7 +20,9 @@ def forward(problem: Problem) -> list[Call]:
     grounding = Grounding(problem.task, problem.deadline)
     ground = grounding.ground
     goal_mask, goal_value = _test(grounding.literals(problem.task.goal, problem.deadline))
-    space = Space(ground, list(range(2 * len(ground.facts))))  # no action is left out as useless
+    space = StateSpace(
+        ground, list(range(2 * len(ground.facts)))
+    )  # no action is left out as useless
     tests = [
         (operator, *_test(ground.conditions[operator]))
         for operator in range(len(ground.calls))
@@ -28,7 +30,7 @@ def forward(problem: Problem) -> list[Call]:
     ]
     states = [space.state(grounding.start(problem.task))]
     origins: dict[bytes, tuple[int, int] | None] = {states[0]: None}
-    tree = problem.workings.section("States")
+    tree = problem.trace.section("States")
     tree.add(f"1. {_facts(problem, ground, states[0])}")
     try:
         for number, state in enumerate(states):
@@ -53,14 +55,16 @@ def search(problem: Problem) -> list[Call]:
     """The planner's own flat search, with its estimate at each state of the plan."""
     grounding = Grounding(problem.task, problem.deadline)
     ground = grounding.ground
-    space = Space(ground, grounding.literals(problem.task.goal, problem.deadline), problem.avoid)
+    space = StateSpace(
+        ground, grounding.literals(problem.task.goal, problem.deadline), problem.avoid
+    )
     state = space.state(grounding.start(problem.task))
     operators = flat_search(problem.task, space, state, problem.deadline, problem.avoid)
-    notes = problem.workings.section("The way taken, and the relaxed plan that estimates the rest")
-    relaxation = Relaxation(space)
+    notes = problem.trace.section("The way taken, and the relaxed plan that estimates the rest")
+    heuristic = FFHeuristic(space)
     for operator in operators:
         problem.deadline.check()
-        rest = [show(ground.call(each)) for each in relaxation.relaxed_plan(state) or ()]
+        rest = [show(ground.call(each)) for each in heuristic.relaxed_plan(state) or ()]
         notes.add(
             f"take {show(ground.call(operator))}", notes.add(f"h = {len(rest)}: {' '.join(rest)}")
         )

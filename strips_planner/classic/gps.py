@@ -22,7 +22,7 @@ _Outcomes = Iterator[tuple[Facts, list[Call]]]
 def gps(problem: Problem, table: Table | None = None) -> list[Call]:
     origin = "given" if table else "derived"
     table = table or derive_table(problem)
-    problem.workings.section(
+    problem.trace.section(
         f"Operator-difference table ({origin}), the most important difference first",
         [f"{predicate}: {', '.join(actions) or 'none'}" for predicate, actions in table.items()],
     )
@@ -66,7 +66,7 @@ class _Analysis:
     def __init__(self, problem: Problem, table: Table) -> None:
         self._problem, self._table = problem, table
         self._ranks = {predicate: rank for rank, predicate in enumerate(table)}
-        self._tree = problem.workings.section("Goal tree")
+        self._tree = problem.trace.section("Goal tree")
 
     def transform(
         self,

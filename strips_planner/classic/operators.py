@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from strips_planner.grounding.compression import compressed
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Binding, Call, Fact, Literal, bind, show
 from strips_planner.model.formulas import (
@@ -17,7 +18,6 @@ from strips_planner.model.formulas import (
     conjuncts,
 )
 from strips_planner.model.task import Action, Domain, Effect
-from strips_planner.pddl.compression import compressed
 
 Facts = frozenset[Fact]
 Goal = tuple[Literal, ...]

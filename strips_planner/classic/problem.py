@@ -17,13 +17,13 @@ from strips_planner.classic.operators import (
     schema,
     unmet,
 )
-from strips_planner.classic.workings import Workings
+from strips_planner.classic.trace import Trace
+from strips_planner.grounding.ground_task import NEVER
+from strips_planner.grounding.grounder import Grounding
 from strips_planner.model.errors import GaveUp
 from strips_planner.model.facts import CallFilter, Literal
-from strips_planner.model.ground import NEVER
 from strips_planner.model.limits import Deadline
 from strips_planner.model.task import Task
-from strips_planner.pddl.grounding import Grounding
 
 MAX_OPERATORS = 50_000
 MAX_EFFORT = 2_000_000
@@ -37,13 +37,13 @@ class Problem:
     task: Task
     deadline: Deadline = field(default_factory=Deadline)
     avoid: CallFilter = None
-    workings: Workings = field(default_factory=Workings)
+    trace: Trace = field(default_factory=Trace)
 
     def spend(self) -> None:
         """Count one unit of search. Raises `GaveUp` at a limit."""
         self.deadline.check()
-        self.workings.effort += 1
-        if self.workings.effort > MAX_EFFORT:
+        self.trace.effort += 1
+        if self.trace.effort > MAX_EFFORT:
             raise GaveUp(f"the search passed its limit of {MAX_EFFORT:,} nodes")
 
     @property

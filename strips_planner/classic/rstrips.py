@@ -52,9 +52,7 @@ class _Search:
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        self._note = problem.workings.section(
-            "Goal stack: each line lies on the one it is under"
-        ).add
+        self._note = problem.trace.section("Goal stack: each line lies on the one it is under").add
         self._violations = 0
 
     def achieve_all(self, goals: Goal, plan: _Plan, stack: _Stack) -> Iterator[_Plan]:

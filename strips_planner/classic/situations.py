@@ -109,10 +109,10 @@ class _Theory:
         return [*schema.deletes, *[term for term in negations if term[0] in self.predicates]]
 
     def prove(self, axioms: list[Clause], goal: tuple[Atom, ...]) -> list[Call]:
-        workings = self._problem.workings
+        trace = self._problem.trace
         shown = [f"{axiom.label}: {axiom}" for axiom in axioms if axiom.head[0] != LEGAL]
         legal = f"legal: {len(self._problem.operators)} ground actions"
-        workings.section("Axioms", [*shown, legal])
+        trace.section("Axioms", [*shown, legal])
         last = refute(axioms, Clause((ANSWER, S), goal), self._select)
         if last is None:
             raise Unsolvable("resolution ran out of clauses: no situation meets the goal")
@@ -124,7 +124,7 @@ class _Theory:
         answer: Term = S0
         for call in reversed(calls):
             answer = (DO, call, answer)
-        workings.section("Answer", [text(answer)])
+        trace.section("Answer", [text(answer)])
         return calls[::-1]
 
     def _select(self, clause: Clause) -> Atom | None:
@@ -145,7 +145,7 @@ class _Theory:
         return atoms[0]
 
     def _write(self, last: Inference) -> None:
-        proof = self._problem.workings.section("Proof")
+        proof = self._problem.trace.section("Proof")
         previous: list[int] = []
         for number, step in enumerate(last.proof(), 1):
             if step.axiom:

@@ -42,7 +42,7 @@ class _Node(NamedTuple):
 
 def strips(problem: Problem) -> list[Call]:
     """Depth first. A dead end returns to the latest choice of an operator."""
-    trace = problem.workings.section("Goal stack, top first")
+    trace = problem.trace.section("Goal stack, top first")
     choices = [_Node(problem.start, (_Compound(problem.goal),), ())]
     seen: set[tuple[Facts, _Stack]] = set()
     while choices:

@@ -15,17 +15,17 @@ from strips_planner.cli.interruption import interruption
 from strips_planner.cli.nodes import missing_ros
 from strips_planner.cli.waiting import waiting
 from strips_planner.execution.events import Event
+from strips_planner.files.outputs import HTML, Output
+from strips_planner.importing import import_undisturbed
 from strips_planner.model.errors import InputError
-from strips_planner.model.importing import import_undisturbed
 from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.shipped import CONFIG
 from strips_planner.views.demo import Verdict, disturbance
 from strips_planner.views.events import describe
-from strips_planner.views.outputs import HTML, Output
 from strips_planner.views.report import report
 
 if TYPE_CHECKING:
-    from strips_planner.sim.rig import Rig
+    from strips_planner.sim.mujoco.simulated_cell import SimulatedCell
 
 
 def main(args: argparse.Namespace) -> int:
@@ -37,14 +37,16 @@ def main(args: argparse.Namespace) -> int:
     if page and args.video and os.path.realpath(args.video) == os.path.realpath(args.report):
         raise InputError(f"{args.video}: the report and the video need a file each")
     cell = _complete(args)
-    rig = _sim("rig").Rig(cell, args.seed, args.disturb)  # refuses bad arguments early, for ROS too
-    video = None if args.video is None else _sim("video").Video(args.video, rig.physics.model)
-    build = partial(_in_process, cell, rig)
+    simulator = _sim("simulated_cell").SimulatedCell(
+        cell, args.seed, args.disturb
+    )  # refuses bad arguments early, for ROS too
+    video = None if args.video is None else _sim("video").Video(args.video, simulator.physics.model)
+    build = partial(_in_process, cell, simulator)
     if not args.no_ros:
         if reason := missing_ros():
             print(f"No ROS here ({reason}), so the demo runs in one process.", file=sys.stderr)
         else:
-            build = import_module("strips_planner.ros.demo").build_tower
+            build = import_module("strips_planner.ros.clients.demo").build_tower
     with interruption() as interrupted:
         verdict = build(args, interrupted, video and video.add)
     if page and verdict.report:
@@ -77,7 +79,7 @@ def _load_opengl() -> None:
 
 def _sim(name: str) -> Any:
     """These modules need the extras, so they are imported once those are known to be there."""
-    return import_undisturbed(f"strips_planner.sim.{name}")
+    return import_undisturbed(f"strips_planner.sim.mujoco.{name}")
 
 
 def _complete(args: argparse.Namespace) -> Cell:
@@ -85,7 +87,7 @@ def _complete(args: argparse.Namespace) -> Cell:
     args.cell = str(Path(CONFIG / "cell.yaml" if args.cell is None else args.cell).absolute())
     whole = read_cell(args.cell)
     if args.blocks is None:
-        args.blocks = min(_sim("rig").DEFAULT_BLOCKS, len(whole.blocks))
+        args.blocks = min(_sim("simulated_cell").DEFAULT_BLOCKS, len(whole.blocks))
     if args.viewer is None:
         args.viewer = _sim("window").has_display() and not args.json
     args.seed = args.seed or 0
@@ -94,32 +96,37 @@ def _complete(args: argparse.Namespace) -> Cell:
 
 def _in_process(
     cell: Cell,
-    rig: "Rig",
+    simulator: "SimulatedCell",
     args: argparse.Namespace,
     interrupted: Callable[[], bool],
     on_pose: Callable[[float, Iterable[float]], object] | None,
 ) -> Verdict:
     complain, told = partial(print, file=sys.stderr), 0
-    window = _sim("window").Window(rig.physics, complain) if args.viewer else None
+    window = _sim("window").Window(simulator.physics, complain) if args.viewer else None
 
     def tell(event: Event) -> None:
         nonlocal told
-        for time, words in rig.disturbances[told:]:
+        for time, words in simulator.disturbances[told:]:
             print(disturbance(time, words))
-        told = len(rig.disturbances)
+        told = len(simulator.disturbances)
         print(describe(event), flush=True)
 
     def show() -> None:
         if on_pose:
-            on_pose(rig.time, rig.physics.data.qpos)
+            on_pose(simulator.time, simulator.physics.data.qpos)
         if window:
             window.show()
             window.keep_pace()
 
     with closing(window) if window else nullcontext():
-        on_event = id if args.json else tell
-        run = _sim("demo").build_tower(cell, rig, args.serial, on_event, interrupted, show)
+        on_event = None if args.json else tell
+        run = _sim("demo").build_tower(cell, simulator, args.serial, on_event, interrupted, show)
     reported = run.code, run.message, run.replans, run.sim_seconds, run.events
-    truth = rig.arm_contacts, rig.overlap_seconds, rig.tower_stands(), rig.disturbances
-    page = report(run.recording, rig.disturbances) if args.report else ""
+    truth = (
+        simulator.arm_contacts,
+        simulator.overlap_seconds,
+        simulator.tower_stands(),
+        simulator.disturbances,
+    )
+    page = report(run.recording, simulator.disturbances) if args.report else ""
     return Verdict(*reported, *truth, page)

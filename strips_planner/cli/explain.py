@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from strips_planner.api import configured_planner
-from strips_planner.classic.workings import Workings
+from strips_planner.classic.trace import Trace
 from strips_planner.cli.plan import EXIT_CODES
 from strips_planner.model.errors import InputError
 from strips_planner.model.plan import Status
@@ -15,14 +15,14 @@ from strips_planner.views.explanation import explanation, plan_sections
 
 
 def main(args: argparse.Namespace) -> int:
-    task, workings = read_files(args.domain, args.problem), Workings()
+    task, trace = read_files(args.domain, args.problem), Trace()
     planner = configured_planner(task.domain, args.criticality, args.advice)
     strategy = "abstrips" if args.strategy is None else args.strategy
     seconds = DEFAULT_TIME_LIMIT if args.time_limit is None else args.time_limit
-    result = planner.explain(task, strategy, seconds, workings)
+    result = planner.explain(task, strategy, seconds, trace)
     if result.status is Status.INVALID_INPUT:
         raise InputError(result.message)
-    sections = workings.sections + (plan_sections(result.plan) if result.plan else [])
+    sections = trace.sections + (plan_sections(result.plan) if result.plan else [])
     print((dot if args.dot else explanation)(sections), end="", flush=True)
     if result.plan is None:
         print(result.message, file=sys.stderr)

@@ -6,11 +6,11 @@ from importlib.util import find_spec
 
 from strips_planner.cli.interruption import interruption
 from strips_planner.execution.events import Event
-from strips_planner.model.importing import import_undisturbed
+from strips_planner.files.outputs import HTML, Output
+from strips_planner.importing import import_undisturbed
 from strips_planner.sim.loop import run
 from strips_planner.sim.scenario import read_scenario
 from strips_planner.views.events import describe
-from strips_planner.views.outputs import HTML, Output
 from strips_planner.views.report import report
 
 

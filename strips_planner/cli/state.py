@@ -14,8 +14,8 @@ from strips_planner.views.world import world_dict, world_text
 
 def main(args: argparse.Namespace) -> int:
     require_ros(args)
-    from strips_planner.ros.convert import from_text  # noqa: PLC0415 (needs ROS)
-    from strips_planner.ros.world_client import WorldClient  # noqa: PLC0415
+    from strips_planner.ros.clients.world_client import WorldClient  # noqa: PLC0415
+    from strips_planner.ros.conversions.convert import from_text  # noqa: PLC0415 (needs ROS)
 
     edits = Observation(
         "user",

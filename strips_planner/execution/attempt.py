@@ -2,10 +2,10 @@
 
 import math
 
+from strips_planner.execution.belief_state import BeliefState
 from strips_planner.execution.effects import EffectTracker
-from strips_planner.execution.events import Kind
+from strips_planner.execution.events import EventKind
 from strips_planner.execution.guard import Guard
-from strips_planner.execution.knowledge import Knowledge
 from strips_planner.execution.messages import StopStep
 from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.settings import MonitorSettings
@@ -15,10 +15,10 @@ from strips_planner.model.transition import GroundAction
 from strips_planner.model.world import Ending, StepCommand, StepOutcome
 
 _REPORTS = {
-    Ending.SUCCEEDED: Kind.FINISHED,
-    Ending.FAILED: Kind.FAILED,
-    Ending.CANCELED: Kind.STOPPED,
-    Ending.INTERRUPTED: Kind.FAILED,
+    Ending.SUCCEEDED: EventKind.FINISHED,
+    Ending.FAILED: EventKind.FAILED,
+    Ending.CANCELED: EventKind.STOPPED,
+    Ending.INTERRUPTED: EventKind.FAILED,
 }
 
 
@@ -34,7 +34,7 @@ class Attempt:
         step: Step,
         index: int,
         performer: str,
-        knowledge: Knowledge,
+        beliefs: BeliefState,
         settings: MonitorSettings,
         out: Outbox,
     ) -> None:
@@ -45,13 +45,13 @@ class Attempt:
         self.ending: Ending | None = None
         self.failure = ""
         """Why it did not do its work; empty if it did."""
-        self._knowledge = knowledge
+        self._beliefs = beliefs
         self._settings = settings
         self._out = out
-        instance = GroundAction(knowledge.state().universe, step.call)
-        self._guard = Guard(instance, step, knowledge)
-        self._effects = EffectTracker(instance, step, knowledge)
-        self._before = knowledge.world.facts
+        instance = GroundAction(beliefs.state().universe, step.call)
+        self._guard = Guard(instance, step, beliefs)
+        self._effects = EffectTracker(instance, step, beliefs)
+        self._before = beliefs.world.facts
         self._started = out.now.robot
         self._ended = self._stop_asked = self._denied = math.inf
         self._stop_sent = -math.inf
@@ -60,7 +60,7 @@ class Attempt:
         if self._repeatable:
             self._send()
         else:
-            knowledge.updates.set_in_doubt(step.call, True)
+            beliefs.updates.set_in_doubt(step.call, True)
 
     @property
     def running(self) -> bool:
@@ -81,7 +81,7 @@ class Attempt:
         if self.running and self._stop_asked == math.inf:
             self._stop_asked = self._out.now.robot
             self.failure = reason
-            self._report(Kind.STOPPING, reason, fact)
+            self._report(EventKind.STOPPING, reason, fact)
             if self._sent:
                 self._send_stop()
             else:
@@ -103,7 +103,7 @@ class Attempt:
         self.failure = "" if ending is Ending.SUCCEEDED else self.failure or message or ending.value
         self._report(_REPORTS[ending], message)
         if not self._repeatable and outcome.refused:
-            self._knowledge.updates.set_in_doubt(self.step.call, False)
+            self._beliefs.updates.set_in_doubt(self.step.call, False)
 
     def listed(self, listed: bool) -> None:
         """Note a heartbeat. One may cross a command or an outcome, so a denial has to last."""
@@ -123,21 +123,21 @@ class Attempt:
             self.stop(f"it has not ended after {limit:g} s")
         elif violation := self._guard.violation():
             self.stop(*violation)
-        elif not self._sent and not self._knowledge.doubt():
+        elif not self._sent and not self._beliefs.doubt():
             self._send()
 
     def settle(self) -> bool:
         """Whether the world state now tells what the ended step did. If so, update the beliefs."""
-        knowledge = self._knowledge
+        beliefs = self._beliefs
         self._ended = min(self._ended, self._out.now.robot)  # the clock may have been reset
         self._effects.observe()
         effects = self._effects.effects(self._ended)
-        sensed = {effect for effect in effects if effect.fact[0] in knowledge.sensed}
-        missing = sorted(effect for effect in sensed if not knowledge.holds(effect))
+        sensed = {effect for effect in effects if effect.fact[0] in beliefs.sensed}
+        missing = sorted(effect for effect in sensed if not beliefs.holds(effect))
         wait = self._settings.settle_time if missing else 0.0
-        if any(not knowledge.world.unseen.isdisjoint(effect.fact[1:]) for effect in missing):
+        if any(not beliefs.world.unseen.isdisjoint(effect.fact[1:]) for effect in missing):
             wait += self._settings.patience
-        if knowledge.observed() < self._ended + wait:
+        if beliefs.observed() < self._ended + wait:
             return False
         if self.ending is Ending.SUCCEEDED:
             self._credit(sensed, effects - sensed, missing)
@@ -148,13 +148,13 @@ class Attempt:
     ) -> None:
         news = {effect for effect in sensed if (effect.fact in self._before) != effect.positive}
         in_vain = bool(news) and news.issubset(missing)
-        updates = self._knowledge.updates
+        updates = self._beliefs.updates
         if believed or not self._repeatable:
             updates.believe(self.tag, () if in_vain else believed)
         if missing:
             fact = max(missing, key=lambda effect: (effect.positive, len(effect.fact)))
             self.failure = f"its effect {fact} was not observed"
-            self._report(Kind.UNCONFIRMED, fact=fact)
+            self._report(EventKind.UNCONFIRMED, fact=fact)
         elif not self._repeatable:
             updates.set_in_doubt(self.step.call, False)
 
@@ -168,6 +168,6 @@ class Attempt:
             self._stop_sent = self._out.now.steady
             self._out.send(StopStep(self.performer, self.tag))
 
-    def _report(self, kind: Kind, message: str = "", fact: Literal | None = None) -> None:
+    def _report(self, kind: EventKind, message: str = "", fact: Literal | None = None) -> None:
         step, index = self.step.call, self.index
         self._out.report(kind, message, step=step, index=index, performer=self.performer, fact=fact)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from strips_planner.execution.knowledge import Knowledge
+from strips_planner.execution.belief_state import BeliefState
 from strips_planner.model.facts import Literal
 from strips_planner.model.step import Step
 from strips_planner.model.transition import GroundAction
@@ -28,25 +28,25 @@ class EffectTracker:
     Its outcome can arrive later than observations made after its end, so the past is kept.
     """
 
-    def __init__(self, instance: GroundAction, step: Step, knowledge: Knowledge) -> None:
+    def __init__(self, instance: GroundAction, step: Step, beliefs: BeliefState) -> None:
         action = instance.action
         late = action.end_effects if action.durative else action.effects
-        self._instance, self._knowledge = instance, knowledge
-        self._reads = knowledge.domain.reads(*[effect.condition for effect in late])
+        self._instance, self._beliefs = instance, beliefs
+        self._reads = beliefs.domain.reads(*[effect.condition for effect in late])
         self._varies = bool(self._reads) or any(effect.variables for effect in late)
-        self._started = self._judged = started = knowledge.state()
+        self._started = self._judged = started = beliefs.state()
         # Its own effects may show before it has ended, and must not be taken for their causes.
-        flipped = [effect.fact for effect in step.effects if not knowledge.holds(effect)]
-        own = {fact: fact in started.fluents for fact in flipped if fact[0] in knowledge.sensed}
+        flipped = [effect.fact for effect in step.effects if not beliefs.holds(effect)]
+        own = {fact: fact in started.fluents for fact in flipped if fact[0] in beliefs.sensed}
         own.update(instance.early_effects(started))
         self._own = [Literal(*each) for each in own.items()]
         self._expected = instance.final_effects(started, started.after(self._own))
-        self._spells = [_Spell(self._expected, -math.inf, knowledge.observed(self._reads))]
+        self._spells = [_Spell(self._expected, -math.inf, beliefs.observed(self._reads))]
 
     def observe(self) -> None:
         if not self._varies:
             return
-        state, stamp = self._knowledge.state(), self._knowledge.observed(self._reads)
+        state, stamp = self._beliefs.state(), self._beliefs.observed(self._reads)
         if state is not self._judged:
             self._judged = state
             effects = self._instance.final_effects(self._started, state.after(self._own))

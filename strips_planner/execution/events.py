@@ -7,7 +7,7 @@ from typing import Any
 from strips_planner.model.facts import Call, Literal, show
 
 
-class Kind(StrEnum):
+class EventKind(StrEnum):
     ACCEPTED = "accepted"
     WAITING = "waiting"
     """The goal waits for something, which the message names."""
@@ -35,7 +35,7 @@ class Kind(StrEnum):
 @dataclass(frozen=True)
 class Event:
     time: float
-    kind: Kind
+    kind: EventKind
     message: str = ""
     step: Call | None = None
     index: int | None = None
@@ -57,7 +57,7 @@ class Event:
         return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
-class Code(IntEnum):
+class ResultCode(IntEnum):
     """How a goal ended. A result that nobody filled in reads as `UNKNOWN`, never as success."""
 
     UNKNOWN = 0
@@ -79,10 +79,10 @@ class Code(IntEnum):
     WORLD_LOST = 23
 
     @property
-    def status(self) -> Kind:
+    def status(self) -> EventKind:
         """`SUCCEEDED`, `CANCELED` or `ABORTED`, as for a ROS action."""
-        named = {Code.SUCCEEDED: Kind.SUCCEEDED, Code.CANCELED: Kind.CANCELED}
-        return named.get(self, Kind.ABORTED)
+        named = {ResultCode.SUCCEEDED: EventKind.SUCCEEDED, ResultCode.CANCELED: EventKind.CANCELED}
+        return named.get(self, EventKind.ABORTED)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class GoalResult:
     """Every goal gets exactly one."""
 
     goal_id: str
-    code: Code
+    code: ResultCode
     message: str
     replans: int = 0
 

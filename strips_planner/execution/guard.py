@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from strips_planner.execution.knowledge import Knowledge, no_observation
+from strips_planner.execution.belief_state import BeliefState, no_observation
 from strips_planner.model.facts import Literal
 from strips_planner.model.formulas import FALSE, Condition, Formula, rewrite
 from strips_planner.model.state import State
@@ -24,24 +24,24 @@ class Guard:
     assumed until they have been observed, and a sensed fact that its end undoes is not watched.
     """
 
-    def __init__(self, instance: GroundAction, step: Step, knowledge: Knowledge) -> None:
+    def __init__(self, instance: GroundAction, step: Step, beliefs: BeliefState) -> None:
         self._invariant, self._binding = instance.action.invariant, instance.binding
-        self._knowledge = knowledge
-        self._reads = knowledge.domain.reads(self._invariant)
-        self._started = knowledge.world.facts
-        self._awaited = instance.early_effects(knowledge.state())
+        self._beliefs = beliefs
+        self._reads = beliefs.domain.reads(self._invariant)
+        self._started = beliefs.world.facts
+        self._awaited = instance.early_effects(beliefs.state())
         self._undone = {each for each in step.invariants if each.negated() in step.effects}
         self._passed: object = None
 
     def violation(self) -> Violation | None:
-        knowledge = self._knowledge
+        beliefs = self._beliefs
         if not self._reads:
             return None
-        observed, stale = knowledge.state(), knowledge.stale() & self._reads
+        observed, stale = beliefs.state(), beliefs.stale() & self._reads
         if (observed, stale) == self._passed:
             return None
-        undone = {each for each in self._undone if each.fact[0] in knowledge.sensed}
-        self._awaited = {each for each in self._awaited if not knowledge.holds(each)}
+        undone = {each for each in self._undone if each.fact[0] in beliefs.sensed}
+        self._awaited = {each for each in self._awaited if not beliefs.holds(each)}
         state = observed.after(self._awaited | undone)
         if not state.holds(self._invariant, self._binding):
             return self._broken(state)
@@ -54,13 +54,13 @@ class Guard:
         """The invariant, less the ways to meet it that read these predicates."""
 
         def fresh(leaf: Condition) -> Formula:
-            return leaf if names.isdisjoint(self._knowledge.domain.reads(leaf)) else FALSE
+            return leaf if names.isdisjoint(self._beliefs.domain.reads(leaf)) else FALSE
 
         return rewrite(self._invariant, fresh)
 
     def _broken(self, state: State) -> Violation:
         """The violation, with a false literal if one is to blame: of those, one that was true."""
-        task = replace(self._knowledge.task(), facts=state.facts)
+        task = replace(self._beliefs.task(), facts=state.facts)
         whole = State.of(task, Universe(task, varying=self._reads))
         false = [each.negated() for each in whole.support(self._invariant, self._binding)[1]]
         if not false:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from strips_planner.execution.crew import Crew
-from strips_planner.execution.knowledge import Knowledge
+from strips_planner.execution.belief_state import BeliefState
+from strips_planner.execution.dispatcher import Dispatcher
 from strips_planner.model.facts import Call, Literal, show
 from strips_planner.model.transition import GroundAction
 
@@ -11,15 +11,15 @@ from strips_planner.model.transition import GroundAction
 class StepsInDoubt:
     """What one goal may not do, or count on, until a person says whether such a step happened."""
 
-    def __init__(self, knowledge: Knowledge, crew: Crew) -> None:
-        self._knowledge = knowledge
-        self._crew = crew
+    def __init__(self, beliefs: BeliefState, dispatcher: Dispatcher) -> None:
+        self._beliefs = beliefs
+        self._dispatcher = dispatcher
         self._changes: dict[Call, frozenset[Literal]] = {}
 
     def changes(self) -> dict[Call, frozenset[Literal]]:
         """Each of those steps, and what would be different if it had happened."""
-        under_way = {attempt.step.call for attempt in self._crew.awaited()}
-        calls = sorted(self._knowledge.world.in_doubt - under_way)
+        under_way = {attempt.step.call for attempt in self._dispatcher.awaited()}
+        calls = sorted(self._beliefs.world.in_doubt - under_way)
         known = self._changes
         self._changes = {call: known[call] if call in known else self._of(call) for call in calls}
         return self._changes
@@ -31,9 +31,9 @@ class StepsInDoubt:
         return next(same, None)
 
     def _of(self, call: Call) -> frozenset[Literal]:
-        state = self._knowledge.state()
+        state = self._beliefs.state()
         effects = GroundAction(state.universe, call).final_effects(state, state)
-        return frozenset(effect for effect in effects if not self._knowledge.holds(effect))
+        return frozenset(effect for effect in effects if not self._beliefs.holds(effect))
 
 
 def cut_short(call: Call) -> str:

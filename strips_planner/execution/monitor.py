@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
-from strips_planner.execution.crew import Crew
-from strips_planner.execution.events import Code, GoalResult, Kind, Progress
-from strips_planner.execution.knowledge import Doubt, Knowledge
+from strips_planner.execution.belief_state import BeliefState, Fault
+from strips_planner.execution.dispatcher import Dispatcher
+from strips_planner.execution.events import EventKind, GoalResult, Progress, ResultCode
+from strips_planner.execution.goal_executor import GoalExecutor
 from strips_planner.execution.messages import (
     Achieve,
     Cancel,
@@ -17,8 +18,7 @@ from strips_planner.execution.messages import (
 )
 from strips_planner.execution.outbox import Abort, Outbox
 from strips_planner.execution.planner_link import PlannerLink
-from strips_planner.execution.planning import Planning
-from strips_planner.execution.pursuit import Pursuit
+from strips_planner.execution.replan_policy import ReplanPolicy
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.execution.start_up import StartUp
 from strips_planner.model.errors import GaveUp, InputError
@@ -48,16 +48,16 @@ class Monitor:
         self._settings = settings
         self._parse_goal = parse_goal
         self._out = Outbox(session)
-        self._knowledge = Knowledge(domain, settings, self._out)
-        self._crew = Crew(self._knowledge, settings, self._out)
+        self._beliefs = BeliefState(domain, settings, self._out)
+        self._dispatcher = Dispatcher(self._beliefs, settings, self._out)
         self._link = PlannerLink(settings, self._out)
         self._unread: list[Achieve] = []
-        self._next: Pursuit | None = None
-        self._active: Pursuit | None = None
-        self._ending: tuple[Code, str] | None = None
+        self._next: GoalExecutor | None = None
+        self._active: GoalExecutor | None = None
+        self._ending: tuple[ResultCode, str] | None = None
         self._closed = False
         self._arrival = 0.0
-        self._doubted: tuple[Code, Now] | None = None
+        self._doubted: tuple[ResultCode, Now] | None = None
         self._start_up = StartUp(settings, self._out)
 
     @property
@@ -73,10 +73,10 @@ class Monitor:
 
     def faults(self) -> list[str]:
         """What is wrong around the monitor, whether or not there is a goal."""
-        watches = [self._link.watch, *self._crew.watches.values()]
-        faults = [watch.complaint for watch in watches if not watch.alive]
-        faults += self._crew.given_up().values()
-        if fault := self._knowledge.fault():
+        watchdogs = [self._link.watchdog, *self._dispatcher.watchdogs.values()]
+        faults = [watchdog.complaint for watchdog in watchdogs if not watchdog.alive]
+        faults += self._dispatcher.given_up().values()
+        if fault := self._beliefs.fault():
             faults.append(fault.message)
         return list(dict.fromkeys(faults))
 
@@ -86,14 +86,14 @@ class Monitor:
         self._arrival = min(self._arrival, now.robot)  # the clock may have been reset
         for message in inputs:
             self._receive(message)
-        if self._crew.interruption:
-            self._end(Code.INTERRUPTED, self._crew.interruption)
-            self._crew.interruption = ""
-        self._link.watch.review()
-        for attempt in self._crew.review():
+        if self._dispatcher.interruption:
+            self._end(ResultCode.INTERRUPTED, self._dispatcher.interruption)
+            self._dispatcher.interruption = ""
+        self._link.watchdog.review()
+        for attempt in self._dispatcher.review():
             if self._active:
                 self._active.record(attempt)
-        self._knowledge.review()
+        self._beliefs.review()
         if not self._start_up.over:
             self._start_up.review(self.faults(), has_goal=not self.idle)
         trusted = not self.idle and self._start_up.over and self._trusts_world()
@@ -105,17 +105,17 @@ class Monitor:
             self._conclude()
         if self.idle:
             self._doubted = None
-        self._knowledge.send_updates()
+        self._beliefs.send_updates()
         return self._out.drain()
 
     def _receive(self, message: Input) -> None:
         match message:
             case WorldState():
-                self._knowledge.receive(message)
+                self._beliefs.receive(message)
             case Heartbeat():
-                self._crew.hear(message)
+                self._dispatcher.hear(message)
             case StepOutcome():
-                self._crew.end(message)
+                self._dispatcher.end(message)
             case PlannerAlive():
                 self._link.hear(message)
             case PlanReply():
@@ -123,32 +123,32 @@ class Monitor:
             case Achieve():
                 self._accept(message)
             case Cancel():
-                self._end(Code.CANCELED, _CANCELED, message.goal_id)
+                self._end(ResultCode.CANCELED, _CANCELED, message.goal_id)
             case Shutdown():
                 self._closed = True
-                self._end(Code.SHUT_DOWN, _SHUT_DOWN)
+                self._end(ResultCode.SHUT_DOWN, _SHUT_DOWN)
 
     def _accept(self, goal: Achieve) -> None:
         if self._closed:
-            self._report(GoalResult(goal.goal_id, Code.SHUT_DOWN, _SHUT_DOWN))
+            self._report(GoalResult(goal.goal_id, ResultCode.SHUT_DOWN, _SHUT_DOWN))
             return
-        self._out.report(Kind.ACCEPTED, goal.text)
+        self._out.report(EventKind.ACCEPTED, goal.text)
         self._unread.append(goal)
         self._arrival = self._out.now.robot
-        self._knowledge.updates.synchronise()  # so that an update sent just before the goal is seen
+        self._beliefs.updates.synchronise()  # so that an update sent just before the goal is seen
 
     def _trusts_world(self) -> bool:
         """Whether to act on the world state. A doubt that lasts ends every goal."""
-        doubt, now = self._knowledge.doubt(self._arrival), self._out.now
-        if doubt is None and (unaccounted := self._crew.unaccounted()):
-            doubt = Doubt(Code.PERFORMER_LOST, unaccounted)
+        doubt, now = self._beliefs.doubt(self._arrival), self._out.now
+        if doubt is None and (unaccounted := self._dispatcher.unaccounted()):
+            doubt = Fault(ResultCode.PERFORMER_LOST, unaccounted)
         if doubt is None:
             self._doubted = None
             return True
         if self._doubted is None or self._doubted[0] is not doubt.code:
             self._doubted = doubt.code, now
         since = self._doubted[1]
-        pausable = doubt.code is Code.PERCEPTION_LOST
+        pausable = doubt.code is ResultCode.PERCEPTION_LOST
         waited = now.robot - since.robot if pausable else now.steady - since.steady
         if waited > self._settings.patience + self._settings.liveness_timeout:
             self._end(*doubt)
@@ -156,27 +156,32 @@ class Monitor:
 
     def _read(self, goal: Achieve) -> None:
         try:
-            formula = self._parse_goal(goal.text, self._domain, self._knowledge.world.objects)
+            formula = self._parse_goal(goal.text, self._domain, self._beliefs.world.objects)
         except InputError as error:
-            self._report(GoalResult(goal.goal_id, Code.INVALID_GOAL, str(error)))
+            self._report(GoalResult(goal.goal_id, ResultCode.INVALID_GOAL, str(error)))
             return
         for older in (self._next, self._active):
             if older:
-                self._end(Code.PREEMPTED, _PREEMPTED, older.goal_id)
-        knowledge, crew, settings, out = self._knowledge, self._crew, self._settings, self._out
-        planning = Planning(formula, knowledge, crew, self._link, settings, out)
-        self._next = Pursuit(goal.goal_id, planning, knowledge, crew, settings, out)
+                self._end(ResultCode.PREEMPTED, _PREEMPTED, older.goal_id)
+        beliefs, dispatcher, settings, out = (
+            self._beliefs,
+            self._dispatcher,
+            self._settings,
+            self._out,
+        )
+        policy = ReplanPolicy(formula, beliefs, dispatcher, self._link, settings, out)
+        self._next = GoalExecutor(goal.goal_id, policy, beliefs, dispatcher, settings, out)
 
-    def _pursue(self, pursuit: Pursuit) -> None:
+    def _pursue(self, executor: GoalExecutor) -> None:
         try:
-            if pursuit.advance():
-                self._end(Code.SUCCEEDED, "the goal was observed to hold", pursuit.goal_id)
+            if executor.advance():
+                self._end(ResultCode.SUCCEEDED, "the goal was observed to hold", executor.goal_id)
         except Abort as abort:
-            self._end(abort.code, str(abort), pursuit.goal_id)
+            self._end(abort.code, str(abort), executor.goal_id)
         except GaveUp as limit:
-            self._end(Code.PLANNER_GAVE_UP, str(limit), pursuit.goal_id)
+            self._end(ResultCode.PLANNER_GAVE_UP, str(limit), executor.goal_id)
 
-    def _end(self, code: Code, message: str, goal_id: str | None = None) -> None:
+    def _end(self, code: ResultCode, message: str, goal_id: str | None = None) -> None:
         """End the goal with this id, or every goal. The active one first has its steps stopped."""
         for goal in [goal for goal in self._unread if goal_id in (None, goal.goal_id)]:
             self._unread.remove(goal)
@@ -187,20 +192,24 @@ class Monitor:
         if self._active and goal_id in (None, self._active.goal_id) and not self._ending:
             self._ending = code, message
             self._link.cancel()
-            for attempt in self._crew.attempts.values():
+            for attempt in self._dispatcher.attempts.values():
                 attempt.stop(message)
 
     def _conclude(self) -> None:
         """Report the ending goal once its steps have stopped, and let the next one take over."""
         if self._active and self._ending:
-            if any(attempt.running for attempt in self._crew.awaited()):
+            if any(attempt.running for attempt in self._dispatcher.awaited()):
                 return
             code, message = self._ending
-            for attempt in self._crew.attempts.values():
-                if code is Code.CANCELED and attempt.running and attempt in self._active.attempts:
-                    cause = self._crew.given_up()[attempt.performer]
-                    code, message = Code.PERFORMER_LOST, f"{message}, but {cause}"
-            replans = self._active.planning.replans
+            for attempt in self._dispatcher.attempts.values():
+                if (
+                    code is ResultCode.CANCELED
+                    and attempt.running
+                    and attempt in self._active.attempts
+                ):
+                    cause = self._dispatcher.given_up()[attempt.performer]
+                    code, message = ResultCode.PERFORMER_LOST, f"{message}, but {cause}"
+            replans = self._active.policy.replans
             self._report(GoalResult(self._active.goal_id, code, message, replans))
             self._active = self._ending = None
         if self._active is None:

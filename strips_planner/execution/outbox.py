@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from strips_planner.execution.events import Code, Event, Kind
+from strips_planner.execution.events import Event, EventKind, ResultCode
 from strips_planner.execution.messages import Now, Output
 
 
 class Abort(Exception):
     """The goal cannot go on."""
 
-    def __init__(self, code: Code, message: str) -> None:
+    def __init__(self, code: ResultCode, message: str) -> None:
         super().__init__(message)
         self.code = code
 
@@ -33,7 +33,7 @@ class Outbox:
     def send(self, output: Output) -> None:
         self._outputs.append(output)
 
-    def report(self, kind: Kind, message: str = "", **details: Any) -> None:
+    def report(self, kind: EventKind, message: str = "", **details: Any) -> None:
         self.send(Event(self.now.robot, kind, message, **details))
 
     def drain(self) -> list[Output]:

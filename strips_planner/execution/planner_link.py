@@ -1,10 +1,10 @@
 """The monitor's dealings with the planner: one request at a time, and no endless wait."""
 
-from strips_planner.execution.events import Code
-from strips_planner.execution.liveness import Watch
+from strips_planner.execution.events import ResultCode
 from strips_planner.execution.messages import CancelPlan, PlannerAlive, PlanReply, PlanRequest
 from strips_planner.execution.outbox import Abort, Outbox
 from strips_planner.execution.settings import MonitorSettings
+from strips_planner.execution.watchdog import Watchdog
 from strips_planner.model.plan import PlanResult
 
 _RETRY_PERIOD = 0.5
@@ -14,7 +14,7 @@ class PlannerLink:
     """Sends the request again when the planner has dropped it, restarted or come back."""
 
     def __init__(self, settings: MonitorSettings, out: Outbox) -> None:
-        self.watch = Watch("the planner", settings, out)
+        self.watchdog = Watchdog("the planner", settings, out)
         self.request: PlanRequest | None = None
         self._settings = settings
         self._out = out
@@ -27,11 +27,11 @@ class PlannerLink:
     def hear(self, heartbeat: PlannerAlive) -> None:
         if heartbeat.epoch != self._epoch:
             self._withdraw()
-        elif self.watch.lost and self._tag and not self._asked_twice:
+        elif self.watchdog.lost and self._tag and not self._asked_twice:
             self._asked_twice = True  # only once: it may be this very request that silences it
             self._withdraw()
         self._epoch = heartbeat.epoch
-        self.watch.hear()
+        self.watchdog.hear()
 
     def receive(self, reply: PlanReply) -> None:
         if self._tag and reply.request == self._tag:
@@ -53,11 +53,11 @@ class PlannerLink:
         if result := self._result:
             self.cancel()
             return result
-        if self.watch.given_up:
-            raise Abort(Code.PLANNER_LOST, self.watch.complaint)
+        if self.watchdog.given_up:
+            raise Abort(ResultCode.PLANNER_LOST, self.watchdog.complaint)
         if now - self._asked > limit:
-            raise Abort(Code.PLANNER_LOST, f"the planner has not answered in {limit:g} s")
-        if self.request and not self._tag and self.watch.alive and now >= self._retry:
+            raise Abort(ResultCode.PLANNER_LOST, f"the planner has not answered in {limit:g} s")
+        if self.request and not self._tag and self.watchdog.alive and now >= self._retry:
             self._tag = self._out.tag()
             self._out.send(PlanRequest(self._tag, self.request.task, self.request.avoid))
         return None

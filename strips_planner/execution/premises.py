@@ -14,7 +14,7 @@ from strips_planner.model.plan import Plan
 from strips_planner.model.state import State
 from strips_planner.model.step import Step
 from strips_planner.model.task import Domain, Task
-from strips_planner.model.transition import take
+from strips_planner.model.transition import apply
 from strips_planner.model.universe import Universe
 
 
@@ -53,7 +53,7 @@ class Premises:
         for index in agenda.steps:
             planned = self._plan.steps[index]
             try:
-                steps[index], state = take(state, planned.call, planned.id)
+                steps[index], state = apply(state, planned.call, planned.id)
             except InvalidPlan as error:
                 raise InvalidPlan(f"{planned} cannot start: {error}") from None
             if missing := [e for e in planned.effects if (e.fact in state.fluents) != e.positive]:

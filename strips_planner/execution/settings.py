@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from strips_planner.files.yaml_reader import Name
 from strips_planner.model.errors import (
     InputError,
     require_known,
@@ -9,7 +10,6 @@ from strips_planner.model.errors import (
     within,
 )
 from strips_planner.model.facts import Call
-from strips_planner.model.settings import Name
 from strips_planner.model.task import Domain
 
 

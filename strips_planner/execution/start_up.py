@@ -2,7 +2,7 @@
 
 import math
 
-from strips_planner.execution.events import Kind
+from strips_planner.execution.events import EventKind
 from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.settings import MonitorSettings
 
@@ -31,4 +31,4 @@ class StartUp:
         if has_goal and not self.over and now - self._began >= _WORTH_TELLING:
             self.waiting = f"the system is still starting: {'; '.join(faults)}"
             if self.waiting != told:
-                self._out.report(Kind.WAITING, self.waiting)
+                self._out.report(EventKind.WAITING, self.waiting)

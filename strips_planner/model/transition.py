@@ -104,7 +104,7 @@ class GroundAction:
         return value
 
 
-def take(state: State, call: Call, number: int = 0) -> tuple[Step, State]:
+def apply(state: State, call: Call, number: int = 0) -> tuple[Step, State]:
     """Run an action from start to end with nothing else going on, or raise `InvalidPlan`."""
     instance = GroundAction(state.universe, call)
     start, end = instance.start(state), Happening([], [])
@@ -127,12 +127,14 @@ def take(state: State, call: Call, number: int = 0) -> tuple[Step, State]:
     return step, during.after(end.changes)
 
 
-def trace(state: State, calls: list[Call], goal: Formula) -> tuple[list[Step], list[Condition]]:
+def apply_sequence(
+    state: State, calls: list[Call], goal: Formula
+) -> tuple[list[Step], list[Condition]]:
     """The steps of a sequential plan, and the conditions by which it reaches the goal."""
     steps = []
     for number, call in enumerate(calls):
         try:
-            step, state = take(state, call, number)
+            step, state = apply(state, call, number)
         except InvalidPlan as error:
             raise InvalidPlan(f"step {number + 1}, {show(call)}: {error}") from None
         steps.append(step)

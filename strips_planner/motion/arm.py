@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from strips_planner.files.yaml_reader import Name
 from strips_planner.model.facts import Call, show
 from strips_planner.model.pose import Pose
-from strips_planner.model.settings import Name
 from strips_planner.model.world import Ending
 from strips_planner.motion.cell import Cell, Zone
 from strips_planner.motion.commands import Grip, Outcome, Trajectory
@@ -81,10 +81,12 @@ class Arm:
         driver = self._driver
         return driver.passed / driver.route.lifted if driver.passed < driver.route.lifted else 0.0
 
-    def feel(self, stamp: float, positions: Mapping[str, float]) -> None:
+    def update_joints(self, stamp: float, positions: Mapping[str, float]) -> None:
         """Take joint states. The arm's joints and the gripper's may come apart."""
         if all(joint in positions for joint in self._joints):
-            self._driver.feel(stamp, np.array([positions[joint] for joint in self._joints]))
+            self._driver.update_joints(
+                stamp, np.array([positions[joint] for joint in self._joints])
+            )
         if (gap := self._cell.gap(self._name, positions)) is None:
             return
         if self._fingers.is_new(stamp, np.array([positions[self._cell.gripper_joint(self._name)]])):
@@ -106,7 +108,7 @@ class Arm:
         """Take which of the controllers have a goal open."""
         self._driver.running, self._gripping = trajectory, grip
 
-    def see(self, poses: Mapping[str, Pose], held: Mapping[str, str]) -> None:
+    def update_poses(self, poses: Mapping[str, Pose], held: Mapping[str, str]) -> None:
         """Take the tracker's view: where the blocks are, and which one each arm holds."""
         self._skills.poses, self._skills.held = poses, held
 

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from strips_planner.files.text import FilePath
+from strips_planner.files.yaml_reader import Name, read_settings
 from strips_planner.model.errors import InputError, require_known, require_positive
 from strips_planner.model.facts import Fact
-from strips_planner.model.files import FilePath
-from strips_planner.model.settings import Name, read_settings
 
 
 @dataclass(frozen=True)

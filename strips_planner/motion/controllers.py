@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
+from strips_planner.files.text import FilePath
+from strips_planner.files.yaml_reader import Name, read_settings
 from strips_planner.model.errors import InputError, require_known, require_positive, within
-from strips_planner.model.files import FilePath
-from strips_planner.model.settings import Name, read_settings
 from strips_planner.motion.cell import Cell
 
 _MOST = {"speed": 1, "latency": 1, "goal_time": 1, "path_tolerance": 0.15}

@@ -103,7 +103,7 @@ class Driver:
         driven = self._commanded or self._holding
         return self._error > (self._tolerance if self._tolerance and not driven else _ASTRAY)
 
-    def feel(self, stamp: float, configuration: Array) -> None:
+    def update_joints(self, stamp: float, configuration: Array) -> None:
         if stamp < self.stamp + _GLANCE or not np.isfinite(configuration).all():
             return
         if not self.restamps.is_new(stamp, configuration):

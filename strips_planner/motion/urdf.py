@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 import mujoco
 
+from strips_planner.files.text import read_text
 from strips_planner.model.errors import InputError, require_known
-from strips_planner.model.files import read_text
 from strips_planner.model.pose import yaw_quaternion
 from strips_planner.motion.cell import Cell, Robot
 

@@ -10,7 +10,7 @@ from strips_planner.model.formulas import TRUE, Formula, Quantified, all_of
 from strips_planner.model.numbers import Arithmetic, Expression
 from strips_planner.model.task import Action, Effect
 from strips_planner.pddl.conditions import Scope, moment
-from strips_planner.pddl.syntax import Group, Item, Mistake, as_group, operands
+from strips_planner.pddl.syntax import Group, Item, ParseError, as_group, operands
 
 _PLAIN_KEYS = (":parameters", ":precondition", ":effect")
 _DURATIVE_KEYS = (":parameters", ":duration", ":condition", ":effect")
@@ -54,14 +54,14 @@ def _fields(scope: Scope, section: Group, keys: tuple[str, ...]) -> dict[str, Gr
     for key in items:
         if isinstance(key, Group):
             cause = f"expected one of {', '.join(keys)}; is an 'and' or a ')' missing?"
-            raise Mistake(cause, section, key)
+            raise ParseError(cause, section, key)
         value = next(items, None)
         with scope.source.recovering():
             if key not in keys:
-                raise Mistake(f"unknown keyword '{key}'{suggestion(key, keys)}", section, key)
+                raise ParseError(f"unknown keyword '{key}'{suggestion(key, keys)}", section, key)
             if fields[key] is not absent or value is None:
                 fault = "has no value" if value is None else "is given twice"
-                raise Mistake(f"{key} {fault}", section, key)
+                raise ParseError(f"{key} {fault}", section, key)
             fields[key] = as_group(value, section, f"the value of {key}")
     return fields
 
@@ -71,16 +71,16 @@ def _duration(scope: Scope, group: Group) -> Expression:
         return _duration(scope, as_group(group[1], group, "a duration"))
     if group.head in ("and", "<=", ">=", "<", ">"):
         cause = "duration inequalities are not supported; write (= ?duration ...)"
-        raise Mistake(cause, group)
+        raise ParseError(cause, group)
     if group[:2] != ["=", "?duration"]:
-        raise Mistake("expected :duration (= ?duration ...)", group)
+        raise ParseError("expected :duration (= ?duration ...)", group)
     return _amount(scope, operands(group, 2)[1], group)
 
 
 def _amount(scope: Scope, item: Item, parent: Group) -> Expression:
     amount = scope.expression(item, parent)
     if isinstance(amount, float) and amount < 0:
-        raise Mistake("a duration or a cost cannot be negative", parent, item)
+        raise ParseError("a duration or a cost cannot be negative", parent, item)
     return amount
 
 
@@ -104,9 +104,9 @@ def _timed_parts(scope: Scope, item: Item, parent: Group) -> Iterator[tuple[str,
             for time, formula in _timed_parts(inner, body, group):
                 yield time, Quantified(True, variables, formula)
         elif group.head == "preference":
-            raise Mistake("preferences are not supported", group)
+            raise ParseError("preferences are not supported", group)
         else:
-            raise Mistake("this condition needs 'at start', 'over all' or 'at end'", group)
+            raise ParseError("this condition needs 'at start', 'over all' or 'at end'", group)
 
 
 class _Effects:
@@ -148,10 +148,10 @@ class _Effects:
 
     def _timed(self, scope: Scope, group: Group, within: Effect, time: str) -> None:
         if time or moment(group) == "all":
-            raise Mistake(f"'{group.head} {moment(group)}' is not allowed here", group)
+            raise ParseError(f"'{group.head} {moment(group)}' is not allowed here", group)
         if moment(group) == "start":
             if within.condition is not TRUE:
-                raise Mistake("an effect at start cannot depend on a condition at end", group)
+                raise ParseError("an effect at start cannot depend on a condition at end", group)
             within = Effect((), within.variables, within.start_condition)
         self.read(scope, group[2], group, within, moment(group))
 
@@ -159,12 +159,12 @@ class _Effects:
         positive = group.head != "not"
         atom = group if positive else as_group(operands(group, 1)[0], group, "a fact")
         if atom.head in ("or", "oneof", "exists", "imply", "probabilistic", "=", "and", "not"):
-            raise Mistake(f"'{atom.head}' is not supported in an effect", atom)
+            raise ParseError(f"'{atom.head}' is not supported in an effect", atom)
         fact = scope.fact(atom)
         if not time:
-            raise Mistake("this effect needs 'at start' or 'at end'", group)
+            raise ParseError("this effect needs 'at start' or 'at end'", group)
         if fact[0] in scope.domain.derived:
-            raise Mistake(f"'{fact[0]}' is derived, so no effect can change it", atom)
+            raise ParseError(f"'{fact[0]}' is derived, so no effect can change it", atom)
         self._literals[time, within].append(Literal(fact, positive))
 
     def _update(self, scope: Scope, group: Group, within: Effect) -> None:
@@ -172,9 +172,11 @@ class _Effects:
         name = target if isinstance(target, str) else target.head
         if name != "total-cost":
             cause = f"changing the function '{name}' ({group.head}) is not supported"
-            raise Mistake(f"{cause}; only total-cost may change", group)
+            raise ParseError(f"{cause}; only total-cost may change", group)
         if group.head != "increase" or within != Effect(()):
-            raise Mistake("total-cost can only be increased, and not under when or forall", group)
+            raise ParseError(
+                "total-cost can only be increased, and not under when or forall", group
+            )
         self._costs.append(
             self._duration if amount == "?duration" else _amount(scope, amount, group)
         )
@@ -186,7 +188,7 @@ def _guard(scope: Scope, item: Item, parent: Group, within: Effect, time: str) -
         return replace(within, condition=all_of([within.condition, scope.condition(item, parent)]))
     timed = _timed_conditions(scope, item, parent)
     if timed["all"] is not TRUE:
-        raise Mistake("'over all' in the condition of 'when' is not supported", parent, item)
+        raise ParseError("'over all' in the condition of 'when' is not supported", parent, item)
     return replace(
         within,
         condition=all_of([within.condition, timed["end"]]),

@@ -21,7 +21,7 @@ from strips_planner.model.formulas import (
 from strips_planner.model.numbers import OPERATIONS, Arithmetic, Expression
 from strips_planner.model.task import Domain
 from strips_planner.pddl.declarations import read_variables
-from strips_planner.pddl.syntax import Group, Item, Mistake, Source, as_group, operands
+from strips_planner.pddl.syntax import Group, Item, ParseError, Source, as_group, operands
 
 Signatures = Mapping[str, tuple[Variable, ...]]
 
@@ -56,7 +56,7 @@ class Scope:
         fresh: dict[str, Variable] = {}
         for name, types in read_variables(self.source, group, first, self.domain.types):
             if name in fresh:
-                raise Mistake(f"the variable {name} is declared twice", group, name)
+                raise ParseError(f"the variable {name} is declared twice", group, name)
             hidden = self.variables.get(name)
             fresh[name] = Variable(f"{hidden.name}?" if hidden else name, types)
         return replace(self, variables={**self.variables, **fresh}), tuple(fresh.values())
@@ -70,7 +70,7 @@ class Scope:
         """The item as a formula. Mistakes are reported, and reading goes on."""
         try:
             return self._condition(as_group(item, parent, "a condition"))
-        except Mistake as mistake:
+        except ParseError as mistake:
             self.source.report(mistake)
             return TRUE
 
@@ -81,9 +81,9 @@ class Scope:
         """A predicate, function or action with its arguments."""
         name = group.head
         if not name:
-            raise Mistake(f"expected the name of a {kind}; is an 'and' missing?", group)
+            raise ParseError(f"expected the name of a {kind}; is an 'and' missing?", group)
         if name not in signatures:
-            raise Mistake(f"unknown {kind} '{name}'{suggestion(name, signatures)}", group, name)
+            raise ParseError(f"unknown {kind} '{name}'{suggestion(name, signatures)}", group, name)
         pairs = zip(operands(group, len(signatures[name])), signatures[name], strict=True)
         return (name, *[self._term(item, group, wanted.types) for item, wanted in pairs])
 
@@ -92,16 +92,16 @@ class Scope:
             return value
         name = item if isinstance(item, str) else item.head
         if name == "total-cost":
-            raise Mistake("total-cost may only be increased, not read", parent, item)
+            raise ParseError("total-cost may only be increased, not read", parent, item)
         if isinstance(item, str):
             if self.domain.functions.get(item) != ():
-                raise Mistake(f"expected a number or a function, found '{item}'", parent, item)
+                raise ParseError(f"expected a number or a function, found '{item}'", parent, item)
             return (item,)
         if name not in OPERATIONS:
             return self.application(item, self.domain.functions, "function")
         parts = tuple(self.expression(part, item) for part in item[1:])
         if len(parts) < (1 if name == "-" else 2):
-            raise Mistake(f"'{name}' takes two or more arguments", item)
+            raise ParseError(f"'{name}' takes two or more arguments", item)
         return Arithmetic(name, parts if parts[1:] else (0.0, *parts))
 
     def _condition(self, group: Group) -> Formula:
@@ -122,9 +122,9 @@ class Scope:
         if head in RELATIONS:
             return self._relation(group)
         if head == "preference":
-            raise Mistake("preferences are not supported", group)
+            raise ParseError("preferences are not supported", group)
         if moment(group):
-            raise Mistake(f"'{head} {moment(group)}' is not allowed here", group)
+            raise ParseError(f"'{head} {moment(group)}' is not allowed here", group)
         return Literal(self.fact(group))
 
     def _relation(self, group: Group) -> Formula:
@@ -144,7 +144,7 @@ class Scope:
     def _term(self, item: Item, parent: Group, wanted: tuple[str, ...]) -> str:
         """An argument. A wrong one is reported here, so that the next is checked as well."""
         if isinstance(item, Group):
-            raise Mistake("expected an object or a variable, found a list", parent, item)
+            raise ParseError("expected an object or a variable, found a list", parent, item)
         if item in self.objects:
             if self.domain.is_a(self.objects[item], wanted):
                 return item
@@ -162,8 +162,8 @@ class Scope:
                 ("variable", self.variables) if item[0] == "?" else ("object", self.objects)
             )
             hint = suggestion(item, known)
-            self.source.report(Mistake(f"unknown {kind} '{item}'{hint}", parent, item))
+            self.source.report(ParseError(f"unknown {kind} '{item}'{hint}", parent, item))
             return item
         expected = f"'{parent.head}' needs {' or '.join(wanted)} here"
-        self.source.report(Mistake(f"{cause}, but {expected}", parent, item))
+        self.source.report(ParseError(f"{cause}, but {expected}", parent, item))
         return item

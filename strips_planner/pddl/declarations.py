@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from strips_planner.model.errors import suggestion
 from strips_planner.model.formulas import Variable
-from strips_planner.pddl.syntax import Group, Item, Mistake, Source, as_group, as_name, operands
+from strips_planner.pddl.syntax import Group, Item, ParseError, Source, as_group, as_name, operands
 
 Types = Mapping[str, frozenset[str]]
 
@@ -30,7 +30,7 @@ def read_sections(
     sections: dict[str, list[Group]] = defaultdict(list)
     try:
         name, definition = _definition(source, kind)
-    except Mistake as mistake:
+    except ParseError as mistake:
         source.report(mistake)
         source.check()
         raise
@@ -40,17 +40,17 @@ def read_sections(
             if section.head in _UNSUPPORTED:
                 what = f"{_UNSUPPORTED[section.head]} ({section.head})"
                 named = f": '{section[1]}'" if section[1:] and isinstance(section[1], str) else ""
-                raise Mistake(f"{what} are not supported{named}", section)
+                raise ParseError(f"{what} are not supported{named}", section)
             if section.head not in (*known, ":requirements"):
                 hint = suggestion(section.head, known)
-                raise Mistake(f"unknown section '{section.head}'{hint}", section)
+                raise ParseError(f"unknown section '{section.head}'{hint}", section)
             sections[section.head].append(section)
     for section in sections[":requirements"]:
         for item in section[1:]:
             if item not in _REQUIREMENTS.split():
                 word = item if isinstance(item, str) else "(...)"
                 hint = suggestion(word, _REQUIREMENTS.split())
-                source.report(Mistake(f"unknown requirement '{word}'{hint}", section, item))
+                source.report(ParseError(f"unknown requirement '{word}'{hint}", section, item))
     return name, sections
 
 
@@ -58,13 +58,15 @@ def _definition(source: Source, kind: str) -> tuple[str, Group]:
     root = source.root
     expected = f"expected '(define ({kind} NAME) ...)'"
     if not root or not isinstance(root[0], Group) or root[0].head != "define" or not root[0][1:]:
-        raise Mistake(expected if root else f"the {kind} is empty", root, root[0] if root else None)
+        raise ParseError(
+            expected if root else f"the {kind} is empty", root, root[0] if root else None
+        )
     if len(root) > 1:
         cause = f"text after the end of the {kind}; there may be a ')' too many before it"
-        raise Mistake(cause, root, root[1])
+        raise ParseError(cause, root, root[1])
     title = as_group(root[0][1], root[0], f"'{kind} NAME'")
     if title.head != kind:
-        raise Mistake(f"{expected}, found '{title.head}'", title)
+        raise ParseError(f"{expected}, found '{title.head}'", title)
     return as_name(operands(title, 1)[0], title, f"the {kind}"), root[0]
 
 
@@ -84,7 +86,7 @@ def typed_list(group: Group, first: int) -> Iterator[tuple[Item, tuple[str, ...]
 
 def _type_names(item: Item | None, parent: Group) -> tuple[str, ...]:
     if item is None:
-        raise Mistake("a type must follow '-'", parent, "-")
+        raise ParseError("a type must follow '-'", parent, "-")
     if isinstance(item, Group) and item.head == "either" and item[1:]:
         return tuple(as_name(name, item, "a type") for name in item[1:])
     return (as_name(item, parent, "a type"),)
@@ -107,7 +109,7 @@ def read_types(source: Source, sections: list[Group]) -> Types:
             ancestors |= fresh
             fresh = set[str]().union(*(parents[parent] for parent in fresh)) - ancestors
         if name in ancestors and name in places:
-            source.report(Mistake(f"the type '{name}' is its own ancestor", places[name], name))
+            source.report(ParseError(f"the type '{name}' is its own ancestor", places[name], name))
         types[name] = frozenset({name, "object", *ancestors})
     return types
 
@@ -122,10 +124,12 @@ def read_objects(
                 name = as_name(item, section, "an object")
                 kind, *others = _known(source, section, kinds, types)
                 if others:
-                    source.report(Mistake(f"the object '{name}' must have one type", section, name))
+                    source.report(
+                        ParseError(f"the object '{name}' must have one type", section, name)
+                    )
                 elif kind not in types[objects.setdefault(name, kind)]:
                     cause = f"'{name}' is declared both as {objects[name]} and as {kind}"
-                    source.report(Mistake(cause, section, name))
+                    source.report(ParseError(cause, section, name))
     return objects
 
 
@@ -134,7 +138,7 @@ def read_variables(source: Source, group: Group, first: int, types: Types) -> tu
     for item, kinds in typed_list(group, first):
         if isinstance(item, Group) or item[0] != "?" or item == "?":
             found = "a list" if isinstance(item, Group) else f"'{item}'"
-            raise Mistake(f"expected a variable such as ?x, found {found}", group, item)
+            raise ParseError(f"expected a variable such as ?x, found {found}", group, item)
         variables.append(Variable(item, _known(source, group, kinds, types)))
     return tuple(variables)
 
@@ -143,6 +147,6 @@ def _known(source: Source, group: Group, kinds: tuple[str, ...], types: Types) -
     for kind in kinds:
         if kind not in types:
             hint = suggestion(kind, types) if len(types) > 1 else "; declare it under :types"
-            source.report(Mistake(f"unknown type '{kind}'{hint}", group, kind))
+            source.report(ParseError(f"unknown type '{kind}'{hint}", group, kind))
             return ("object",)
     return kinds

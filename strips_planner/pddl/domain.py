@@ -15,7 +15,7 @@ from strips_planner.pddl.declarations import (
     read_variables,
     typed_list,
 )
-from strips_planner.pddl.syntax import Group, Mistake, Source, as_group, as_name, operands
+from strips_planner.pddl.syntax import Group, ParseError, Source, as_group, as_name, operands
 
 _ACTIONS = (":action", ":durative-action")
 _SECTIONS = (":types", ":constants", ":predicates", ":functions", ":derived", *_ACTIONS)
@@ -49,13 +49,13 @@ def _signatures(
                     name = as_name(group.head or group, group, f"a {kind}")
                     parameters = read_variables(source, group, 1, types)
                     if name in _RESERVED:
-                        raise Mistake(f"'{name}' is a keyword, not a {kind}", group)
+                        raise ParseError(f"'{name}' is a keyword, not a {kind}", group)
                     earlier = signatures.setdefault(name, parameters)
                     if [each.types for each in earlier] != [each.types for each in parameters]:
-                        raise Mistake(f"the {kind} '{name}' is declared in two ways", group)
+                        raise ParseError(f"the {kind} '{name}' is declared in two ways", group)
                     if result not in (("object",), ("number",)):
                         cause = f"'{name}' has values of type {result[0]}, which is not supported"
-                        raise Mistake(cause, group)
+                        raise ParseError(cause, group)
     return signatures
 
 
@@ -66,7 +66,9 @@ def _actions(scope: Scope, sections: list[Group]) -> dict[str, Action]:
         with scope.source.recovering():
             name = as_name([*section, section][1], section, "the action")
             if name in actions:
-                scope.source.report(Mistake(f"the action '{name}' is defined twice", section, name))
+                scope.source.report(
+                    ParseError(f"the action '{name}' is defined twice", section, name)
+                )
             scope.source.context = f"in action '{name}'"
             actions[name] = read_action(scope, section, name)
     if all(action.cost == 0 for action in actions.values()):
@@ -86,11 +88,11 @@ def _with_rules(scope: Scope, sections: list[Group]) -> Domain:
             name = head.head
             if name not in predicates:
                 hint = suggestion(name, predicates) or "; declare it under :predicates"
-                raise Mistake(f"unknown predicate '{name}'{hint}", head)
+                raise ParseError(f"unknown predicate '{name}'{hint}", head)
             scope.source.context = f"in the rule for '{name}'"
             inner, parameters = scope.declare(head, 1)
             if len(parameters) != len(predicates[name]):
-                raise Mistake(f"'{name}' takes {len(predicates[name])} arguments", head)
+                raise ParseError(f"'{name}' takes {len(predicates[name])} arguments", head)
             rules[name] = (*rules.get(name, ()), Rule(parameters, inner.condition(body, section)))
             places[name] = head
     scope.source.context = ""
@@ -98,7 +100,7 @@ def _with_rules(scope: Scope, sections: list[Group]) -> Domain:
     if strata and max(strata.values()) >= len(strata):
         name = max(strata, key=strata.__getitem__)
         cause = f"'{name}' is derived from a predicate that depends on its own negation"
-        scope.source.report(Mistake(cause, places[name]))
+        scope.source.report(ParseError(cause, places[name]))
     return replace(scope.domain, rules=rules, derived=strata)
 
 

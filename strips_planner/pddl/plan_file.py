@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from strips_planner.files.text import FilePath, read_text
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Call
-from strips_planner.model.files import FilePath, read_text
 from strips_planner.model.plan import Plan
 from strips_planner.model.step import Step
 

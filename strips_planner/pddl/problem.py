@@ -7,7 +7,7 @@ from strips_planner.model.formulas import TRUE, Formula
 from strips_planner.model.task import Domain, Task
 from strips_planner.pddl.conditions import Scope, number
 from strips_planner.pddl.declarations import read_objects, read_sections
-from strips_planner.pddl.syntax import Group, Item, Mistake, Source, as_group, as_name, operands
+from strips_planner.pddl.syntax import Group, Item, ParseError, Source, as_group, as_name, operands
 
 _SECTIONS = (":domain", ":objects", ":init", ":goal", ":metric")
 
@@ -20,9 +20,9 @@ def task_from(source: Source, domain: Domain) -> Task:
             name = as_name(operands(section, 1)[0], section, "a domain")
             if name != domain.name:
                 cause = f"the problem is for the domain '{name}', not '{domain.name}'"
-                raise Mistake(cause, section, name)
+                raise ParseError(cause, section, name)
     for section in sections[":goal"][1:] + sections[":metric"][1:]:
-        source.report(Mistake(f"{section.head} is given twice", section))
+        source.report(ParseError(f"{section.head} is given twice", section))
     objects = read_objects(source, sections[":objects"], domain.types, domain.constants)
     scope = Scope(source, domain, objects)
     start = _Start(scope)
@@ -37,16 +37,16 @@ def basic_fact(scope: Scope, group: Group) -> Fact:
     """A ground fact that can be stated, as a derived one cannot."""
     fact = scope.fact(group)
     if fact[0] in scope.domain.derived:
-        raise Mistake(f"'{fact[0]}' is derived, so it cannot be stated as a fact", group)
+        raise ParseError(f"'{fact[0]}' is derived, so it cannot be stated as a fact", group)
     return fact
 
 
 def _goal(scope: Scope, sections: list[Group]) -> Formula:
     with scope.source.recovering():
         if not sections:
-            raise Mistake("the problem has no :goal", scope.source.root, scope.source.root[0])
+            raise ParseError("the problem has no :goal", scope.source.root, scope.source.root[0])
         if len(sections[0]) != 2:
-            raise Mistake(
+            raise ParseError(
                 "expected one condition after :goal; join several with 'and'", sections[0]
             )
         return scope.condition(sections[0][1], sections[0])
@@ -58,7 +58,7 @@ def _minimizes_cost(source: Source, section: Group) -> bool:
         if section[1:2] == ["minimize"] and section[2:] in ([measure], [[measure]]):
             return measure == "total-cost"
     cause = "this metric is not supported; minimize (total-cost) or (total-time)"
-    source.report(Mistake(cause, section))
+    source.report(ParseError(cause, section))
     return False
 
 
@@ -77,7 +77,7 @@ class _Start:
         for item in section[1:]:
             try:
                 self._entry(as_group(item, section, "a fact"))
-            except Mistake as mistake:
+            except ParseError as mistake:
                 self._scope.source.report(mistake)
 
     def _entry(self, group: Group) -> None:
@@ -87,22 +87,22 @@ class _Start:
         elif head == "=":
             self._value(group, *operands(group, 2))
         elif head == "at" and len(group) == 3 and isinstance(group[2], Group):
-            raise Mistake("timed initial literals are not supported", group)
+            raise ParseError("timed initial literals are not supported", group)
         else:
             true = head != "not"
             atom = group if true else as_group(operands(group, 1)[0], group, "a fact")
             fact = basic_fact(self._scope, atom)
             if self._facts.setdefault(fact, true) != true:
-                raise Mistake(f"{show(fact)} is stated to be both true and false", group)
+                raise ParseError(f"{show(fact)} is stated to be both true and false", group)
 
     def _value(self, group: Group, target: Item, item: Item) -> None:
         value = number(item)
         if value is None:
-            raise Mistake("expected a number", group, item)
+            raise ParseError("expected a number", group, item)
         if target in ("total-cost", ["total-cost"]):
             return  # where the sum starts changes no plan
         term = self._scope.expression(target, group)
         if not isinstance(term, tuple):
-            raise Mistake("expected a function", group, target)
+            raise ParseError("expected a function", group, target)
         if self.values.setdefault(term, value) != value:
-            raise Mistake(f"{show(term)} is given two values", group)
+            raise ParseError(f"{show(term)} is given two values", group)

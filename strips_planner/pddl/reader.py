@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping
 
+from strips_planner.files.text import FilePath, read_text
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Call, Fact
-from strips_planner.model.files import FilePath, read_text
 from strips_planner.model.formulas import Formula
 from strips_planner.model.task import Domain, Task
 from strips_planner.pddl.conditions import Scope
 from strips_planner.pddl.domain import domain_from
 from strips_planner.pddl.problem import basic_fact, task_from
-from strips_planner.pddl.syntax import Group, Mistake, Source, as_group
+from strips_planner.pddl.syntax import Group, ParseError, Source, as_group
 
 
 def read_domain(path: FilePath) -> Domain:
@@ -76,11 +76,11 @@ def _parse[T](
     root = source.root
     with source.recovering():
         if not root:
-            raise Mistake(f"the {name} is empty", root)
+            raise ParseError(f"the {name} is empty", root)
         group = as_group(root[0], root, f"a {name}")
         if len(root) > 1:
             hint = "; join several conditions with 'and'" if name == "goal" else ""
-            raise Mistake(f"text after the end of the {name}{hint}", root, root[1])
+            raise ParseError(f"text after the end of the {name}{hint}", root, root[1])
         value = read(Scope(source, domain, {**domain.constants, **objects}), group)
     source.check()
     return value

@@ -30,7 +30,7 @@ class Group(list["str | Group"]):
 Item = str | Group
 
 
-class Mistake(Exception):
+class ParseError(Exception):
     """An error in `group`: at `item`, which is one of its members, or else at its bracket."""
 
     def __init__(self, message: str, group: Group, item: Item | None = None) -> None:
@@ -58,10 +58,10 @@ class Source:
         """Report a mistake in the block, and go on after it."""
         try:
             yield
-        except Mistake as mistake:
+        except ParseError as mistake:
             self.report(mistake)
 
-    def report(self, mistake: Mistake) -> None:
+    def report(self, mistake: ParseError) -> None:
         token = mistake.group.start
         if isinstance(mistake.item, Group):
             token = mistake.item.start
@@ -158,14 +158,14 @@ def _unclosed(groups: list[Group]) -> Group:
 
 def as_group(item: Item, parent: Group, what: str) -> Group:
     if isinstance(item, str):
-        raise Mistake(f"expected {what} in brackets, found '{item}'", parent, item)
+        raise ParseError(f"expected {what} in brackets, found '{item}'", parent, item)
     return item
 
 
 def as_name(item: Item, parent: Group, what: str) -> str:
     if isinstance(item, Group) or item[0] in "?:" or item == "-":
         found = "a list" if isinstance(item, Group) else f"'{item}'"
-        raise Mistake(f"expected the name of {what}, found {found}", parent, item)
+        raise ParseError(f"expected the name of {what}, found {found}", parent, item)
     return item
 
 
@@ -173,5 +173,5 @@ def operands(group: Group, count: int) -> list[Item]:
     """What follows the group's head, which must be exactly `count` items."""
     if len(group) - 1 != count:
         noun = "argument" if count == 1 else "arguments"
-        raise Mistake(f"'{group.head}' takes {count} {noun}, not {len(group) - 1}", group)
+        raise ParseError(f"'{group.head}' takes {count} {noun}, not {len(group) - 1}", group)
     return group[1:]

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
+from strips_planner.files.yaml_reader import Name
 from strips_planner.model.errors import InputError, require_positive
 from strips_planner.model.pose import yaw_quaternion
-from strips_planner.model.settings import Name
 from strips_planner.perception.geometry import transform
 from strips_planner.perception.identity import REACH, Thing
 from strips_planner.perception.relations import Body

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
 
 from strips_planner.model.errors import InputError
 from strips_planner.model.pose import Pose
@@ -14,10 +15,9 @@ Matrix = NDArray[np.float64]
 
 def transform(position: Sequence[float], quaternion: Sequence[float] = (1, 0, 0, 0)) -> Matrix:
     """The quaternion is (w, x, y, z). One of all zeros, which detectors send, means no turn."""
-    w, x, y, z = np.divide(quaternion, math.hypot(*quaternion) or 1)
-    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
     matrix = np.eye(4)
-    matrix[:3, :3] += 2 * (w * cross + cross @ cross)
+    if any(quaternion):
+        matrix[:3, :3] = Rotation.from_quat([*quaternion[1:], quaternion[0]]).as_matrix()
     matrix[:3, 3] = position
     return matrix
 

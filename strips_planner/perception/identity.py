@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from strips_planner.files.yaml_reader import Name
 from strips_planner.model.errors import InputError
-from strips_planner.model.settings import Name
 from strips_planner.perception.geometry import Matrix
 
 Vector = tuple[float, float, float]

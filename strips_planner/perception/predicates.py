@@ -5,10 +5,10 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
+from strips_planner.files.yaml_reader import Name
 from strips_planner.model.errors import InputError, require_known, within
 from strips_planner.model.facts import Fact
 from strips_planner.model.formulas import Variable
-from strips_planner.model.settings import Name
 from strips_planner.model.task import Domain
 from strips_planner.model.world import Observation
 from strips_planner.perception import relations
@@ -66,7 +66,9 @@ class Predicates:
                 cases, excess, Switches(test.hysteresis), objects, named
             )
 
-    def see(self, stamp: float, poses: Mapping[str, Matrix], sought: Collection[str]) -> None:
+    def update_poses(
+        self, stamp: float, poses: Mapping[str, Matrix], sought: Collection[str]
+    ) -> None:
         """One look by a sensor, which could have seen any of the objects `sought`."""
         if any(stamp < self._looks.get(name, stamp) - _RESET for name in sought):
             self._looks, self._stamps = {}, {}

@@ -107,7 +107,7 @@ class Tracker:
         known = self._filter.poses
         return {name: known[name] for name in self._tracks if name in known}
 
-    def feel(self, stamp: float, positions: Mapping[str, float]) -> None:
+    def update_joints(self, stamp: float, positions: Mapping[str, float]) -> None:
         """Take joint states. A gripper grips when it has stalled at about the width of a block."""
         for arm, hand in self._hands.items():
             gap = self._layout.gap(arm, positions)
@@ -123,7 +123,7 @@ class Tracker:
                 hand.gripping = gripping
                 self._review_hand(arm)
 
-    def see(
+    def update_poses(
         self, stamp: float, detections: Mapping[str, Pose], empty: Sequence[Point] = ()
     ) -> None:
         """Take a frame, which may be late, out of order, or lack some things."""

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Level
-from strips_planner.search.best_first import Search
-from strips_planner.search.goals import goal_orderings
-from strips_planner.search.relaxation import Relaxation
-from strips_planner.search.space import Space
+from strips_planner.search.best_first import BestFirstSearch
+from strips_planner.search.ff_heuristic import FFHeuristic
+from strips_planner.search.goal_orderings import goal_orderings
+from strips_planner.search.state_space import StateSpace
 
 GAP_BUDGET = 400
 """Evaluations for one gap. A gap that needs more shows that the skeleton is a poor one."""
@@ -40,7 +40,7 @@ class _Node:
 
 
 def abstrips(
-    space: Space,
+    space: StateSpace,
     start: bytes,
     ranks: list[int],
     deadline: Deadline,
@@ -73,12 +73,12 @@ class _Refinement:
     """One level. It takes the skeleton's nodes nearest first, as far as their order allows."""
 
     def __init__(
-        self, space: Space, start: bytes, level: int, hidden: set[int], deadline: Deadline
+        self, space: StateSpace, start: bytes, level: int, hidden: set[int], deadline: Deadline
     ) -> None:
         self._space, self._state, self._level = space, start, level
         self._hidden, self._deadline = hidden, deadline
-        self._relaxation = Relaxation(space)
-        self._relaxation.hide(hidden)
+        self._heuristic = FFHeuristic(space)
+        self._heuristic.hide(hidden)
         self._goals = [goal for goal in space.goal if goal not in hidden]
         self._protected: list[int] = []
         self._done: list[_Node] = []
@@ -119,7 +119,7 @@ class _Refinement:
         if not targets:
             return ready[0], self._fill([goal for goal in [ready[0].goal] if goal is not None], [])
         path = self._fill([], list(targets))
-        return targets[self._relaxation.target], [*path, self._relaxation.target]
+        return targets[self._heuristic.target], [*path, self._heuristic.target]
 
     def _choices(self, node: _Node) -> list[int]:
         if node.choices or node.goal is None:
@@ -128,8 +128,8 @@ class _Refinement:
 
     def _fill(self, goals: list[int], targets: list[int]) -> list[int]:
         """The steps of one gap."""
-        self._relaxation.aim(self._protected + goals, targets)
-        path: list[int] | None = Search(self._relaxation, self._state, self._deadline).run(
+        self._heuristic.aim(self._protected + goals, targets)
+        path: list[int] | None = BestFirstSearch(self._heuristic, self._state, self._deadline).run(
             GAP_BUDGET
         )
         if path is None:
@@ -140,12 +140,12 @@ class _Refinement:
         """Protect a goal, unless that would block another. Then return all that it would block."""
         if goal in self._hidden:
             return set()
-        relaxation = self._relaxation
-        if not relaxation.protect(goal) or self._hidden or self._outlook(state) is not None:
+        heuristic = self._heuristic
+        if not heuristic.protect(goal) or self._hidden or self._outlook(state) is not None:
             self._protected.append(goal)
             return set()
-        blocked: set[int] = relaxation.unreached_literals()
-        relaxation.protect(goal, -1)
+        blocked: set[int] = heuristic.unreached_literals()
+        heuristic.protect(goal, -1)
         return blocked
 
     def _shut_out(self, goal: int, blocked: set[int], state: bytes) -> _Node:
@@ -157,8 +157,8 @@ class _Refinement:
         raise RefinementFailed("an achieved goal stands in the way of another")
 
     def _outlook(self, state: bytes) -> list[int] | None:
-        self._relaxation.aim(self._goals)
-        return self._relaxation.relaxed_plan(state)
+        self._heuristic.aim(self._goals)
+        return self._heuristic.relaxed_plan(state)
 
     def _advance(self, node: _Node, path: list[int], state: bytes) -> None:
         """Add the gap's steps and then the node, which takes the last of them as its own."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
+from strips_planner.files.text import FilePath
 from strips_planner.model.errors import InputError, suggestion
-from strips_planner.model.files import FilePath
 from strips_planner.model.formulas import literals
 from strips_planner.model.task import Domain, Task
-from strips_planner.search.space import Space
+from strips_planner.search.state_space import StateSpace
 
 DETAIL, GOAL, IRREPLACEABLE = 1, 2, 3
 
@@ -32,7 +32,7 @@ def criticalities(task: Task, given: Mapping[str, int]) -> dict[str, int]:
     return derived | dict(given)
 
 
-def fact_criticalities(task: Task, space: Space, given: Mapping[str, int]) -> list[int]:
+def fact_criticalities(task: Task, space: StateSpace, given: Mapping[str, int]) -> list[int]:
     """A number for each ground fact. Of the goal's predicates, only its own facts are critical.
 
     The others would make the top level settle details, such as where a tower's blocks wait. A
@@ -53,7 +53,7 @@ def fact_criticalities(task: Task, space: Space, given: Mapping[str, int]) -> li
 
 def read_criticality(path: FilePath, domain: Domain) -> dict[str, int]:
     """Read a YAML map of predicate to number."""
-    from strips_planner.model.settings import Name, read_settings  # noqa: PLC0415 (slow to import)
+    from strips_planner.files.yaml_reader import Name, read_settings  # noqa: PLC0415 (slow to import)
 
     given = {str(name): rank for name, rank in read_settings(path, dict[Name, int]).items()}
     for name in given:

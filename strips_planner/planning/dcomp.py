@@ -15,13 +15,13 @@ from strips_planner.model.state import State
 from strips_planner.model.step import Step
 from strips_planner.model.task import Task
 from strips_planner.model.temporal_network import Constraint, TimePoint
-from strips_planner.model.transition import trace
+from strips_planner.model.transition import apply_sequence
 
 
 def partial_order(task: Task, calls: list[Call], start: State | None = None) -> Plan:
     """The calls as a partial-order plan, in the order given. Raises `InvalidPlan`."""
     start = start or State.of(task)
-    return deorder(start, *trace(start, calls, task.goal))
+    return deorder(start, *apply_sequence(start, calls, task.goal))
 
 
 def deorder(start: State, steps: Sequence[Step], goal: Iterable[Condition]) -> Plan:

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
+from strips_planner.grounding.ground_task import ALWAYS, NEVER
+from strips_planner.grounding.grounder import Grounding
+from strips_planner.grounding.overlap import with_overlap
 from strips_planner.model.errors import GaveUp, Unsolvable
 from strips_planner.model.facts import CallFilter, Literal
-from strips_planner.model.ground import ALWAYS, NEVER
 from strips_planner.model.limits import Deadline
 from strips_planner.model.task import Task
 from strips_planner.model.universe import Universe
-from strips_planner.pddl.grounding import Grounding
-from strips_planner.pddl.overlap import with_overlap
 from strips_planner.planning.diagnosis import Diagnosis
-from strips_planner.search.best_first import Search
-from strips_planner.search.goals import conflict
-from strips_planner.search.relaxation import Relaxation
-from strips_planner.search.space import Space
+from strips_planner.search.best_first import BestFirstSearch
+from strips_planner.search.ff_heuristic import FFHeuristic
+from strips_planner.search.goal_orderings import conflict
+from strips_planner.search.state_space import StateSpace
 
 PATIENCE = 2000
 """Evaluations after which a look for goals that exclude each other is worth its time."""
@@ -23,7 +23,7 @@ OVERLAP_BUDGET = 20_000
 
 def flat_search(
     task: Task,
-    space: Space,
+    space: StateSpace,
     start: bytes,
     deadline: Deadline,
     avoid: CallFilter,
@@ -32,13 +32,13 @@ def flat_search(
     """The operators of a plan whose steps need not overlap, or else `Unsolvable` or `GaveUp`."""
     opposed = {goal ^ 1 for goal in space.goal if goal not in (ALWAYS, NEVER)}
     _refuse(space, [goal for goal in space.goal if goal in opposed])
-    relaxation = Relaxation(space)
-    search = Search(relaxation, start, deadline)
+    heuristic = FFHeuristic(space)
+    search = BestFirstSearch(heuristic, start, deadline)
     plan: list[int] | None = search.run(PATIENCE)
     if plan is not None:
         return plan
-    if search.evaluations == 1 and relaxation.relaxed_plan(start) is None:
-        blocked = relaxation.unreached_literals() | {NEVER}
+    if search.evaluations == 1 and heuristic.relaxed_plan(start) is None:
+        blocked = heuristic.unreached_literals() | {NEVER}
 
         def reachable(literal: Literal) -> bool:
             return space.ground.encode(literal) not in blocked
@@ -53,7 +53,7 @@ def flat_search(
     return plan
 
 
-def _refuse(space: Space, conflicting: list[int]) -> None:
+def _refuse(space: StateSpace, conflicting: list[int]) -> None:
     if goals := [str(space.ground.decode(goal)) for goal in conflicting]:
         many = f"the goals {', '.join(goals[:-1])} and {goals[-1]} cannot hold together"
         raise Unsolvable(many if goals[1:] else f"the goal {goals[0]} can never hold")
@@ -69,7 +69,7 @@ def overlap_cannot_help(task: Task, avoid: CallFilter, deadline: Deadline) -> bo
     try:
         grounding = Grounding(loose, deadline)
         barred = avoid and (lambda part: avoid((part[0].split()[0], *part[1:])))
-        space = Space(grounding.ground, grounding.literals(task.goal, deadline), barred)
+        space = StateSpace(grounding.ground, grounding.literals(task.goal, deadline), barred)
         start = space.state(grounding.start(loose))
         flat_search(loose, space, start, deadline, barred, OVERLAP_BUDGET)
     except (Unsolvable, GaveUp) as ending:

@@ -12,7 +12,7 @@ from strips_planner.model.facts import show
 from strips_planner.model.state import State
 from strips_planner.model.step import Step
 from strips_planner.model.task import Task
-from strips_planner.model.transition import GroundAction, require, take
+from strips_planner.model.transition import GroundAction, apply, require
 from strips_planner.pddl.plan_file import WrittenPlan, WrittenStep
 from strips_planner.planning.truth_criterion import TruthCriterion
 
@@ -40,7 +40,7 @@ class _Judge:
         state, steps = self._start, {}
         for index in order:
             with self._at(index):
-                steps[index], state = take(state, self._written[index].call)
+                steps[index], state = apply(state, self._written[index].call)
                 self._duration(index)
         require(state, self._task.goal, "goal")
         return steps
@@ -69,7 +69,7 @@ class _Judge:
         for index in order:
             doubtful = partial(criterion.is_doubtful, index)
             call = self._written[index].call
-            step, state = take(State(state.universe, state.fluents, doubtful), call)
+            step, state = apply(State(state.universe, state.fluents, doubtful), call)
             if flaw := criterion.flaw(index, step):
                 first, second = sorted((index, flaw.rival), key=order.index)
                 unordered = f"nothing orders {self._name(first)} before {self._name(second)}"

@@ -9,9 +9,9 @@ from typing import Any
 
 from strips_planner.model.errors import InputError, suggestion
 from strips_planner.model.world import Ending, StepCommand
-from strips_planner.ros import results
-from strips_planner.ros.errands import Errand, RemoteServer
-from strips_planner.ros.fields import Field
+from strips_planner.ros.bridges import results
+from strips_planner.ros.bridges.action_calls import ActionCall, RemoteServer
+from strips_planner.ros.conversions.fields import Field
 from strips_planner.ros.managed import Managed
 from strips_planner.ros.process import spin
 from strips_planner.ros.steps import StepServer
@@ -73,13 +73,13 @@ class Step:
             raise Failed("'may_abort' needs 'expect', or every failure would count as success")
         for path in expect or ():
             Field(kind.Result, path)  # a mistake must show before anything moves
-        errand = Errand(goal, self._canceled.is_set)
-        self.node.executor.create_task(self.node.send, kind, server, errand)
-        errand.done.wait()
-        ending, result = errand.ending, errand.result
+        action_call = ActionCall(goal, self._canceled.is_set)
+        self.node.executor.create_task(self.node.send, kind, server, action_call)
+        action_call.done.wait()
+        ending, result = action_call.ending, action_call.result
         wrong = [] if result is None else results.complaints(result, expect)
-        verdict = errand.trouble or _VERDICTS[ending]
-        if displaced := errand.overtaken and ending is Ending.FAILED:
+        verdict = action_call.trouble or _VERDICTS[ending]
+        if displaced := action_call.overtaken and ending is Ending.FAILED:
             verdict = "dropped the goal for someone else's"
         outside = displaced or results.stopped_from_outside(ending, result)
         excused = may_abort and ending is Ending.FAILED and not (outside or self._canceled.is_set())
@@ -88,7 +88,7 @@ class Step:
         self.sleep()
         details = "; ".join(wrong + results.explanation(result))
         message = f"the action server '{server}' {verdict}{details and ': '}{details}"
-        if outside and not errand.doubted:
+        if outside and not action_call.doubted:
             self.interruption = message
             raise Interrupted(message)
         raise Failed(message)
@@ -110,7 +110,10 @@ class FunctionNode(Managed):
     """Runs each step on a thread of its own. The step has stopped when its function has ended."""
 
     def __init__(
-        self, name: str, actions: Actions | None = None, setup: Callable[[Any], object] = id
+        self,
+        name: str,
+        actions: Actions | None = None,
+        setup: Callable[[Any], object] | None = None,
     ) -> None:
         super().__init__(name)
         self.actions = {action.lower(): function for action, function in (actions or {}).items()}
@@ -128,7 +131,8 @@ class FunctionNode(Managed):
         self._told: list[str] = []
         self._started = self.awake
         self.steps = StepServer(self, self.get_name(), self._begin, self._cancel, self.actions)
-        self._setup(self)
+        if self._setup:
+            self._setup(self)
 
     def tick(self) -> None:
         for server in self._servers.values():
@@ -155,14 +159,14 @@ class FunctionNode(Managed):
             self._servers[kind, name] = RemoteServer(self, kind, name)
         return self._servers[kind, name]
 
-    def send(self, kind: Any, name: str, errand: Errand) -> None:
+    def send(self, kind: Any, name: str, action_call: ActionCall) -> None:
         try:
             server = self.server(kind, name)
         except InputError as error:
-            errand.trouble = f"cannot be called: {error}"
-            errand.done.set()
+            action_call.trouble = f"cannot be called: {error}"
+            action_call.done.set()
         else:
-            server.add(errand)
+            server.add(action_call)
 
     def _server_faults(self) -> list[str]:
         return [fault for server in self._servers.values() for fault in server.faults()]
@@ -204,7 +208,7 @@ class FunctionNode(Managed):
         self.steps.end(attempt, ending, message)
 
 
-def serve(name: str, actions: Actions, setup: Callable[[Any], object] = id) -> int:
+def serve(name: str, actions: Actions, setup: Callable[[Any], object] | None = None) -> int:
     """Run the performer `name` until Ctrl-C, and return the exit code.
 
     Each function gets a `Step` and the action's arguments, and succeeds by returning. `setup`

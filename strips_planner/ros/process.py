@@ -8,10 +8,10 @@ from collections.abc import Callable
 from threading import Event as Flag
 from typing import TYPE_CHECKING
 
+from strips_planner.importing import import_undisturbed
 from strips_planner.model.errors import InputError
-from strips_planner.model.importing import import_undisturbed
-from strips_planner.ros import tenancy
-from strips_planner.ros.launcher import Launcher
+from strips_planner.ros.runtime import tenancy
+from strips_planner.ros.runtime.launcher import Launcher
 
 if TYPE_CHECKING:
     from strips_planner.ros.managed import Managed
@@ -68,7 +68,7 @@ def spin(create: Callable[[], "Managed"]) -> int:
     import rclpy  # noqa: PLC0415
     from rclpy.executors import SingleThreadedExecutor  # noqa: PLC0415
 
-    from strips_planner.ros.health import announce_readiness  # noqa: PLC0415
+    from strips_planner.ros.runtime.health import announce_readiness  # noqa: PLC0415
 
     rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
     node, executor = create(), SingleThreadedExecutor()

@@ -8,9 +8,9 @@ import strips_planner.msg as msg
 from strips_planner.action import ExecuteStep
 from strips_planner.model.facts import Call, show
 from strips_planner.model.world import Ending, StepCommand
-from strips_planner.ros.actions import Server
-from strips_planner.ros.convert import to_stamp
+from strips_planner.ros.conversions.convert import to_stamp
 from strips_planner.ros.managed import FLEETING, TICK, Managed
+from strips_planner.ros.runtime.actions import Server
 
 
 @dataclass

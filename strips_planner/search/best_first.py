@@ -11,13 +11,13 @@ from strips_planner.model.errors import GaveUp
 from strips_planner.model.limits import MAX_SEARCH_BYTES, Deadline
 
 if TYPE_CHECKING:
+    from strips_planner.search.ff_heuristic import FFHeuristic
     from strips_planner.search.lookahead import Lookahead
-    from strips_planner.search.relaxation import Relaxation
-    from strips_planner.search.space import Space
+    from strips_planner.search.state_space import StateSpace
 else:
+    from cython.cimports.strips_planner.search.ff_heuristic import FFHeuristic
     from cython.cimports.strips_planner.search.lookahead import Lookahead
-    from cython.cimports.strips_planner.search.relaxation import Relaxation
-    from cython.cimports.strips_planner.search.space import Space
+    from cython.cimports.strips_planner.search.state_space import StateSpace
 
 BOOST = cython.declare(cython.int, 100)
 """Extra turns for a queue each time that its key reaches a new low."""
@@ -66,15 +66,15 @@ class _Queue:
 
 @cython.final
 @cython.cclass
-class Search:
+class BestFirstSearch:
     """One search, for whatever the relaxation is aimed at, among the operators that it allows.
 
     Four queues take turns: every edge; the relaxed plan's own; those from novel states; and every
     edge again, by the number of open goals and not by the estimate.
     """
 
-    relaxation: Relaxation
-    space: Space
+    heuristic: FFHeuristic
+    space: StateSpace
     lookahead: Lookahead
     deadline: Deadline
     everything: _Queue
@@ -90,10 +90,10 @@ class Search:
     state: vector[cython.uchar]
     evaluations = cython.declare(cython.long, visibility="readonly")
 
-    def __init__(self, relaxation: Relaxation, start: bytes, deadline: Deadline) -> None:
-        self.relaxation = relaxation
-        self.space = relaxation.space
-        self.lookahead = Lookahead(relaxation)
+    def __init__(self, heuristic: FFHeuristic, start: bytes, deadline: Deadline) -> None:
+        self.heuristic = heuristic
+        self.space = heuristic.space
+        self.lookahead = Lookahead(heuristic)
         self.deadline = deadline
         self.everything, self.preferred, self.novel, self.goals = [_Queue() for _ in range(4)]
         self.states, self.closed = [], set()
@@ -141,7 +141,7 @@ class Search:
         """Expand the working state, and look ahead from it while that helps. True at a goal."""
         previous: cython.int = UNKNOWN
         while self._record(parent):
-            estimate: cython.int = self.relaxation.evaluate(self.state.data())
+            estimate: cython.int = self.heuristic.evaluate(self.state.data())
             if estimate <= 0 and (estimate < 0 or self._is_goal()):
                 return estimate == 0
             parent = len(self.states) - 1
@@ -152,7 +152,7 @@ class Search:
             ):
                 estimate = max(estimate, previous + 1)  # many steps for little: keep it for later
             self._expand(parent, estimate)
-            if estimate >= previous or not self.relaxation.hidden.empty():
+            if estimate >= previous or not self.heuristic.hidden.empty():
                 break
             previous = estimate
             self.lookahead.run(self.state.data())
@@ -185,27 +185,25 @@ class Search:
     @cython.cfunc
     def _is_goal(self) -> cython.bint:
         """With no operator in it, a relaxed plan is empty unless it negates a derived fact."""
-        return self.relaxation.plan.size() == cython.cast(
-            cython.size_t, self.relaxation.has_targets
-        )
+        return self.heuristic.plan.size() == cython.cast(cython.size_t, self.heuristic.has_targets)
 
     @cython.cfunc
     def _expand(self, node: cython.longlong, estimate: cython.int) -> cython.void:
         n: cython.size_t
         open_goals: cython.int = 0
-        for n in range(self.relaxation.goal.size()):
-            open_goals += self.relaxation.cost[self.relaxation.goal[n]] > 0
+        for n in range(self.heuristic.goal.size()):
+            open_goals += self.heuristic.cost[self.heuristic.goal[n]] > 0
         self.preferred.reward(estimate)
         self.goals.reward(open_goals)
         novel: cython.bint = self._is_novel(estimate)
-        for n in range(self.relaxation.applicable.size()):
-            operator: cython.int = self.relaxation.applicable[n]
+        for n in range(self.heuristic.applicable.size()):
+            operator: cython.int = self.heuristic.applicable[n]
             edge: cython.longlong = node << 32 | operator
             self.everything.push(estimate, edge)
             self.goals.push(open_goals, edge)
             if novel:
                 self.novel.push(estimate, edge)
-            if self.relaxation.in_plan(operator):
+            if self.heuristic.in_plan(operator):
                 self.preferred.push(estimate, edge)
 
     @cython.cfunc

@@ -2,14 +2,14 @@ from libcpp.vector cimport vector
 
 cimport cython
 
-from strips_planner.search.relaxation cimport Relaxation
-from strips_planner.search.space cimport Space
+from strips_planner.search.ff_heuristic cimport FFHeuristic
+from strips_planner.search.state_space cimport StateSpace
 
 
 @cython.final
 cdef class Lookahead:
-    cdef Relaxation relaxation
-    cdef Space space
+    cdef FFHeuristic heuristic
+    cdef StateSpace space
     cdef vector[int] path, pending, demand
     cdef vector[unsigned char] trial
 

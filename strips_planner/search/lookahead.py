@@ -7,9 +7,9 @@ import cython
 from cython.cimports.libcpp.vector import vector
 
 if TYPE_CHECKING:
-    from strips_planner.search.relaxation import Relaxation
+    from strips_planner.search.ff_heuristic import FFHeuristic
 else:
-    from cython.cimports.strips_planner.search.relaxation import Relaxation
+    from cython.cimports.strips_planner.search.ff_heuristic import FFHeuristic
 
 
 class Lookahead:
@@ -23,9 +23,9 @@ class Lookahead:
         demand: vector[cython.int]
         trial: vector[cython.uchar]
 
-    def __init__(self, relaxation: Relaxation) -> None:
-        self.relaxation = relaxation
-        self.space = relaxation.space
+    def __init__(self, heuristic: FFHeuristic) -> None:
+        self.heuristic = heuristic
+        self.space = heuristic.space
         self.demand.resize(self.space.literals + 1)
 
     def run(self, state: cython.p_uchar) -> cython.void:
@@ -33,21 +33,21 @@ class Lookahead:
         n: cython.size_t
         self.path.clear()
         self.pending.clear()
-        for n in range(self.relaxation.goal.size()):
-            self.demand[self.relaxation.goal[n]] += 1
-        for n in range(self.relaxation.plan.size()):
-            literal: cython.int = self.relaxation.plan[n] & 0xFFFFFFFF
+        for n in range(self.heuristic.goal.size()):
+            self.demand[self.heuristic.goal[n]] += 1
+        for n in range(self.heuristic.plan.size()):
+            literal: cython.int = self.heuristic.plan[n] & 0xFFFFFFFF
             self.pending.push_back(literal)
             self._count(literal, 1)
         while self._take_harmless(state) or self._take_best(state):
             pass
         for n in range(self.pending.size()):
             self._count(self.pending[n], -1)
-        for n in range(self.relaxation.goal.size()):
-            self.demand[self.relaxation.goal[n]] -= 1
+        for n in range(self.heuristic.goal.size()):
+            self.demand[self.heuristic.goal[n]] -= 1
 
     def _count(self, literal: cython.int, change: cython.int) -> cython.void:
-        unit: cython.int = self.relaxation.supporter[literal]
+        unit: cython.int = self.heuristic.supporter[literal]
         k: cython.int
         if unit < 0:
             self.demand[-2 - unit] += change
@@ -64,8 +64,8 @@ class Lookahead:
         kept: cython.size_t = 0
         for n in range(self.pending.size()):
             literal: cython.int = self.pending[n]
-            unit: cython.int = self.relaxation.supporter[literal]
-            if literal != self.relaxation.finish:
+            unit: cython.int = self.heuristic.supporter[literal]
+            if literal != self.heuristic.finish:
                 done: cython.bint = not self.demand[literal] or self.space.holds(state, literal)
                 if not done and self._applies(state, unit):
                     if not self._harm(state, self.space.owner[unit], unit):
@@ -106,7 +106,7 @@ class Lookahead:
         if not 0 <= unit < self.space.first_axiom or not self.space.meets(state, unit):
             return False
         operator: cython.int = self.space.owner[unit]
-        if self.relaxation.is_banned(operator):
+        if self.heuristic.is_banned(operator):
             return False
         return operator == unit or self.space.meets(state, operator)
 
@@ -126,8 +126,8 @@ class Lookahead:
 
     def _achiever(self, state: cython.p_uchar, literal: cython.int) -> cython.int:
         """The supporter's operator if it applies, else the least harmful other that does, or -1."""
-        unit: cython.int = self.relaxation.supporter[literal]
-        if literal == self.relaxation.finish or not 0 <= unit < self.space.first_axiom:
+        unit: cython.int = self.heuristic.supporter[literal]
+        if literal == self.heuristic.finish or not 0 <= unit < self.space.first_axiom:
             return -1
         if self._applies(state, unit):
             return self.space.owner[unit]
@@ -149,12 +149,12 @@ class Lookahead:
     ) -> cython.bint:
         """Whether a pending supporter that needs the literal would apply after the operator."""
         n: cython.size_t
-        if self.relaxation.is_goal[literal] or not self.space.derived.empty():
+        if self.heuristic.is_goal[literal] or not self.space.derived.empty():
             return True
         self.trial.assign(state, state + self.space.width)
         self.space.apply(self.trial.data(), operator)
         for n in range(self.pending.size()):
-            unit: cython.int = self.relaxation.supporter[self.pending[n]]
+            unit: cython.int = self.heuristic.supporter[self.pending[n]]
             if self._applies(self.trial.data(), unit) and not self._applies(state, unit):
                 return True
         return False

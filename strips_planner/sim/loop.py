@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from strips_planner.execution.events import Code, Event, GoalResult
+from strips_planner.execution.events import Event, GoalResult, ResultCode
 from strips_planner.execution.messages import (
     Achieve,
     Cancel,
@@ -42,7 +42,7 @@ class Loop:
         task: Task,
         robot: Robot,
         settings: MonitorSettings,
-        canceled: Callable[[], bool] = bool,
+        canceled: Callable[[], bool] | None = None,
     ) -> None:
         self.robot = robot
         self.world = WorldModel(task.domain, "loop", task)
@@ -93,7 +93,7 @@ class Loop:
 class Run:
     """How a goal ended, and all that a replay needs."""
 
-    code: Code
+    code: ResultCode
     message: str
     replans: int
     sim_seconds: float
@@ -116,9 +116,9 @@ def run(
     task: Task,
     robot: Robot,
     settings: MonitorSettings,
-    on_event: Callable[[Event], object] = id,
-    canceled: Callable[[], bool] = bool,
-    on_turn: Callable[[], object] = bool,
+    on_event: Callable[[Event], object] | None = None,
+    canceled: Callable[[], bool] | None = None,
+    on_turn: Callable[[], object] | None = None,
 ) -> Run:
     """Pursue the task's goal to its end. The goal is canceled once `canceled` returns true."""
     loop, start, recorder = Loop(task, robot, settings, canceled), robot.time, Recorder(settings)
@@ -129,15 +129,17 @@ def run(
         outputs = loop.turn(*inputs)
         world = loop.world.state(robot.time)
         ended = recorder.record(robot.time, [world, *inputs], outputs, loop.monitor.progress())
-        on_turn()
+        if on_turn:
+            on_turn()
         for output in outputs:
             match output:
                 case Event():
                     events.append(output)
-                    on_event(output)
+                    if on_event:
+                        on_event(output)
                 case PlanAdopted():
                     plans.append(output.result)
                 case GoalResult(_, code, message, replans):
                     record = tuple(events), tuple(plans), world, ended[0]
                     return Run(code, message, replans, robot.time - start, *record)
-        inputs = [Cancel("goal")] if canceled() else []
+        inputs = [Cancel("goal")] if canceled and canceled() else []

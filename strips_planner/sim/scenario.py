@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from strips_planner.execution.settings import MonitorSettings
+from strips_planner.files.text import FilePath
+from strips_planner.files.yaml_reader import Name, read_settings
 from strips_planner.model.errors import InputError, require_known, within
 from strips_planner.model.facts import Call, Fact
-from strips_planner.model.files import FilePath
-from strips_planner.model.settings import Name, read_settings
 from strips_planner.model.task import Task
 from strips_planner.pddl.reader import parse_call, parse_fact, read_files
 from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.robot import Robot
-from strips_planner.sim.symbolic import SymbolicRobot
+from strips_planner.sim.symbolic.robot import SymbolicRobot
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,11 @@ class Scenario:
             robot = self.symbolic_robot(seed)
             return self.task, robot, replace(self.monitor, sensed=tuple(map(Name, robot.senses)))
         try:
-            from strips_planner.sim.cell_robot import from_scenario  # noqa: PLC0415
+            from strips_planner.sim.mujoco.robot import from_scenario  # noqa: PLC0415
         except ModuleNotFoundError as error:
             hint = "pip install 'strips_planner[sim]'"
             raise InputError(f"a scenario with a cell needs {error.name}: {hint}") from None
-        return from_scenario(self, seed)
+        return from_scenario(self.cell, self.task, self.monitor, self.disturbances, seed)
 
 
 def read_scenario(path: FilePath) -> Scenario:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from strips_planner.model.files import FilePath
+from strips_planner.files.text import FilePath
 from strips_planner.testing.trials import Outcome, Trial
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def start_system(
     """
     if not (find_spec("rclpy") and find_spec("strips_planner.msg")):
         pytest.skip("needs ROS, and strips_planner built by colcon")
-    from strips_planner.ros.graph import LOCALHOST  # noqa: PLC0415 (needs ROS)
+    from strips_planner.ros.bringup.graph import LOCALHOST  # noqa: PLC0415 (needs ROS)
     from strips_planner.testing.system import System  # noqa: PLC0415
 
     others = [str(n) for n in range(1, 102) if str(n) != os.environ.get("ROS_DOMAIN_ID")]

@@ -12,12 +12,12 @@ import pytest
 from ament_index_python import get_package_prefix
 
 import strips_planner.msg as msg
+from strips_planner.files.yaml_reader import Name
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import show
-from strips_planner.model.settings import Name
-from strips_planner.ros import graph, spawning
-from strips_planner.ros.client import GoalClient
-from strips_planner.ros.convert import from_stamp
+from strips_planner.ros.bringup import graph, spawning
+from strips_planner.ros.clients.goal_client import GoalClient
+from strips_planner.ros.conversions.convert import from_stamp
 from strips_planner.ros.managed import LATCHED
 from strips_planner.testing.trials import Outcome, Trial
 

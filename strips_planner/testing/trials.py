@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from strips_planner.execution.events import Code, Event, Kind
+from strips_planner.execution.events import Event, EventKind, ResultCode
+from strips_planner.files.text import FilePath
+from strips_planner.files.yaml_reader import Name, read_settings
 from strips_planner.model.facts import show
-from strips_planner.model.files import FilePath
-from strips_planner.model.settings import Name, read_settings
 from strips_planner.pddl.reader import parse_goal
 from strips_planner.sim.loop import run
 from strips_planner.sim.scenario import Scenario, read_scenario
@@ -18,7 +18,7 @@ from strips_planner.views.events import describe
 
 @dataclass(frozen=True, repr=False)
 class Outcome:
-    code: Code
+    code: ResultCode
     message: str
     replans: int
     events: tuple[Event, ...]
@@ -36,11 +36,11 @@ class Outcome:
 
     @property
     def succeeded(self) -> bool:
-        return self.code is Code.SUCCEEDED
+        return self.code is ResultCode.SUCCEEDED
 
     def steps(self, kind: str = "finished") -> list[str]:
         """The steps of the events of one kind, in order."""
-        wanted = Kind(kind)
+        wanted = EventKind(kind)
         return [show(event.step) for event in self.events if event.kind is wanted and event.step]
 
 

@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 from threading import BoundedSemaphore
 
-from strips_planner.model.files import FilePath
-from strips_planner.views.outputs import require_room_beside, write_new
+from strips_planner.files.outputs import require_room_beside, write_new
+from strips_planner.files.text import FilePath
 from strips_planner.views.recording import Recording
 from strips_planner.views.report import report
 

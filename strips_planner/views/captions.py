@@ -2,20 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 
-from strips_planner.execution.events import Event, Kind
+from strips_planner.execution.events import Event, EventKind
 from strips_planner.model.facts import show
 from strips_planner.views.causes import Causes
 from strips_planner.views.events import STEP_ENDINGS
 
 _LASTS = 3.5
-_ROUTINE = {Kind.ACCEPTED, Kind.PLANNING, Kind.PLANNED, Kind.STARTED, Kind.FINISHED}
+_ROUTINE = {
+    EventKind.ACCEPTED,
+    EventKind.PLANNING,
+    EventKind.PLANNED,
+    EventKind.STARTED,
+    EventKind.FINISHED,
+}
 
 
 def at_work(events: Iterable[Event], time: float) -> dict[str, str]:
     """Each busy performer and its step."""
     steps: dict[str, str] = {}
     for event in events:
-        if event.time <= time and event.step and event.kind is Kind.STARTED:
+        if event.time <= time and event.step and event.kind is EventKind.STARTED:
             steps[event.performer] = show(event.step)
         elif event.time <= time and event.kind in STEP_ENDINGS:
             steps.pop(event.performer, None)

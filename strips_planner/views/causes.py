@@ -1,6 +1,6 @@
 """Why each event came about, in words."""
 
-from strips_planner.execution.events import Event, Kind
+from strips_planner.execution.events import Event, EventKind
 from strips_planner.model.facts import Call, Fact
 
 
@@ -19,21 +19,21 @@ class Causes:
             since = f" since {self.changed[fact.fact]:.2f} s"
         false = f"{fact} has been false{since}" if since else f"{fact} is false"
         match event.kind:
-            case Kind.SKIPPED if fact:
+            case EventKind.SKIPPED if fact:
                 return f"it was to supply {fact}, which {'has held' if since else 'holds'}{since}"
-            case Kind.SKIPPED:
+            case EventKind.SKIPPED:
                 return "the goal no longer needs anything that it supplies"
-            case Kind.REPEATED:
+            case EventKind.REPEATED:
                 earlier = self._failures.get(event.step, "its work was undone")
                 return f"{earlier}: {false}" if fact else earlier
-            case Kind.STARTED:
+            case EventKind.STARTED:
                 self._failures.pop(event.step, None)
                 self._started[event.step] = event.time
                 return f"to supply {fact}" if fact else ""
-            case Kind.UNCONFIRMED:
+            case EventKind.UNCONFIRMED:
                 self._failures[event.step] = "its effect was not observed"
                 return f"it reported success, but {false}"
-            case Kind.FAILED | Kind.STOPPED:
+            case EventKind.FAILED | EventKind.STOPPED:
                 detail = f" ({event.message})" if event.message else ""
                 self._failures[event.step] = f"the last try {event.kind}{detail}"
         return ": ".join(filter(None, [event.message, fact and false]))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from strips_planner.execution.events import Code, Event
+from strips_planner.execution.events import Event, ResultCode
 from strips_planner.views.events import exit_code, summary
 
 
@@ -17,7 +17,7 @@ def disturbance(time: float, words: str) -> str:
 class Verdict:
     """What the monitor reported, and what the simulator says of its own poses and contacts."""
 
-    code: Code
+    code: ResultCode
     message: str
     replans: int
     sim_seconds: float
@@ -31,7 +31,7 @@ class Verdict:
 
     @property
     def false_success(self) -> bool:
-        return self.code is Code.SUCCEEDED and not self.tower_stands
+        return self.code is ResultCode.SUCCEEDED and not self.tower_stands
 
     @property
     def exit_code(self) -> int:
@@ -40,7 +40,10 @@ class Verdict:
     def to_json(self) -> str:
         code, message = self.code, self.message
         if self.false_success:
-            code, message = Code.UNKNOWN, "the goal was observed, but the tower does not stand"
+            code, message = (
+                ResultCode.UNKNOWN,
+                "the goal was observed, but the tower does not stand",
+            )
         head = summary(code, message, self.replans, self.sim_seconds, self.events)
         return json.dumps(head | {"arm_contacts": self.arm_contacts})
 

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from strips_planner.classic.workings import Section
+from strips_planner.classic.trace import Section
 from strips_planner.views.text import printable
 
 WIDTH = 60

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from strips_planner.execution.events import Code, Event, Kind
+from strips_planner.execution.events import Event, EventKind, ResultCode
 from strips_planner.model.facts import show
 
-STEP_ENDINGS = frozenset({Kind.FINISHED, Kind.FAILED, Kind.STOPPED})
+STEP_ENDINGS = frozenset({EventKind.FINISHED, EventKind.FAILED, EventKind.STOPPED})
 
 
 def describe(event: Event) -> str:
@@ -17,15 +17,15 @@ def describe(event: Event) -> str:
     details = [event.message]
     if event.kernel is not None:
         details.append(f"kernel {event.kernel}")
-    if event.fact and event.kind is not Kind.STARTED:
-        details.append(f"{event.fact} {'holds' if event.kind is Kind.SKIPPED else 'is false'}")
+    if event.fact and event.kind is not EventKind.STARTED:
+        details.append(f"{event.fact} {'holds' if event.kind is EventKind.SKIPPED else 'is false'}")
     text = ": ".join(filter(None, [subject, ", ".join(filter(None, details))]))
     printable = "".join(letter if letter.isprintable() else " " for letter in text)
     return f"{event.time:7.2f}  {event.kind:<11}  {' '.join(printable.split())}".rstrip()
 
 
 def summary(
-    code: Code, message: str, replans: int, sim_seconds: float, events: Iterable[Event]
+    code: ResultCode, message: str, replans: int, sim_seconds: float, events: Iterable[Event]
 ) -> dict[str, Any]:
     """What `--json` prints."""
     return {
@@ -38,5 +38,7 @@ def summary(
     }
 
 
-def exit_code(code: Code) -> int:
-    return {Code.SUCCEEDED: 0, Code.INVALID_GOAL: 2, Code.PLANNER_GAVE_UP: 3}.get(code, 1)
+def exit_code(code: ResultCode) -> int:
+    return {ResultCode.SUCCEEDED: 0, ResultCode.INVALID_GOAL: 2, ResultCode.PLANNER_GAVE_UP: 3}.get(
+        code, 1
+    )

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from strips_planner.classic.operators import listed
-from strips_planner.classic.workings import Section, Workings
-from strips_planner.execution.triangle import TriangleTable
+from strips_planner.classic.trace import Section, Trace
+from strips_planner.execution.triangle_table import TriangleTable
 from strips_planner.model.plan import Plan
 from strips_planner.views.text import printable
 
@@ -14,13 +14,13 @@ MAX_INDENT = 40
 
 def plan_sections(plan: Plan) -> list[Section]:
     """The plan with its orderings, then its triangle table, then the table's kernels."""
-    workings, table = Workings(), TriangleTable(plan)
-    steps = workings.section(f"Plan: {len(plan.steps)} steps, makespan {plan.makespan:g}")
+    trace, table = Trace(), TriangleTable(plan)
+    steps = trace.section(f"Plan: {len(plan.steps)} steps, makespan {plan.makespan:g}")
     for index, step in enumerate(plan.steps):
         before = [first for first, second in plan.orderings if second == index]
         order = f", after {' and '.join(str(k + 1) for k in before)}" if before else ""
         steps.add(f"{index + 1}. {step}{order}", after=before)
-    cells = workings.section("Triangle table: what each column's step supplies to each row's")
+    cells = trace.section("Triangle table: what each column's step supplies to each row's")
     names = ["the start", *map(str, plan.steps), "the goal"]
     for row in range(1, table.rows + 1):
         entry = cells.add(f"row {row}, {names[row]}")
@@ -28,8 +28,8 @@ def plan_sections(plan: Plan) -> list[Section]:
             if cell := table.cell(row, column):
                 cells.add(f"column {column}, {names[column]}: {listed(sorted(cell))}", entry)
     kernels = (f"{k}: {listed(sorted(table.kernel(k)))}" for k in range(1, table.rows + 1))
-    workings.section("Kernels", kernels)
-    return workings.sections
+    trace.section("Kernels", kernels)
+    return trace.sections
 
 
 def explanation(sections: Iterable[Section]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from strips_planner.execution.events import Event, GoalResult, Kind, Progress
+from strips_planner.execution.events import Event, EventKind, GoalResult, Progress
 from strips_planner.execution.messages import Achieve, Input, Output, PlanAdopted
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.facts import Fact
@@ -14,7 +14,7 @@ from strips_planner.model.world import WorldState
 MAX_CHANGES = 200_000
 """A recording ends here, so that a goal that never ends cannot fill the memory."""
 
-_OF_A_GOAL = {Kind.ACCEPTED, Kind.SUCCEEDED, Kind.ABORTED, Kind.CANCELED}
+_OF_A_GOAL = {EventKind.ACCEPTED, EventKind.SUCCEEDED, EventKind.ABORTED, EventKind.CANCELED}
 
 
 class Moment(NamedTuple):
@@ -59,7 +59,7 @@ class Recording:
             self._changes += len(plan.plan.links)
         holds = ahead is not None
         ahead = self._expected(events) if ahead is None else ahead
-        self._started = (self._started & ahead) | _steps(events, Kind.STARTED)
+        self._started = (self._started & ahead) | _steps(events, EventKind.STARTED)
         flipped = () if facts is self._facts else tuple(facts ^ self._facts)
         crossed = tuple(ahead ^ self._ahead)
         last = self.moments[-1] if self.moments else Moment(time)
@@ -70,11 +70,11 @@ class Recording:
 
     def _expected(self, events: Sequence[Event]) -> frozenset[int]:
         """With no true kernel, what would be ahead if the steps under way had done their work."""
-        given_up = any(event.kind is Kind.REPLANNED for event in events)
-        return self._ahead - (self._started if given_up else _steps(events, Kind.FINISHED))
+        given_up = any(event.kind is EventKind.REPLANNED for event in events)
+        return self._ahead - (self._started if given_up else _steps(events, EventKind.FINISHED))
 
 
-def _steps(events: Iterable[Event], kind: Kind) -> frozenset[int]:
+def _steps(events: Iterable[Event], kind: EventKind) -> frozenset[int]:
     return frozenset(e.index for e in events if e.kind is kind and e.index is not None)
 
 
@@ -99,7 +99,7 @@ class Recorder:
                 self._facts = message.facts
             elif isinstance(message, Achieve):
                 self._open[message.goal_id] = new = Recording(message.text, self._settings)
-                new.add(time, self._facts, [Event(time, Kind.ACCEPTED, message.text)])
+                new.add(time, self._facts, [Event(time, EventKind.ACCEPTED, message.text)])
         ended, plan = [], None
         events: list[Event] = []
         for output in outputs:
@@ -124,7 +124,7 @@ class Recorder:
     ) -> Recording:
         recording, status = self._open.pop(result.goal_id), result.code.status
         recording.result = result
-        ahead = frozenset[int]() if status is Kind.SUCCEEDED else None
+        ahead = frozenset[int]() if status is EventKind.SUCCEEDED else None
         recording.add(
             time, self._facts, [*events, Event(time, status, result.message)], plan, ahead
         )

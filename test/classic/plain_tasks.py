@@ -9,7 +9,7 @@ from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
 from strips_planner.model.limits import Deadline
 from strips_planner.model.state import State
-from strips_planner.model.transition import take
+from strips_planner.model.transition import apply
 from strips_planner.pddl.reader import parse_domain, parse_task, read_files
 from strips_planner.planning.dcomp import partial_order
 from strips_planner.shipped import CONFIG
@@ -41,9 +41,9 @@ def words(calls):
     return ", ".join(" ".join(call) for call in calls)
 
 
-def lines(workings, title):
+def lines(trace, title):
     """The entries of all the sections whose title starts so."""
-    chosen = [section for section in workings.sections if section.title.startswith(title)]
+    chosen = [section for section in trace.sections if section.title.startswith(title)]
     return [entry.text.strip() for section in chosen for entry in section.entries]
 
 
@@ -117,7 +117,7 @@ def _depths(task):
     for state in itertools.takewhile(lambda _: len(states) <= 200, states):
         for call in calls:
             try:
-                after = take(state, call)[1]
+                after = apply(state, call)[1]
             except InvalidPlan:
                 continue
             if after.fluents not in depths:

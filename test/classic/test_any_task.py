@@ -10,7 +10,7 @@ from strips_planner.classic.advice import Advice
 from strips_planner.model.errors import GaveUp, InputError, Unsolvable
 from strips_planner.model.limits import Deadline
 from strips_planner.model.state import State
-from strips_planner.model.transition import take
+from strips_planner.model.transition import apply
 from strips_planner.pddl.reader import parse_domain, parse_goal, parse_task, read_domain
 from strips_planner.planning.dcomp import partial_order
 from strips_planner.shipped import CONFIG
@@ -141,7 +141,7 @@ def test_above_is_the_closure_of_on_after_every_step(strategy):
     task = example("above/tower")
     state = State.of(task)
     for call in solved(strategy, "above/tower").calls:
-        state = take(state, call)[1]
+        state = apply(state, call)[1]
         support = {fact[1]: fact[2] for fact in state.fluents if fact[0] == "on"}
         for upper, lower in itertools.product("abc", repeat=2):
             expected = lower in (support.get(upper), support.get(support.get(upper)))
@@ -155,5 +155,5 @@ def test_above_is_the_closure_of_on_after_every_step(strategy):
 def test_only_what_is_fragile_is_wrapped_before_it_is_dropped(strategy):
     calls = solved(strategy, "fragile/pack").calls
     assert sorted(calls) == [("drop", "ball"), ("drop", "vase"), ("wrap", "vase")]
-    dropped = take(State.of(example("fragile/pack")), ("drop", "vase"))[1]
+    dropped = apply(State.of(example("fragile/pack")), ("drop", "vase"))[1]
     assert ("broken", "vase") in dropped.fluents

@@ -11,7 +11,7 @@ from strips_planner.classic.macros import macro
 from strips_planner.classic.operators import listed, unmet
 from strips_planner.model.errors import InputError
 from strips_planner.model.state import State
-from strips_planner.model.transition import take
+from strips_planner.model.transition import apply
 from strips_planner.strategies import CLASSICAL
 
 
@@ -46,7 +46,7 @@ def test_wherever_a_macro_applies_it_does_what_its_steps_do():
                 if not unmet(operator.preconditions, task.facts):
                     state = start
                     for call in whole.expand(operator.call):
-                        state = take(state, call)[1]
+                        state = apply(state, call)[1]
                     assert state.facts == operator.after(task.facts)
                     applied += 1
     assert applied > 200
@@ -55,13 +55,13 @@ def test_wherever_a_macro_applies_it_does_what_its_steps_do():
 @pytest.mark.parametrize("strategy", [*CLASSICAL, "search", "abstrips"])
 def test_a_plan_with_macros_comes_out_as_primitive_steps(strategy):
     solution = solved(strategy, "blocks/sussman", "blocks/macros.yaml")
-    assert "(put " in lines(solution.workings, "The plan before")[0]
+    assert "(put " in lines(solution.trace, "The plan before")[0]
     assert {call[0] for call in solution.calls} <= {"pickup", "putdown", "stack", "unstack"}
 
 
 def test_macros_halve_the_depth_of_the_search():
-    workings = solved("forward", "blocks/sussman", "blocks/macros.yaml").workings
-    assert lines(workings, "The plan before") == ["(take-off c a) (put b c) (put a b)"]
+    trace = solved("forward", "blocks/sussman", "blocks/macros.yaml").trace
+    assert lines(trace, "The plan before") == ["(take-off c a) (put b c) (put a b)"]
 
 
 def test_a_macro_is_avoided_if_one_of_its_steps_is():

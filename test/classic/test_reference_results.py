@@ -3,7 +3,7 @@
 import pytest
 from plain_tasks import EXAMPLES, example, lines, solved, words
 
-from strips_planner.classic.workings import Workings
+from strips_planner.classic.trace import Trace
 from strips_planner.model.errors import GaveUp, Unsolvable
 from strips_planner.model.limits import Deadline
 from strips_planner.planning.criticality import read_criticality
@@ -34,7 +34,7 @@ def test_methods_that_interleave_goals_solve_sussman_in_six_and_the_swap_in_thre
 
 
 def test_forward_search_lists_the_22_states():
-    listing = lines(solved("forward", "blocks/sussman").workings, "22 states")
+    listing = lines(solved("forward", "blocks/sussman").trace, "22 states")
     assert len({line.split(": ")[-1] for line in listing if line[0].isdigit()}) == 22
 
 
@@ -53,9 +53,9 @@ def test_half_of_the_eight_puzzle_is_out_of_reach():
 def test_gps_gets_the_bananas_by_its_table(advice):
     solution = solved("gps", "monkey/bananas", advice)
     assert words(solution.calls) == BANANAS
-    table = lines(solution.workings, "Operator-difference table")
+    table = lines(solution.trace, "Operator-difference table")
     assert (table[:2], table[-1]) == (["has-bananas: grasp", "box-at: push"], "on-box: climb")
-    assert lines(solution.workings, "Goal tree")[:5] == [
+    assert lines(solution.trace, "Goal tree")[:5] == [
         "transform to (has-bananas): differs in (has-bananas)",
         "reduce (has-bananas), by grasp",
         "apply (grasp middle)",
@@ -71,7 +71,7 @@ def test_gps_knows_no_more_than_the_table_that_it_is_given(tmp_path):
 
 
 def test_backward_search_keeps_variables_and_gives_a_reason_for_each_pruning():
-    tree = lines(solved("backward", "blocks/sussman").workings, "Regression tree")
+    tree = lines(solved("backward", "blocks/sussman").trace, "Regression tree")
     assert any("(holding ?x" in line for line in tree)
     for reason in (
         "impossible: no state has",
@@ -89,14 +89,14 @@ def test_strips_stacks_a_on_b_and_takes_it_off_again():
 
 
 def test_strips_gives_up_on_the_registers_and_leaves_its_stack_to_read():
-    workings = Workings()
+    trace = Trace()
     with pytest.raises(GaveUp, match="order written"):
-        solve("strips", example("registers/swap"), Deadline(), workings=workings)
-    assert "apply (assign x y a b) as step 1" in lines(workings, "Goal stack")
+        solve("strips", example("registers/swap"), Deadline(), trace=trace)
+    assert "apply (assign x y a b) as step 1" in lines(trace, "Goal stack")
 
 
 def test_rstrips_regresses_the_offending_goal_and_allows_a_passing_violation():
-    stack = lines(solved("rstrips", "blocks/sussman").workings, "Goal stack")
+    stack = lines(solved("rstrips", "blocks/sussman").trace, "Goal stack")
     assert "(stack b c) would violate the protection of (on a b)" in stack
     assert [line for line in stack if line.startswith("regress")] == [
         "regress (on b c) through (stack a b)",
@@ -106,10 +106,10 @@ def test_rstrips_regresses_the_offending_goal_and_allows_a_passing_violation():
 
 
 def test_dcomp_drops_the_duplicate_unstack():
-    workings = solved("dcomp", "blocks/easy").workings
-    assert sum("(unstack c a)" in line for line in lines(workings, "Phase 1")) == 2
-    assert "drop 5(unstack c a): it is needless" in lines(workings, "Phase 2: order")
-    assert lines(workings, "Phase 3") == ["none is needed"]
+    trace = solved("dcomp", "blocks/easy").trace
+    assert sum("(unstack c a)" in line for line in lines(trace, "Phase 1")) == 2
+    assert "drop 5(unstack c a): it is needless" in lines(trace, "Phase 2: order")
+    assert lines(trace, "Phase 3") == ["none is needed"]
 
 
 def test_dcomp_stacks_with_one_hand_while_the_other_picks_up():
@@ -122,15 +122,15 @@ def test_dcomp_stacks_with_one_hand_while_the_other_picks_up():
 def test_dcomp_patches_in_a_putdown():
     solution = solved("dcomp", "blocks/clear-a")
     assert words(solution.calls) == "unstack c a, putdown c"
-    assert lines(solution.workings, "Phase 3") == ["patch in (putdown c) before the goal"]
+    assert lines(solution.trace, "Phase 3") == ["patch in (putdown c) before the goal"]
 
 
 def test_dcomp_chooses_another_binding_when_two_steps_delete_each_others_conditions():
-    workings = solved("dcomp", "registers/swap").workings
-    table = lines(workings, "Phase 2: adders")
+    trace = solved("dcomp", "registers/swap").trace
+    table = lines(trace, "Phase 2: adders")
     assert "(cont y b): added by the start; deleted by 2(assign y x b a)" in table
     assert "(cont x a): added by the start; deleted by 1(assign x y a b)" in table
-    assert lines(workings, "Phase 3") == [
+    assert lines(trace, "Phase 3") == [
         "no order is safe, and no patch mends one",
         "none is needed",
     ]
@@ -151,17 +151,17 @@ def test_postponed_conditions_give_the_same_levels(strategy):
 
 
 def test_green_extracts_a_do_term_from_its_proof():
-    workings = solved("green", "places/pair").workings
-    assert lines(workings, "Answer") == ["do(trans(a,d,b), s0)"]
-    proof = lines(workings, "Proof")
+    trace = solved("green", "places/pair").trace
+    assert lines(trace, "Answer") == ["do(trans(a,d,b), s0)"]
+    proof = lines(trace, "Proof")
     assert proof[0] == "1. answer(?v1) <- on(a,b,?v1)"
     assert proof[-1].endswith(". answer(do(trans(a,d,b), s0))")
-    assert sum(axiom.startswith("frame of trans") for axiom in lines(workings, "Axioms")) == 2
+    assert sum(axiom.startswith("frame of trans") for axiom in lines(trace, "Axioms")) == 2
 
 
 def test_kowalski_needs_one_frame_axiom_for_two_steps():
-    workings = solved("kowalski", "places/tower").workings
-    assert lines(workings, "Answer") == ["do(trans(a,d,b), do(trans(b,e,c), s0))"]
-    assert sum(axiom.startswith("frame of trans") for axiom in lines(workings, "Axioms")) == 1
+    trace = solved("kowalski", "places/tower").trace
+    assert lines(trace, "Answer") == ["do(trans(a,d,b), do(trans(b,e,c), s0))"]
+    assert sum(axiom.startswith("frame of trans") for axiom in lines(trace, "Axioms")) == 1
     for used in ("frame of trans: holds(", "reachability: poss(", "precondition of trans: pact("):
-        assert any(line.startswith(f"with {used}") for line in lines(workings, "Proof"))
+        assert any(line.startswith(f"with {used}") for line in lines(trace, "Proof"))

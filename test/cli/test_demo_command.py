@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from strips_planner.cli.main import main
-from strips_planner.execution.events import Code
+from strips_planner.execution.events import ResultCode
 from strips_planner.views.demo import Verdict
 
 
@@ -73,5 +73,5 @@ def test_a_count_out_of_range_is_bad_input(capsys, option):
 
 
 def test_a_success_that_the_simulator_belies_is_an_abort():
-    verdict = Verdict(Code.SUCCEEDED, "", 0, 1.0, [], 0, 0.0, tower_stands=False)
+    verdict = Verdict(ResultCode.SUCCEEDED, "", 0, 1.0, [], 0, 0.0, tower_stands=False)
     assert (verdict.exit_code, json.loads(verdict.to_json())["status"]) == (1, "aborted")

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from strips_planner import api
-from strips_planner.classic.workings import MAX_ENTRIES, Workings
+from strips_planner.classic.trace import MAX_ENTRIES, Trace
 from strips_planner.cli.main import main
 from strips_planner.shipped import CONFIG
 from strips_planner.strategies import CLASSICAL
@@ -49,9 +49,9 @@ def test_it_ends_with_the_triangle_table_and_its_kernels(explain):
 @pytest.mark.parametrize("strategy", [*CLASSICAL, "abstrips", "search"])
 def test_every_strategy_shows_workings_as_text_and_as_dot(explain, strategy):
     code, out, _ = explain("blocks/easy", "--strategy", strategy)
-    workings, _ = out.split("\nPlan: 4 steps")
+    trace, _ = out.split("\nPlan: 4 steps")
     assert code == 0
-    assert "unstack" in workings
+    assert "unstack" in trace
     code, out, _ = explain("blocks/easy", "--strategy", strategy, "--dot")
     assert (code, out[:7]) == (0, "digraph")
     linked = {node for edge in re.findall(r"(n\w+) -> (n\w+);", out) for node in edge}
@@ -83,14 +83,14 @@ def test_bad_input_is_named(explain, options, cause):
 
 
 def test_names_stay_text():
-    workings = Workings()
-    workings.section("title", ['a"];x\\N&lt;\x1b[2J'])
-    assert '[label="a\\"];x\\\\N&amp;lt;\ufffd[2J\\l"];' in dot(workings.sections)
-    assert "\x1b" not in explanation(workings.sections)
+    trace = Trace()
+    trace.section("title", ['a"];x\\N&lt;\x1b[2J'])
+    assert '[label="a\\"];x\\\\N&amp;lt;\ufffd[2J\\l"];' in dot(trace.sections)
+    assert "\x1b" not in explanation(trace.sections)
 
 
 def test_a_long_section_says_how_much_is_left_out():
-    section = Workings().section("title", ["line"] * (MAX_ENTRIES + 5))
+    section = Trace().section("title", ["line"] * (MAX_ENTRIES + 5))
     assert explanation([section]).endswith("... and 5 more lines\n")
 
 

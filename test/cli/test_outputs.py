@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from strips_planner.cli.main import main
+from strips_planner.files.outputs import write_new
 from strips_planner.shipped import CONFIG
-from strips_planner.views.outputs import write_new
 
 DEMO = ["demo", "--no-ros", "--no-viewer", "--blocks=2", "--disturb=0"]
 needs_opengl = pytest.mark.skipif(not find_library("EGL"), reason="needs libegl1 and a driver")

@@ -11,7 +11,7 @@ import pytest
 
 from strips_planner.cli.main import main
 from strips_planner.cli.waiting import waiting
-from strips_planner.execution.events import Event, Kind
+from strips_planner.execution.events import Event, EventKind
 
 
 @pytest.fixture
@@ -44,11 +44,13 @@ def test_long_work_shows_its_stage_and_time_and_leaves_no_trace(terminal):
 
 
 def test_the_board_writes_names_as_they_are_and_no_escape_of_theirs(terminal):
-    from strips_planner.views.board import Board  # noqa: PLC0415
+    from strips_planner.views.live_view import LiveView  # noqa: PLC0415
 
     file, read_until = terminal
-    with redirect_stdout(file), Board() as board:
-        board.event(Event(5, Kind.STARTED, step=("[red]go", ":smile:", "\x1bc"), performer="[/b]"))
+    with redirect_stdout(file), LiveView() as board:
+        board.event(
+            Event(5, EventKind.STARTED, step=("[red]go", ":smile:", "\x1bc"), performer="[/b]")
+        )
         board.plan(3, 8, 1)
         board.step("[/b]", 0.5)
         seen = read_until("2 of 8 steps behind, replans: 1")

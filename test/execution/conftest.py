@@ -15,7 +15,7 @@ from strips_planner.pddl.reader import parse_goal, parse_task, read_domain
 from strips_planner.shipped import CONFIG
 from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.loop import Loop
-from strips_planner.sim.symbolic import SymbolicRobot
+from strips_planner.sim.symbolic.robot import SymbolicRobot
 
 ARMS = (Performer("left", argument="left"), Performer("right", argument="right"))
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from strips_planner.execution.events import Code, GoalResult
+from strips_planner.execution.events import GoalResult, ResultCode
 from strips_planner.execution.messages import Achieve, Cancel, PlannerAlive, PlanReply
 from strips_planner.model.world import Heartbeat, StepCommand, StepOutcome, WorldState
 from strips_planner.perception.world import WorldModel
@@ -64,11 +64,11 @@ def test_every_goal_ends_once_and_truthfully_and_no_arm_gets_two_steps(two_arms,
             inputs.append(Cancel(str(len(goals) - 1)))
         run.turn(*inputs)
         for output in run.outputs[seen:]:
-            if isinstance(output, GoalResult) and output.code is Code.SUCCEEDED:
+            if isinstance(output, GoalResult) and output.code is ResultCode.SUCCEEDED:
                 assert run.holds(goals[output.goal_id])
     run.until(lambda: run.wires.monitor.idle)
     assert Counter(result.goal_id for result in run.sent(GoalResult)) == Counter(goals.keys())
     run.wait(20)
     text, facts = tower(rng)
-    assert run.achieve(text).finish().code is Code.SUCCEEDED
+    assert run.achieve(text).finish().code is ResultCode.SUCCEEDED
     assert run.holds(facts)

@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 from random_tasks import FLUENT, OBJECTS, PREDICATES, Writer
 
-from strips_planner.execution.events import Code
+from strips_planner.execution.events import ResultCode
 from strips_planner.model.state import State
 from strips_planner.model.world import Observation
 from strips_planner.pddl.reader import parse_domain, parse_task
@@ -41,7 +41,7 @@ def test_a_conditional_effect_is_believed_as_it_happened(
     run = gluing(effect, latency=latency)
     run.wait(empty_after)
     run.disturb(delete="glue")
-    assert (run.finish().code is Code.SUCCEEDED) == run.holds("glued") == glued
+    assert (run.finish().code is ResultCode.SUCCEEDED) == run.holds("glued") == glued
     assert run.motions == 1
 
 
@@ -49,7 +49,7 @@ def test_an_effect_is_not_believed_if_its_condition_was_lost_while_nobody_looked
     run = gluing(AT_END)
     run.wait(4)
     run.disturb(delete="glue", blind=True, seconds=1.5)
-    assert (run.finish().code, run.holds("glued")) == (Code.UNSOLVABLE, False)
+    assert (run.finish().code, run.holds("glued")) == (ResultCode.UNSOLVABLE, False)
 
 
 SHIPPING = """(:predicates (fragile ?x) (padded ?x) (boxed ?x) (shipped ?x) (broken ?x))
@@ -63,7 +63,7 @@ VASE = "(:objects vase cup) (:init) (:goal (and (shipped vase) (not (broken vase
 def test_a_fact_that_only_a_later_step_reads_is_acted_on_before_it_is_too_late(bench, task_of):
     run = bench(task_of(SHIPPING, VASE)).achieve()
     run.disturb(add="fragile vase")
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert run.steps("started") == ["(pad vase)", "(box vase)", "(ship vase)"]
     assert str(run.events("replanned")[0].fact) == "(not (fragile vase))"
 
@@ -73,7 +73,7 @@ def test_a_change_that_does_the_plan_no_harm_causes_no_replan(bench, task_of):
     run.disturb(add="fragile cup")
     run.loop.world.observe(Observation("user", 0.0, objects={"jug": "object"}), 0.0)
     result = run.finish()
-    assert (result.code, result.replans, run.motions) == (Code.SUCCEEDED, 0, 2)
+    assert (result.code, result.replans, run.motions) == (ResultCode.SUCCEEDED, 0, 2)
 
 
 @pytest.mark.parametrize("durative", [False, True])
@@ -93,8 +93,8 @@ def test_no_goal_succeeds_falsely_and_no_step_fails_whatever_static_fact_changes
             true, false = ([f for f in flipped if (f in task.facts) == v] for v in (True, False))
             run.disturb(add=",".join(map(" ".join, false)), delete=",".join(map(" ".join, true)))
         result = run.finish()
-        codes[result.code is Code.SUCCEEDED, bool(result.replans)] += 1
-        if result.code is Code.SUCCEEDED:
+        codes[result.code is ResultCode.SUCCEEDED, bool(result.replans)] += 1
+        if result.code is ResultCode.SUCCEEDED:
             assert State.of(run.robot.world.task).holds(task.goal), seed
         assert not (quiet and run.events("failed") + run.events("stopping")), seed
     assert codes[True, False] >= 10, codes

@@ -2,7 +2,7 @@
 
 import pytest
 
-from strips_planner.execution.events import Code
+from strips_planner.execution.events import ResultCode
 from strips_planner.model.world import Observation
 from strips_planner.perception.world import WorldModel
 
@@ -80,7 +80,7 @@ def test_a_guard_covers_a_person_who_was_not_known_when_the_step_began(weld):
     stranger = Observation("door", 5.0, frozenset({("inside", "bo")}), objects={"bo": "person"})
     run.loop.world.observe(stranger, run.robot.time)
     assert stops_at_once(run)
-    assert (run.finish().code, run.motions) == (Code.UNSOLVABLE, 1)
+    assert (run.finish().code, run.motions) == (ResultCode.UNSOLVABLE, 1)
 
 
 def test_a_guard_on_a_number_stops_its_step(weld):
@@ -93,7 +93,7 @@ def test_a_guard_on_a_number_stops_its_step(weld):
 @pytest.mark.parametrize("believed", [(), ("gas",)])
 def test_a_guard_that_the_step_itself_makes_true_does_not_stop_it(weld, believed):
     run = weld("(gas)", robot={"believed": believed, "latency": 1.0})
-    assert (run.finish().code, run.motions) == (Code.SUCCEEDED, 1)
+    assert (run.finish().code, run.motions) == (ResultCode.SUCCEEDED, 1)
 
 
 def test_a_stale_sensor_does_not_switch_off_a_guard_that_another_feeds(weld_with_sensor):
@@ -125,7 +125,7 @@ def test_a_restart_of_the_world_model_stops_no_guarded_step(weld):
     run = weld("(and (shut) (> (pressure) 2))")
     run.disturb(blind=True, seconds=1)
     run.loop.world = WorldModel(run.task.domain, "new")
-    assert (run.finish().code, run.events("stopping")) == (Code.SUCCEEDED, [])
+    assert (run.finish().code, run.events("stopping")) == (ResultCode.SUCCEEDED, [])
 
 
 def test_a_restarted_world_model_keeps_a_reading_that_is_newer_than_the_one_restored(weld):

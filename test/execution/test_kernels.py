@@ -5,7 +5,7 @@ import pytest
 
 from strips_planner.execution.kernels import Kernels
 from strips_planner.execution.shortcuts import shortcut
-from strips_planner.execution.triangle import TriangleTable
+from strips_planner.execution.triangle_table import TriangleTable
 from strips_planner.model.facts import Literal
 from strips_planner.model.plan import GOAL, Link, Plan
 from strips_planner.model.step import Step

@@ -2,7 +2,7 @@
 
 import pytest
 
-from strips_planner.execution.events import Code
+from strips_planner.execution.events import ResultCode
 
 SLIP = {"add": "holding b, clear c", "delete": "on b c, clear b, handempty"}
 PAIRS = ", ".join(f"ontable {block}, clear {block}" for block in "abcdef") + ", handempty"
@@ -25,7 +25,7 @@ def planned(run):
 
 def test_two_arms_work_at_once_and_report_nothing_unusual(two_arms):
     run = two_arms().achieve()
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     times = [event.time for event in run.events("started")]
     assert times == [times[0]] * 2 + [times[0] + 1] * 2
     assert not run.events("skipped") + run.events("repeated") + run.events("replanned")
@@ -33,7 +33,7 @@ def test_two_arms_work_at_once_and_report_nothing_unusual(two_arms):
 
 def test_serial_mode_runs_one_step_at_a_time(two_arms):
     run = two_arms(serial=True).achieve()
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert len({event.time for event in run.events("started")}) == 4
 
 
@@ -111,7 +111,7 @@ def test_a_goal_that_someone_else_reaches_needs_no_motion(two_arms):
     run = two_arms().achieve()
     stack_for_the_robot(run, "a", "b")
     stack_for_the_robot(run, "c", "d")
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert (len(run.events("skipped")), run.motions) == (4, 0)
 
 
@@ -119,13 +119,13 @@ def test_a_goal_that_is_met_in_another_way_than_planned_succeeds(two_arms):
     run = two_arms("(or (on a b) (and (on c d) (on b c)))").achieve()
     stack_for_the_robot(run, "c", "d")
     stack_for_the_robot(run, "b", "c")
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert (run.motions, run.planner_calls) == (0, 1)
 
 
 def test_a_goal_that_is_already_true_needs_no_planner(one_arm):
     run = one_arm().achieve("(on c a)")
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert (run.motions, run.planner_calls) == (0, 0)
 
 
@@ -142,7 +142,7 @@ def test_replanning_waits_for_the_step_that_is_running(two_arms):
     run = two_arms().achieve()
     run.until_seen("started", 2)
     stack_for_the_robot(run, "b", "d")
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert run.events("replanned")[0].time >= run.events("finished")[1].time
 
 
@@ -150,7 +150,7 @@ def test_replans_have_a_budget(one_arm):
     run = one_arm(max_replans=0).achieve()
     stack_for_the_robot(run, "b", "c")
     result = run.finish()
-    assert result.code is Code.REPLANS_SPENT
+    assert result.code is ResultCode.REPLANS_SPENT
     assert "(clear c) is false" in result.message
 
 
@@ -165,7 +165,7 @@ def test_undoing_the_work_for_ever_ends_the_goal(one_arm):
         return run.wires.monitor.idle
 
     run.until(undo)
-    assert run.finish().code is Code.REPLANS_SPENT
+    assert run.finish().code is ResultCode.REPLANS_SPENT
 
 
 def test_no_plan_for_a_world_that_has_since_changed_is_not_the_last_word(one_arm):
@@ -173,7 +173,7 @@ def test_no_plan_for_a_world_that_has_since_changed_is_not_the_last_word(one_arm
     run.disturb(delete="handempty")
     run.achieve()
     run.disturb(add="handempty")
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
 
 
 def test_a_step_that_fails_once_is_repeated(one_arm):
@@ -188,7 +188,7 @@ def test_a_step_that_keeps_failing_is_planned_around(two_arms):
     step = planned(run)[0]
     run.disturb(fail=step, times=99)
     result = run.finish()
-    assert (result.code, result.replans) == (Code.SUCCEEDED, 1)
+    assert (result.code, result.replans) == (ResultCode.SUCCEEDED, 1)
     assert [event.step for event in run.events("failed")] == [step] * 4
 
 
@@ -196,7 +196,7 @@ def test_an_arm_whose_steps_keep_failing_is_planned_around(two_arms):
     run = two_arms("(and (on a b) (on b c) (on c d))", max_repeats=0)
     for block in "abcd":
         run.disturb(fail=("pickup", block, "left"), times=99)
-    assert run.achieve().finish().code is Code.SUCCEEDED
+    assert run.achieve().finish().code is ResultCode.SUCCEEDED
     assert len(run.events("failed")) <= 2
 
 
@@ -205,7 +205,7 @@ def test_a_suspect_arm_is_used_again_when_there_is_no_other_way(two_arms):
     for count in (1, 2):
         run.until_seen("started", count)
         run.disturb(fail=run.events("started")[-1].step)
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert run.events("replanned")[-1].message == "there is no plan without left"
 
 
@@ -213,7 +213,7 @@ def test_a_failing_step_with_no_way_around_aborts_the_goal_by_name(one_arm):
     run = one_arm().achieve()
     run.disturb(fail=("stack", "a", "b"), times=99)
     result = run.finish()
-    assert result.code is Code.STEP_FAILED
+    assert result.code is ResultCode.STEP_FAILED
     assert "(stack a b) failed 4 times: a scripted failure" in result.message
 
 
@@ -222,7 +222,7 @@ def test_a_step_that_is_not_repeatable_is_never_started_again(one_arm, fault):
     run = one_arm(not_repeatable=("stack",)).achieve()
     run.disturb(**fault)
     result = run.finish()
-    assert result.code is Code.STEP_FAILED
+    assert result.code is ResultCode.STEP_FAILED
     assert "(stack b c) is not repeatable" in result.message
     assert run.steps("started").count("(stack b c)") == 1
 
@@ -230,10 +230,10 @@ def test_a_step_that_is_not_repeatable_is_never_started_again(one_arm, fault):
 @pytest.mark.parametrize(
     ("text", "code", "cause"),
     [
-        ("(on a", Code.INVALID_GOAL, "("),
-        ("", Code.INVALID_GOAL, "empty"),
-        ("(on a zebra)", Code.INVALID_GOAL, "zebra"),
-        ("(and (on a b) (on b a))", Code.UNSOLVABLE, ""),
+        ("(on a", ResultCode.INVALID_GOAL, "("),
+        ("", ResultCode.INVALID_GOAL, "empty"),
+        ("(on a zebra)", ResultCode.INVALID_GOAL, "zebra"),
+        ("(and (on a b) (on b a))", ResultCode.UNSOLVABLE, ""),
     ],
 )
 def test_a_bad_goal_is_aborted_and_the_next_is_served(one_arm, text, code, cause):
@@ -242,4 +242,4 @@ def test_a_bad_goal_is_aborted_and_the_next_is_served(one_arm, text, code, cause
     assert (result.code, run.motions) == (code, 0)
     assert result.message
     assert cause in result.message
-    assert run.achieve().finish().code is Code.SUCCEEDED
+    assert run.achieve().finish().code is ResultCode.SUCCEEDED

@@ -2,7 +2,7 @@
 
 import pytest
 
-from strips_planner.execution.events import Code
+from strips_planner.execution.events import ResultCode
 from strips_planner.model.world import Observation, StepOutcome
 from strips_planner.pddl.reader import parse_domain, parse_task
 
@@ -24,7 +24,7 @@ def kitchen(bench):
 
 def test_a_successor_waits_for_an_observation_made_after_its_predecessor(one_arm):
     run = one_arm(robot={"latency": 1.5}, sensed=("on",)).achieve()
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     ends, starts = run.events("finished"), run.events("started")[1:]
     assert all(start.time >= end.time + 1.5 for end, start in zip(ends, starts, strict=False))
     assert run.motions == 6
@@ -40,7 +40,7 @@ def test_effects_that_show_before_the_outcome_release_nothing(one_arm):
     assert run.motions == 1
     run.wires.cut = lambda message: False
     run.turn(*late)
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert run.motions == 6
 
 
@@ -50,7 +50,7 @@ def test_effects_that_show_a_little_after_the_outcome_cause_no_repeat(one_arm):
     run.until_seen("finished")
     run.wait(0.5)
     run.disturb(add="holding c, clear a", delete="on c a, clear c, handempty")
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert run.motions == 6
 
 
@@ -72,7 +72,7 @@ def test_a_reported_success_is_not_an_observed_goal(one_arm):
     run = one_arm().achieve()
     run.disturb(in_vain=("stack", "a", "b"), times=99)
     result = run.finish()
-    assert result.code is Code.STEP_FAILED
+    assert result.code is ResultCode.STEP_FAILED
     assert "(on a b) was not observed" in result.message
 
 
@@ -80,7 +80,7 @@ def test_a_goal_is_not_judged_on_an_observation_older_than_itself(one_arm):
     run = one_arm(robot={"latency": 1.0})
     run.wait(2)
     run.disturb(add="ontable c, clear a", delete="on c a")
-    assert run.achieve("(on c a)").finish().code is Code.SUCCEEDED
+    assert run.achieve("(on c a)").finish().code is ResultCode.SUCCEEDED
     assert run.holds("on c a")
 
 
@@ -96,7 +96,7 @@ def test_success_waits_for_the_sight_of_a_block_that_the_goal_names(one_arm):
     run = one_arm()
     run.turn()
     run.disturb(hide=frozenset("c"), seconds=3, add="ontable c, clear a", delete="on c a")
-    assert run.achieve("(on c a)").finish().code is Code.SUCCEEDED
+    assert run.achieve("(on c a)").finish().code is ResultCode.SUCCEEDED
     assert run.holds("on c a")
 
 
@@ -104,7 +104,7 @@ def test_no_plan_is_made_from_a_picture_that_a_hidden_block_has_spoiled(two_arms
     run = two_arms().achieve()
     run.disturb(hide=frozenset("d"), seconds=5, add="on d b", delete="ontable d, clear b")
     result = run.finish()
-    assert (result.code, result.replans) == (Code.SUCCEEDED, 1)
+    assert (result.code, result.replans) == (ResultCode.SUCCEEDED, 1)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_a_goal_that_rests_on_where_a_block_was_last_seen_does_not_succeed(one_a
     run.turn()
     run.disturb(hide=frozenset("a"), add="ontable c, clear a", delete="on c a")
     result = run.achieve(goal).finish()
-    assert (result.code, run.motions) == (Code.PERCEPTION_LOST, 0)
+    assert (result.code, run.motions) == (ResultCode.PERCEPTION_LOST, 0)
     assert "'a' is out of sight" in result.message
     assert [event.message for event in run.events("waiting")] == [result.message]
 
@@ -124,7 +124,7 @@ def test_a_goal_that_rests_on_where_a_block_was_last_seen_does_not_succeed(one_a
 def test_a_goal_that_is_seen_to_hold_succeeds_though_another_block_stays_hidden(one_arm, goal):
     run = one_arm()
     run.disturb(hide=frozenset("a"))
-    assert run.achieve(goal).finish().code is Code.SUCCEEDED
+    assert run.achieve(goal).finish().code is ResultCode.SUCCEEDED
 
 
 def test_a_block_that_one_source_does_not_see_does_not_shake_what_another_tells(one_arm):
@@ -135,7 +135,7 @@ def test_a_block_that_one_source_does_not_see_does_not_shake_what_another_tells(
     run.loop.world.observe(blind_spot, run.robot.time)
     run.achieve("(on c a)", "next")
     run.loop.world.observe(blind_spot, run.robot.time)
-    assert run.finish("next").code is Code.SUCCEEDED
+    assert run.finish("next").code is ResultCode.SUCCEEDED
     assert run.robot.time < 2
 
 
@@ -154,7 +154,7 @@ def test_a_block_that_the_goal_needs_is_named_when_it_goes(one_arm):
     run = one_arm().achieve()
     run.disturb(gone=frozenset("b"))
     result = run.finish()
-    assert (result.code, run.motions) == (Code.OBJECT_GONE, 0)
+    assert (result.code, run.motions) == (ResultCode.OBJECT_GONE, 0)
     assert "'b' has gone" in result.message
 
 
@@ -172,7 +172,7 @@ def test_no_step_starts_while_perception_is_out_and_the_goal_resumes(one_arm):
     run.wait(5)
     assert run.motions == 2
     assert "perception" in run.events("lost")[0].message
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert (run.motions, len(run.events("recovered"))) == (6, 1)
 
 
@@ -180,13 +180,13 @@ def test_the_goal_is_aborted_when_perception_stays_out(one_arm):
     run = one_arm().achieve()
     run.until_seen("started", 2)
     run.disturb(blind=True)
-    assert (run.finish().code, run.motions) == (Code.PERCEPTION_LOST, 2)
+    assert (run.finish().code, run.motions) == (ResultCode.PERCEPTION_LOST, 2)
 
 
 def test_a_start_state_is_no_stand_in_for_perception_that_never_reports(one_arm):
     run = one_arm(sensed=("on",))
     run.disturb(blind=True)
-    assert (run.achieve().finish().code, run.motions) == (Code.PERCEPTION_LOST, 0)
+    assert (run.achieve().finish().code, run.motions) == (ResultCode.PERCEPTION_LOST, 0)
 
 
 @pytest.mark.parametrize(
@@ -219,7 +219,7 @@ def test_a_belief_that_is_lost_on_its_way_is_sent_again(one_arm):
 
 def test_steps_that_lock_one_resource_do_not_overlap(kitchen):
     run = kitchen().achieve()
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert run.events("started")[1].time >= run.events("finished")[0].time
     assert run.motions == 2
 
@@ -228,7 +228,7 @@ def test_a_step_is_stopped_when_its_over_all_condition_breaks(kitchen):
     run = kitchen().achieve()
     run.until_seen("started")
     run.disturb(delete="lit")
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert str(run.events("stopping")[0].fact) == "(lit)"
     assert run.events("stopped")[0].time < run.events("started")[0].time + 1
 
@@ -237,7 +237,7 @@ def test_a_step_goes_on_while_its_over_all_condition_holds_in_another_way(kitche
     run = kitchen().achieve()
     run.until_seen("started")
     run.disturb(add="daylight", delete="lit")
-    assert run.finish().code is Code.SUCCEEDED
+    assert run.finish().code is ResultCode.SUCCEEDED
     assert not run.events("stopping")
 
 
@@ -245,5 +245,5 @@ def test_a_step_does_not_start_against_a_static_condition_that_has_changed(kitch
     run = kitchen(robot={"believed": ("spoiled",)}).achieve()
     spoiled = frozenset({("spoiled", "rice", "rice"), ("spoiled", "beans", "rice")})
     run.loop.world.observe(Observation("operator", 0.0, spoiled), run.robot.time)
-    assert (run.finish().code, run.motions) == (Code.UNSOLVABLE, 0)
+    assert (run.finish().code, run.motions) == (ResultCode.UNSOLVABLE, 0)
     assert "cannot start" in run.events("replanned")[0].message

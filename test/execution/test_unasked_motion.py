@@ -2,7 +2,7 @@
 
 import pytest
 
-from strips_planner.execution.events import Code
+from strips_planner.execution.events import ResultCode
 from strips_planner.execution.messages import Cancel, StopStep
 from strips_planner.execution.settings import Performer
 from strips_planner.model.world import (
@@ -48,7 +48,7 @@ def say(run, answer):
 
 
 def preempt(run):
-    assert run.achieve("(tidy)", "other").finish("other").code is Code.SUCCEEDED
+    assert run.achieve("(tidy)", "other").finish("other").code is ResultCode.SUCCEEDED
 
 
 def cancel(run):
@@ -58,12 +58,12 @@ def cancel(run):
 
 def crash_the_performer(run):
     run.disturb(kill="robot", seconds=1)
-    assert run.finish().code is Code.STEP_FAILED
+    assert run.finish().code is ResultCode.STEP_FAILED
 
 
 def fail(run):
     run.disturb(fail=run.sent(StepCommand)[0].call)
-    assert run.finish().code is Code.STEP_FAILED
+    assert run.finish().code is ResultCode.STEP_FAILED
 
 
 def crash_the_monitor(run):
@@ -95,9 +95,9 @@ def test_a_dose_that_was_cut_short_is_not_given_again_by_any_doser(dosing, cut_s
     run = dosing(dosers)
     cut_short(run)
     result = run.achieve("(dosed s1)", "again").finish("again")
-    assert (result.code, doses(run)) == (Code.STEP_IN_DOUBT, 1)
+    assert (result.code, doses(run)) == (ResultCode.STEP_IN_DOUBT, 1)
     assert "(dose s1 d" in result.message
-    assert run.achieve("(dosed s2)", "next").finish("next").code is Code.SUCCEEDED
+    assert run.achieve("(dosed s2)", "next").finish("next").code is ResultCode.SUCCEEDED
 
 
 @pytest.mark.parametrize(("answer", "count"), [("happened", 1), ("cleared", 2)])
@@ -105,7 +105,7 @@ def test_once_a_person_has_said_whether_it_happened_the_goal_is_reached(dosing, 
     run = dosing()
     preempt(run)
     say(run, answer)
-    assert run.achieve("(dosed s1)", "again").finish("again").code is Code.SUCCEEDED
+    assert run.achieve("(dosed s1)", "again").finish("again").code is ResultCode.SUCCEEDED
     assert doses(run) == count
     assert not run.loop.world.state(run.robot.time).in_doubt
 
@@ -113,7 +113,7 @@ def test_once_a_person_has_said_whether_it_happened_the_goal_is_reached(dosing, 
 def test_no_goal_succeeds_on_the_belief_that_a_dose_in_doubt_was_not_given(dosing):
     run = dosing()
     preempt(run)
-    assert run.achieve("(not (dosed s1))", "next").finish("next").code is Code.STEP_IN_DOUBT
+    assert run.achieve("(not (dosed s1))", "next").finish("next").code is ResultCode.STEP_IN_DOUBT
 
 
 def test_a_dose_that_finished_while_no_monitor_ran_is_not_in_doubt(dosing):
@@ -122,7 +122,7 @@ def test_a_dose_that_finished_while_no_monitor_ran_is_not_in_doubt(dosing):
     run.until(lambda: run.holds("dosed s1"))
     (command,) = run.sent(StepCommand)
     run.turn(Heartbeat("robot", frozenset(), {command.attempt: command.call}))
-    assert run.achieve("(dosed s1)", "again").finish("again").code is Code.SUCCEEDED
+    assert run.achieve("(dosed s1)", "again").finish("again").code is ResultCode.SUCCEEDED
     assert (doses(run), run.loop.world.state(run.robot.time).in_doubt) == (1, frozenset())
 
 
@@ -133,7 +133,7 @@ def test_a_dose_is_not_sent_before_the_world_model_has_it_on_record(dosing):
     run.achieve("(dosed s2)", "next").until_seen("started", 2)
     run.wait(1)
     run.turn(Cancel("next"))
-    assert (run.finish("next").code, run.motions) == (Code.CANCELED, 1)
+    assert (run.finish("next").code, run.motions) == (ResultCode.CANCELED, 1)
     assert not run.loop.world.state(run.robot.time).in_doubt
 
 
@@ -159,20 +159,20 @@ def test_a_stop_from_outside_stops_the_other_arm_and_ends_the_goal(stacking, end
     stacking.turn(stop_from_outside(stacking, ending))
     result = stacking.finish()
     stacking.wait(20)
-    assert (result.code, stacking.motions) == (Code.INTERRUPTED, 4)
+    assert (result.code, stacking.motions) == (ResultCode.INTERRUPTED, 4)
     assert (
         f"{stacking.steps('started')[-1]} was stopped from outside: a protective stop"
         in result.message
     )
     assert len(stacking.sent(StopStep)) == len(stacking.events("stopped")) == 1
-    assert stacking.achieve(goal_id="next").finish("next").code is Code.SUCCEEDED
+    assert stacking.achieve(goal_id="next").finish("next").code is ResultCode.SUCCEEDED
 
 
 def test_a_stop_from_outside_also_ends_a_goal_that_was_about_to_take_over(stacking):
     stacking.robot.braking = 1
     stacking.achieve("(on a d)", "next")
     stacking.turn(stop_from_outside(stacking, Ending.INTERRUPTED))
-    assert (stacking.finish("next").code, stacking.motions) == (Code.INTERRUPTED, 4)
+    assert (stacking.finish("next").code, stacking.motions) == (ResultCode.INTERRUPTED, 4)
 
 
 def test_a_goal_waits_for_a_system_that_is_still_starting_and_says_so(bench, task_of):
@@ -185,4 +185,4 @@ def test_a_goal_waits_for_a_system_that_is_still_starting_and_says_so(bench, tas
     assert waiting.message == "the system is still starting: performer 'doser' is missing"
     assert run.wires.monitor.progress().waiting == waiting.message
     result = run.finish()
-    assert (result.code, result.replans) == (Code.SUCCEEDED, 0)
+    assert (result.code, result.replans) == (ResultCode.SUCCEEDED, 0)

@@ -6,7 +6,7 @@ from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.plan import GOAL, INITIAL, PlanResult, Status
 from strips_planner.model.state import State
 from strips_planner.model.temporal_network import ORIGIN, Constraint, TimePoint
-from strips_planner.model.transition import trace
+from strips_planner.model.transition import apply_sequence
 from strips_planner.planning.dcomp import deorder, partial_order
 
 KILN = """(:predicates (shaped) (fired) (swept)) (:functions (heat))
@@ -43,7 +43,7 @@ def test_a_link_carries_a_literal_or_a_comparison(task):
 
 def test_a_step_keeps_its_id_at_another_place_in_another_plan(task):
     state = State.of(task)
-    (shape, fire, sweep), goal = trace(state, CALLS, task.goal)
+    (shape, fire, sweep), goal = apply_sequence(state, CALLS, task.goal)
     plan = deorder(state, [sweep, shape, fire], goal)
     assert (plan.orderings, plan.starts) == (((1, 2),), (0, 0, 2))
     written = PlanResult(Status.SOLVED, plan=plan).to_dict()

@@ -3,7 +3,7 @@ import pytest
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
 from strips_planner.model.state import State
-from strips_planner.model.transition import take
+from strips_planner.model.transition import apply
 
 TOWERS = """(:predicates (on ?x ?y) (above ?x ?y) (free ?x))
   (:derived (above ?x ?y) (or (on ?x ?y) (exists (?z) (and (on ?x ?z) (above ?z ?y)))))
@@ -17,7 +17,7 @@ def test_a_derived_fact_rests_on_the_basic_facts_of_its_proof(task_of):
     holds, reasons = state.support(task.goal)
     assert holds
     assert set(reasons) == {Literal(("on", "a", "b")), Literal(("on", "b", "c"))}
-    after = take(state, ("lift", "b", "c"))[1]
+    after = apply(state, ("lift", "b", "c"))[1]
     assert not after.holds(task.goal)
     assert after.holds(Literal(("free", "c")))
 
@@ -29,7 +29,7 @@ def test_rules_in_a_circle_do_not_support_each_other(task_of):
 
 def test_an_add_wins_over_a_delete_and_locks_the_fact(task_of):
     task = task_of("(:predicates (p)) (:action a :effect (and (p) (not (p))))", "(:goal (p))")
-    step, after = take(State.of(task), ("a",))
+    step, after = apply(State.of(task), ("a",))
     assert (after.facts, step.resources) == ({("p",)}, {("p",)})
 
 
@@ -38,4 +38,4 @@ def test_a_durative_action_can_break_its_own_invariant(task_of):
       :condition (over all (p)) :effect (at start (not (p))))"""
     task = task_of(f"(:predicates (p)) {action}", "(:init (p)) (:goal (p))")
     with pytest.raises(InvalidPlan, match=r"over all condition \(p\)"):
-        take(State.of(task), ("a",))
+        apply(State.of(task), ("a",))

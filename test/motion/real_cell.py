@@ -15,7 +15,7 @@ from strips_planner.motion.goals import Goals
 from strips_planner.motion.reservations import Reservations
 from strips_planner.perception.tracker import Tracker
 from strips_planner.shipped import CONFIG
-from strips_planner.sim.rig import Simulator
+from strips_planner.sim.mujoco.simulated_cell import Simulator
 
 START = {"a": (-0.3, 0.44, 0.02, 0.2), "b": (0, 0.085, 0.02, 0), "c": (0, -0.085, 0.02, 0)}
 
@@ -63,14 +63,14 @@ class RealCell:
             controller.update()
         frames = self.rig.step()
         now, truth = self.rig.time, self.rig.joint_positions()
-        self.tracker.feel(now, truth | self.frozen)
+        self.tracker.update_joints(now, truth | self.frozen)
         for frame in frames:
-            self.tracker.see(*frame)
+            self.tracker.update_poses(*frame)
         for name, arm in self.arms.items():
-            arm.feel(now, truth | self.frozen)
+            arm.update_joints(now, truth | self.frozen)
             if self.controllers[name].key:
                 self.later(arm.witness, now, truth)
-            arm.see(self.tracker.poses, self.tracker.held)
+            arm.update_poses(self.tracker.poses, self.tracker.held)
             for output in arm.tick(now):
                 self.deliver(output)
 

@@ -12,10 +12,10 @@ from strips_planner.motion.arm import Arm
 from strips_planner.motion.commands import Outcome, Trajectory
 from strips_planner.motion.reservations import Reservations
 from strips_planner.motion.urdf import read_limits
-from strips_planner.sim.cell_robot import CellRobot
-from strips_planner.sim.physics import TICK
-from strips_planner.sim.rig import Simulator, demo_cell
-from strips_planner.sim.scene import Scene
+from strips_planner.sim.mujoco.ground_truth import Scene
+from strips_planner.sim.mujoco.physics import TICK
+from strips_planner.sim.mujoco.robot import CellRobot
+from strips_planner.sim.mujoco.simulated_cell import Simulator, demo_cell
 
 START = {"a": (-0.5, 0.44, 0.02, 0.2), "b": (0.5, -0.44, 0.02, 0), "c": (0, 0.08, 0.02, 0.4)}
 ASIDE = (0, -0.4, 0.02, 0)
@@ -256,8 +256,8 @@ def test_an_arm_brakes_and_fails_when_its_joint_states_stop():
     outputs = []
     for tick, (name, arm) in itertools.product(range(100), arms.items()):
         if tick < 10:
-            arm.feel(tick * TICK, positions)
-            arm.see(START, {})
+            arm.update_joints(tick * TICK, positions)
+            arm.update_poses(START, {})
         if (tick, name) == (8, "left"):
             arm.start(("pickup", "a"))
         for output in arm.tick(tick * TICK):

@@ -6,15 +6,14 @@ from functools import partial
 import numpy as np
 import pytest
 
-from strips_planner.execution.events import Code
+from strips_planner.execution.events import ResultCode
 from strips_planner.model.errors import InputError
 from strips_planner.motion.arm import Arm
 from strips_planner.motion.commands import Hold, Trajectory
 from strips_planner.motion.controllers import Controllers, GripperType, read_controllers
 from strips_planner.shipped import CONFIG
-from strips_planner.sim import cell_robot
-from strips_planner.sim.demo import build_tower
-from strips_planner.sim.rig import Rig, demo_cell
+from strips_planner.sim.mujoco.demo import build_tower
+from strips_planner.sim.mujoco.simulated_cell import SimulatedCell, demo_cell
 
 
 def read(folder, text):
@@ -50,7 +49,7 @@ def test_a_mistake_in_the_controllers_file_is_named(tmp_path, text, message):
         read(tmp_path, text)
 
 
-class LateRig(Rig):
+class LateRig(SimulatedCell):
     """Commands take 80 ms to arrive."""
 
     def __init__(self, *args):
@@ -75,10 +74,10 @@ class LateRig(Rig):
 
 
 def test_late_commands_make_no_jump_in_velocity_and_keep_to_a_quarter_of_the_speed(monkeypatch):
-    monkeypatch.setattr(cell_robot, "Arm", partial(Arm, controllers=Controllers()))
+    monkeypatch.setattr(robot, "Arm", partial(Arm, controllers=Controllers()))
     cell = demo_cell(4)
     rig = LateRig(cell, 1, 2)
-    assert build_tower(cell, rig).code is Code.SUCCEEDED
+    assert build_tower(cell, rig).code is ResultCode.SUCCEEDED
     assert (rig.tower_stands(), rig.arm_contacts) == (True, 0)
     assert rig.jump < 1e-6
     assert 0.3 < rig.fastest < 2.61 * 0.8 * 0.25 * 1.01
@@ -89,7 +88,7 @@ def test_an_arm_that_is_guided_by_hand_is_sent_no_trajectory():
     arm, outputs = Arm(cell, "left", Controllers()), []
     for tick in range(100):
         positions = np.array(cell.robot("left").home) + 0.2 + 0.004 * tick
-        arm.feel(0.02 * tick, dict(zip(cell.joints("left"), positions, strict=True)))
+        arm.update_joints(0.02 * tick, dict(zip(cell.joints("left"), positions, strict=True)))
         arm.cancel()  # as its node does while it moves with no monitor
         outputs += arm.tick(0.02 * tick)
     assert {type(each) for each in outputs if isinstance(each, Trajectory)} == {Hold}

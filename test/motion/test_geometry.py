@@ -25,7 +25,7 @@ ARMS = pytest.mark.parametrize(("cell", "arm"), [(PANDAS, "left"), (UR5S, "west"
 def test_an_arm_reserves_all_that_its_path_tolerance_lets_it_stray_into(cell, arm, asked):
     real, home = Arm(cell, arm, Controllers(path_tolerance=asked)), np.array(cell.robot(arm).home)
     for now in (0.0, 0.1):
-        real.feel(
+        real.update_joints(
             now, dict(zip([*cell.joints(arm), cell.gripper_joint(arm)], [*home, 0], strict=True))
         )
     [request] = real.tick(0.1)

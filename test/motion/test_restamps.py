@@ -51,8 +51,10 @@ def test_an_arm_that_was_jogged_behind_restamped_joint_states_does_not_lunge_bac
 def test_an_arm_stops_when_only_the_grippers_joint_states_do(cell):
     cell.start("pickup a west")
     cell.until_moved("west")
-    arm, feel = cell.arms["west"], cell.arms["west"].feel
-    arm.feel = lambda stamp, all_: feel(stamp, {j: all_[j] for j in cell.cell.joints("west")})
+    arm, update_joints = cell.arms["west"], cell.arms["west"].update_joints
+    arm.update_joints = lambda stamp, all_: update_joints(
+        stamp, {j: all_[j] for j in cell.cell.joints("west")}
+    )
     assert "stale" in cell.outcome("west").message
     cell.assert_stopped()
 

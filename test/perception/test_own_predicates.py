@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from strips_planner.files.yaml_reader import read_settings
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import show
-from strips_planner.model.settings import read_settings
 from strips_planner.pddl.reader import parse_domain
 from strips_planner.perception.declarations import Declarations, Reading
 from strips_planner.perception.functions import Functions
@@ -45,10 +45,10 @@ class Sensors:
         self.predicates = Predicates(file, DOMAIN, Functions(folder))
         self.world, self.now = WorldModel(DOMAIN, "test"), 0.0
 
-    def see(self, seconds=0.1, sought=("robot", "x", "y"), **poses):
+    def update_poses(self, seconds=0.1, sought=("robot", "x", "y"), **poses):
         self.now += seconds
         matrices = {n: transform(p[:3], p[3:] or (1, 0, 0, 0)) for n, p in poses.items()}
-        self.predicates.see(self.now, matrices, sought)
+        self.predicates.update_poses(self.now, matrices, sought)
         for batch in self.predicates.observe("sensors"):
             self.world.observe(batch, self.now)
         self.state = self.world.state(self.now)
@@ -59,7 +59,7 @@ def test_a_robot_that_dithers_through_a_doorway_is_in_one_room_and_changes_once(
     sensors = Sensors(tmp_path, "robot-in: {relation: in_region, subject: robot, hysteresis: 0.1}")
     chance = random.Random(0)
     path = [step / 200 + chance.uniform(-0.09, 0.09) for step in range(400)]
-    rooms = "".join(" ".join(sensors.see(robot=(x, 0, 7))) for x in path)
+    rooms = "".join(" ".join(sensors.update_poses(robot=(x, 0, 7))) for x in path)
     assert re.fullmatch(r"(\(robot-in a\)){150,}(\(robot-in b\)){150,}", rooms)
     assert rooms.count("robot-in") == 400
 
@@ -69,7 +69,7 @@ def test_near_has_hysteresis_both_ways(tmp_path):
         tmp_path, "close: {relation: near, target: robot, distance: 1, hysteresis: 0.1}"
     )
     path = [1.05, 0.95, 0.85, 1.05, 1.15]
-    near = [bool(sensors.see(robot=(0, 0, 0), x=(0, 0, z))) for z in path]
+    near = [bool(sensors.update_poses(robot=(0, 0, 0), x=(0, 0, z))) for z in path]
     assert near == [False, False, True, True, False]
 
 
@@ -86,40 +86,40 @@ def test_near_has_hysteresis_both_ways(tmp_path):
     ids=["on", "beside", "turned", "hovering", "on its side", "under"],
 )
 def test_on_top_of_follows_sizes_and_turns(tmp_path, x, y, facts):
-    assert Sensors(tmp_path, "on: {relation: on_top_of}").see(x=x, y=y) == facts
+    assert Sensors(tmp_path, "on: {relation: on_top_of}").update_poses(x=x, y=y) == facts
 
 
 def test_a_hidden_object_keeps_its_facts_and_is_unseen(tmp_path):
     sensors = Sensors(tmp_path, "in: {relation: in_region}")
-    sensors.see(x=(0, 0, 0), y=(0, 0, 0))
-    assert sensors.see(1, y=(2, 0, 0)) == {"(in x a)", "(in y b)"}
+    sensors.update_poses(x=(0, 0, 0), y=(0, 0, 0))
+    assert sensors.update_poses(1, y=(2, 0, 0)) == {"(in x a)", "(in y b)"}
     assert (sensors.state.unseen, sensors.state.sensed) == ({"x"}, {"in": sensors.now})
 
 
 def test_a_dead_sensor_makes_its_own_predicates_stale_and_no_others(tmp_path):
     both = "in: {relation: in_region}, robot-in: {relation: in_region, subject: robot}"
     sensors = Sensors(tmp_path, both)
-    sensors.see(1, robot=(0, 0, 0), x=(0, 0, 0), y=(0, 0, 0))
-    sensors.see(5, sought=["robot"], robot=(0, 0, 0))
+    sensors.update_poses(1, robot=(0, 0, 0), x=(0, 0, 0), y=(0, 0, 0))
+    sensors.update_poses(5, sought=["robot"], robot=(0, 0, 0))
     assert sensors.state.sensed == {"in": 1, "robot-in": 6}
-    sensors.see(5, x=(0, 0, 0))
+    sensors.update_poses(5, x=(0, 0, 0))
     assert sensors.state.sensed == {"in": 11, "robot-in": 6}
     assert sensors.predicates.faults == {"robot-in": "robot-in: no recent pose of 'robot'"}
 
 
 def test_poses_count_again_after_the_clock_is_set_back(tmp_path):
     sensors = Sensors(tmp_path, "in: {relation: in_region}")
-    sensors.see(100, x=(0, 0, 0))
-    assert sensors.see(-99, x=(2, 0, 0)) == {"(in x b)"}
+    sensors.update_poses(100, x=(0, 0, 0))
+    assert sensors.update_poses(-99, x=(2, 0, 0)) == {"(in x b)"}
 
 
 def test_a_function_decides_and_its_faults_are_named(tmp_path):
     poses = {"x": (0, 0, 0), "y": (0, 0, 0, 1, 1, 0, 0)}
     upright = Sensors(tmp_path, "upright: {function: 'own.py:upright', above: 0.9}")
-    assert upright.see(**poses) == {"(upright x)"}
+    assert upright.update_poses(**poses) == {"(upright x)"}
     for name, words in [("forgetful", "None is not true"), ("broken", "ZeroDivisionError")]:
         sensors = Sensors(tmp_path, f"upright: {{function: 'own.py:{name}'}}")
-        sensors.see(**poses)
+        sensors.update_poses(**poses)
         assert not sensors.state.sensed
         assert words in sensors.predicates.faults["upright"]
 

@@ -30,13 +30,13 @@ class Watch:
         for _ in range(count):
             self.now += 0.04
             fingers = {"left_panda_finger_joint1": self.finger, "right_panda_finger_joint1": 0.04}
-            self.tracker.feel(self.now, fingers)
+            self.tracker.update_joints(self.now, fingers)
             detections = {
                 name: tuple(value + self.chance.gauss(0, noise) for value in pose)
                 for name, pose in self.poses.items()
                 if name not in hidden
             }
-            self.tracker.see(self.now, detections, empty)
+            self.tracker.update_poses(self.now, detections, empty)
             observations.append(self.tracker.observe())
         return observations
 
@@ -74,7 +74,7 @@ def test_late_frames_do_not_bring_back_the_past():
     facts = watch.frames(6)[-1].facts
     assert {("ontable", "a"), ("clear", "b")} <= facts
     for late in range(9):
-        watch.tracker.see(0.01 * late, {"a": ON_B})
+        watch.tracker.update_poses(0.01 * late, {"a": ON_B})
         assert watch.tracker.observe() is None
     assert watch.frames(1)[0].facts == facts
 
@@ -106,7 +106,7 @@ def test_a_block_whose_place_is_seen_empty_is_gone_unless_it_turns_up_and_may_co
 def test_a_place_that_was_empty_before_the_block_came_says_nothing():
     watch = Watch()
     watch.frames(3, hidden="a")
-    watch.tracker.see(0.05, {}, [ON_B[:3]])
+    watch.tracker.update_poses(0.05, {}, [ON_B[:3]])
     assert not watch.frames(300, hidden="a")[-1].gone
 
 

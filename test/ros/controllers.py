@@ -9,9 +9,9 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 
 from strips_planner.motion.commands import Grip
-from strips_planner.ros import convert_cell
-from strips_planner.ros.actions import Server
-from strips_planner.ros.convert import from_stamp, to_stamp
+from strips_planner.ros.conversions import convert_cell
+from strips_planner.ros.conversions.convert import from_stamp, to_stamp
+from strips_planner.ros.runtime.actions import Server
 
 
 class Served:
@@ -19,7 +19,7 @@ class Served:
 
     def serve(self, node, kind, name):
         self.kind, self.name, self.goals = kind, name, []
-        self.server = Server(node, kind, name, self.take, self.cancel)
+        self.server = Server(node, kind, name, self.apply, self.cancel)
         self.server.register_goal_callback(self.judge)
 
     def judge(self, goal):
@@ -44,7 +44,7 @@ class TrajectoryController(Served, stand_ins.TrajectoryController):
             and from_stamp(path.header.stamp) + times[-1] >= self.rig.time
         )
 
-    def take(self, key, goal):
+    def apply(self, key, goal):
         self.goal, trajectory = goal, convert_cell.from_trajectory(self.arm, goal.trajectory)
         radians = goal.path_tolerance[0].position, goal.goal_tolerance[0].position
         self.accept(key, trajectory, *radians, from_stamp(goal.goal_time_tolerance))
@@ -68,7 +68,7 @@ class GripperController(Served, stand_ins.GripperController):
     def valid(self, goal):
         return self.kind is GripperCommand or len(goal.command.position) == 1
 
-    def take(self, key, goal):
+    def apply(self, key, goal):
         if self.kind is GripperCommand:
             self.accept(key, Grip(self.arm, goal.command.position, goal.command.max_effort))
         else:

@@ -7,8 +7,8 @@ import pytest
 from harness import System, graph
 from scenarios import SMALL_CELL, simulator_status
 
-from strips_planner.execution.events import Code, Kind
-from strips_planner.sim.gazebo import bindings
+from strips_planner.execution.events import EventKind, ResultCode
+from strips_planner.sim.gazebo.server import bindings
 
 PATIENCE = 1500  # seconds for the tower, under emulation on a busy machine
 SHOVE = 10.0  # newtons for one physics step, which slide a block by some 3 cm
@@ -49,7 +49,9 @@ def cell(tmp_path, monkeypatch):
 
 def test_both_arms_build_a_tower_though_a_block_is_shoved_away(cell):
     def pickups():
-        return [event.step for event in cell.of_kind(Kind.STARTED) if event.step[0] == "pickup"]
+        return [
+            event.step for event in cell.of_kind(EventKind.STARTED) if event.step[0] == "pickup"
+        ]
 
     gazebo = cell.bystander
     cell.restore()
@@ -63,8 +65,8 @@ def test_both_arms_build_a_tower_though_a_block_is_shoved_away(cell):
 
     assert cell.wait(lambda: cell.check() or key in cell.results, PATIENCE), cell.events
     result, status = cell.results[key], simulator_status(cell)
-    assert (result.code, result.replans) == (Code.SUCCEEDED, 0), (result, cell.events)
-    assert step in [event.step for event in cell.of_kind(Kind.REPEATED)]
+    assert (result.code, result.replans) == (ResultCode.SUCCEEDED, 0), (result, cell.events)
+    assert step in [event.step for event in cell.of_kind(EventKind.REPEATED)]
     assert status.overlap_seconds > 0.5
     assert status.arm_contacts == 0
     x, y, _ = gazebo.poses["c"]

@@ -15,11 +15,11 @@ if not (find_spec("rclpy") and find_spec("strips_planner.msg")):
 import strips_planner.msg as msg
 from strips_planner.srv import UpdateWorld
 
-from strips_planner.execution.events import Kind
+from strips_planner.execution.events import EventKind
 from strips_planner.model.facts import show
 from strips_planner.pddl.reader import read_files
-from strips_planner.ros import graph, spawning
-from strips_planner.ros.client import GoalClient
+from strips_planner.ros.bringup import graph, spawning
+from strips_planner.ros.clients.goal_client import GoalClient
 from strips_planner.ros.managed import FLEETING, LATCHED
 from strips_planner.shipped import CONFIG
 
@@ -71,9 +71,9 @@ class Probe(GoalClient):
 
     def running(self):
         """The performers that the events say are at work."""
-        turns = {Kind.STARTED, Kind.FINISHED, Kind.FAILED, Kind.STOPPED}
+        turns = {EventKind.STARTED, EventKind.FINISHED, EventKind.FAILED, EventKind.STOPPED}
         last = {event.performer: event.kind for event in self.events if event.kind in turns}
-        return {performer for performer, kind in last.items() if kind is Kind.STARTED}
+        return {performer for performer, kind in last.items() if kind is EventKind.STARTED}
 
     def next_message(self, kind, topic, qos=LATCHED, count=1):
         """The last of the next `count` messages."""

@@ -3,7 +3,7 @@
 import strips_planner.msg as msg
 from harness import HANDS
 
-from strips_planner.execution.events import Code, Kind
+from strips_planner.execution.events import EventKind, ResultCode
 
 PAIRS = "(and (on a b) (on c d))"
 TOWER = "(and (on a b) (on b c) (on c d) (on d e))"
@@ -19,20 +19,20 @@ def set_both_to_work(probe, hands):
 
 def bad_goals_abort_naming_the_cause_and_the_nodes_go_on(probe, hands):
     for goal, code, cause in [
-        ("(on a b", Code.INVALID_GOAL, "'('"),
-        ("", Code.INVALID_GOAL, "goal"),
-        ("(on a zebra)", Code.INVALID_GOAL, "zebra"),
-        ("(and (on a b) (on b a))", Code.UNSOLVABLE, "(on a b)"),
+        ("(on a b", ResultCode.INVALID_GOAL, "'('"),
+        ("", ResultCode.INVALID_GOAL, "goal"),
+        ("(on a zebra)", ResultCode.INVALID_GOAL, "zebra"),
+        ("(and (on a b) (on b a))", ResultCode.UNSOLVABLE, "(on a b)"),
     ]:
         result = probe.achieve(goal)
         assert (result.code, cause in result.message) == (code, True), result
     assert hands.all_did()
-    assert probe.achieve(PAIRS).code is Code.SUCCEEDED
+    assert probe.achieve(PAIRS).code is ResultCode.SUCCEEDED
     assert probe.facts() >= {"(on a b)", "(on c d)"}
 
 
 def a_true_goal_succeeds_with_no_motion(probe, hands):
-    assert probe.achieve("(ontable a)").code is Code.SUCCEEDED
+    assert probe.achieve("(ontable a)").code is ResultCode.SUCCEEDED
     assert hands.all_did()
 
 
@@ -46,7 +46,7 @@ def cancel_ends_the_goal_only_after_both_have_stopped(probe, hands):
     probe.let_monitor_tick()
     assert key not in probe.results
     hands.release("brake")
-    assert probe.result(key).code is Code.CANCELED
+    assert probe.result(key).code is ResultCode.CANCELED
     assert hands.all_did("started", "braking", "stopped")
 
 
@@ -56,17 +56,17 @@ def a_new_goal_starts_no_step_until_the_old_ones_have_stopped(probe, hands):
     new = probe.send("(on b a)")
     probe.until(lambda: hands.all_did("started", "braking"))
     probe.let_monitor_tick()
-    assert len(probe.of_kind(Kind.STARTED)) == 2
+    assert len(probe.of_kind(EventKind.STARTED)) == 2
     hands.release("work")
     hands.release("brake")
-    assert probe.result(old).code is Code.PREEMPTED
-    assert probe.result(new).code is Code.SUCCEEDED
+    assert probe.result(old).code is ResultCode.PREEMPTED
+    assert probe.result(new).code is ResultCode.SUCCEEDED
     assert {"(on b a)", "(ontable c)"} <= probe.facts()
 
 
 def a_failing_step_is_named_with_its_performers_reason(probe, hands):
     result = probe.achieve("(on anvil a)")
-    assert result.code is Code.STEP_FAILED
+    assert result.code is ResultCode.STEP_FAILED
     assert "(pickup anvil" in result.message
     assert "too heavy" in result.message
 
@@ -81,11 +81,11 @@ WORKSHOP = [
 
 
 def the_symbolic_cell_builds_its_tower(probe):
-    assert probe.achieve(TOWER).code is Code.SUCCEEDED
-    assert {event.performer for event in probe.of_kind(Kind.FINISHED)} == set(HANDS)
+    assert probe.achieve(TOWER).code is ResultCode.SUCCEEDED
+    assert {event.performer for event in probe.of_kind(EventKind.FINISHED)} == set(HANDS)
     assert probe.facts() >= {"(on a b)", "(on b c)", "(on c d)", "(on d e)"}
     plan = probe.next_message(msg.Plan, "plan")
-    assert len(plan.steps) == len(probe.of_kind(Kind.FINISHED))
+    assert len(plan.steps) == len(probe.of_kind(EventKind.FINISHED))
     assert plan.makespan < sum(step.duration for step in plan.steps)
 
 
@@ -97,7 +97,7 @@ def both_pandas_build_the_tower_at_the_same_time(probe):
     before = simulator_status(probe)
     assert not before.tower_stands
     result = probe.achieve(before.goal)
-    assert result.code is Code.SUCCEEDED, result
+    assert result.code is ResultCode.SUCCEEDED, result
     after = simulator_status(probe)
     assert after.tower_stands
     assert after.overlap_seconds > before.overlap_seconds

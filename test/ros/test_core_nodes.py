@@ -13,10 +13,10 @@ from rclpy.parameter import Parameter
 from scenarios import PAIRS, WORKSHOP, set_both_to_work
 from strips_planner.action import AchieveGoal, ExecuteStep, MakePlan
 
-from strips_planner.execution.events import Code, Kind
+from strips_planner.execution.events import EventKind, ResultCode
 from strips_planner.model.facts import show
 from strips_planner.model.world import Ending
-from strips_planner.ros.actions import Client
+from strips_planner.ros.runtime.actions import Client
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +64,7 @@ def test_scenario(system, hands, scenario):
 
 
 def test_the_action_has_every_code_of_the_monitor():
-    assert all(getattr(AchieveGoal.Result, code.name) == code for code in Code)
+    assert all(getattr(AchieveGoal.Result, code.name) == code for code in ResultCode)
 
 
 def test_make_plan_plans_from_the_world_state_and_avoids_what_it_is_told_to(system):
@@ -126,13 +126,13 @@ def test_every_parameter_is_described(system, name):
 def test_deactivating_the_monitor_stops_the_steps_and_it_can_be_activated_again(system, hands):
     key = set_both_to_work(system, hands)
     assert change_state(system, "execution_monitor", "deactivate") == [True]
-    assert system.result(key).code is Code.SHUT_DOWN
+    assert system.result(key).code is ResultCode.SHUT_DOWN
     assert hands.all_did("started", "braking", "stopped")
     hands.release("work")
     system.until(lambda: not system.ready())
     system.until(lambda: change_state(system, "execution_monitor", "activate") == [True])
     system.until_ready(*HANDS)
-    assert system.achieve(PAIRS).code is Code.SUCCEEDED
+    assert system.achieve(PAIRS).code is ResultCode.SUCCEEDED
 
 
 def test_a_new_config_file_is_refused_while_configured_and_read_after_a_cleanup(system, tmp_path):
@@ -159,14 +159,17 @@ def test_a_new_config_file_is_refused_while_configured_and_read_after_a_cleanup(
 def test_a_killed_performer_is_named_and_gets_its_step_again_only_when_it_is_back(system, hands):
     key = set_both_to_work(system, hands)
     system.kill("left")
-    system.until(lambda: any(event.performer == "left" for event in system.of_kind(Kind.LOST)))
+    system.until(lambda: any(event.performer == "left" for event in system.of_kind(EventKind.LOST)))
     system.until(lambda: "'left'" in system.health["execution_monitor"])
-    assert len(system.of_kind(Kind.STARTED)) == 2
+    assert len(system.of_kind(EventKind.STARTED)) == 2
     hands.release("work")
     system.start("left")
-    assert system.result(key).code is Code.SUCCEEDED
+    assert system.result(key).code is ResultCode.SUCCEEDED
     kinds = [event.kind for event in system.events if event.performer == "left"]
-    assert Kind.STARTED not in kinds[kinds.index(Kind.LOST) : kinds.index(Kind.RECOVERED)]
+    assert (
+        EventKind.STARTED
+        not in kinds[kinds.index(EventKind.LOST) : kinds.index(EventKind.RECOVERED)]
+    )
 
 
 def test_a_missing_performer_is_planned_around_or_named(system, hands):
@@ -174,9 +177,9 @@ def test_a_missing_performer_is_planned_around_or_named(system, hands):
     system.start("execution_monitor", patience=3, start_timeout=3)
     system.until(lambda: system.health["execution_monitor"] == "performer 'left' is missing")
     result = system.achieve("(holding a left)")
-    assert result.code is Code.PERFORMER_LOST
+    assert result.code is ResultCode.PERFORMER_LOST
     assert "'left'" in result.message
-    assert system.achieve(PAIRS).code is Code.SUCCEEDED
+    assert system.achieve(PAIRS).code is ResultCode.SUCCEEDED
 
 
 def test_a_goal_waits_for_a_performer_that_starts_late_and_says_so(system):
@@ -185,10 +188,10 @@ def test_a_goal_waits_for_a_performer_that_starts_late_and_says_so(system):
     system.until(lambda: system.health["execution_monitor"] == "performer 'left' is missing")
     feedback = []
     key = system.send("(holding a left)", feedback.append)
-    system.until(lambda: feedback and system.of_kind(Kind.WAITING))
+    system.until(lambda: feedback and system.of_kind(EventKind.WAITING))
     assert "'left' is missing" in feedback[0].feedback.waiting
     system.start("left")
-    assert system.result(key).code is Code.SUCCEEDED
+    assert system.result(key).code is ResultCode.SUCCEEDED
 
 
 def test_a_step_that_a_crash_cut_short_waits_for_a_persons_word(system, hands, tmp_path):
@@ -205,32 +208,34 @@ def test_a_step_that_a_crash_cut_short_waits_for_a_persons_word(system, hands, t
     hands.release("work")
     system.start("execution_monitor", config=str(config))
     system.until_ready(*HANDS)
-    assert system.achieve(PAIRS).code is Code.STEP_IN_DOUBT
+    assert system.achieve(PAIRS).code is ResultCode.STEP_IN_DOUBT
     assert hands.all_did("started", "braking", "stopped")
     done, undone = system.next_message(msg.WorldState, "world_state").in_doubt
     command = [sys.executable, "-P", "-m", "strips_planner", "state", "-n", system.namespace]
     answers = ["--wait", "120", "--happened", done, "--not-happened", undone]
     subprocess.run([*command, *answers], check=True)
     system.events.clear()
-    assert system.achieve(PAIRS).code is Code.SUCCEEDED
-    pickups = [show(e.step) for e in system.of_kind(Kind.STARTED) if e.step[0] == "pickup"]
+    assert system.achieve(PAIRS).code is ResultCode.SUCCEEDED
+    pickups = [show(e.step) for e in system.of_kind(EventKind.STARTED) if e.step[0] == "pickup"]
     assert pickups == [undone]
 
 
 def test_a_goal_waits_for_a_killed_planner_to_come_back(system):
     system.kill("planner")
     key = system.send(PAIRS)
-    system.until(lambda: any("planner" in event.message for event in system.of_kind(Kind.LOST)))
+    system.until(
+        lambda: any("planner" in event.message for event in system.of_kind(EventKind.LOST))
+    )
     system.start("planner")
-    assert system.result(key).code is Code.SUCCEEDED
+    assert system.result(key).code is ResultCode.SUCCEEDED
 
 
 def test_believed_facts_survive_a_restart_of_the_world_model(system):
-    assert system.achieve("(on a b)").code is Code.SUCCEEDED
+    assert system.achieve("(on a b)").code is ResultCode.SUCCEEDED
     system.kill("world_model")
     system.start("world_model")  # it reads the problem file again, where a is on the table
-    system.until(lambda: any("restarted" in e.message for e in system.of_kind(Kind.RECOVERED)))
-    assert system.achieve("(on c a)").code is Code.SUCCEEDED
+    system.until(lambda: any("restarted" in e.message for e in system.of_kind(EventKind.RECOVERED)))
+    assert system.achieve("(on c a)").code is ResultCode.SUCCEEDED
     facts = system.facts()
     assert {"(on a b)", "(on c a)"} <= facts
     assert "(ontable a)" not in facts
@@ -242,7 +247,7 @@ def test_performers_stop_when_the_monitor_is_killed_and_obey_its_successor(syste
     system.until(lambda: hands.all_did("started", "braking", "stopped"))
     hands.release("work")
     system.restore()
-    assert system.achieve(PAIRS).code is Code.SUCCEEDED
+    assert system.achieve(PAIRS).code is ResultCode.SUCCEEDED
 
 
 def test_steps_that_end_just_after_the_monitor_was_killed_are_not_forgotten(system, hands):
@@ -251,8 +256,8 @@ def test_steps_that_end_just_after_the_monitor_was_killed_are_not_forgotten(syst
     hands.release("work")
     system.until(lambda: hands.all_did("started", "finished"))
     system.restore()
-    assert system.achieve(PAIRS).code is Code.SUCCEEDED
-    assert [event.step[0] for event in system.of_kind(Kind.STARTED)] == ["stack", "stack"]
+    assert system.achieve(PAIRS).code is ResultCode.SUCCEEDED
+    assert [event.step[0] for event in system.of_kind(EventKind.STARTED)] == ["stack", "stack"]
 
 
 def test_a_bad_configuration_is_named_and_exits_2(system):
@@ -272,11 +277,14 @@ def test_a_goal_gets_its_result_even_if_the_monitor_exits_before_the_stop(system
     result = system.result(key)
     hands.release("brake")
     system.until(lambda: hands.all_did("started", "braking", "stopped"))
-    assert (result.code, "not every step has confirmed" in result.message) == (Code.SHUT_DOWN, True)
+    assert (result.code, "not every step has confirmed" in result.message) == (
+        ResultCode.SHUT_DOWN,
+        True,
+    )
 
 
 def test_ctrl_c_stops_the_steps_and_every_node_exits_0(system, hands):
     key = set_both_to_work(system, hands)
     assert system.interrupt() == dict.fromkeys(system.specs, 0)
     assert hands.all_did("started", "braking", "stopped")
-    assert system.result(key).code is Code.SHUT_DOWN
+    assert system.result(key).code is ResultCode.SHUT_DOWN

@@ -10,7 +10,7 @@ import pytest
 from harness import HANDS, Hands, System, workshop_nodes
 from scenarios import set_both_to_work
 
-from strips_planner.execution.events import Code, Kind
+from strips_planner.execution.events import EventKind, ResultCode
 
 
 def ip(words, host=()):
@@ -40,12 +40,14 @@ def cut_and_heal(system):
 
     ip("link set arms down")
     system.until(lambda: hands.all_did("started", "braking", "stopped"))
-    system.until(lambda: {event.performer for event in system.of_kind(Kind.LOST)} == set(HANDS))
+    system.until(
+        lambda: {event.performer for event in system.of_kind(EventKind.LOST)} == set(HANDS)
+    )
     hands.release("work")
-    assert len(system.of_kind(Kind.STARTED)) == 2
+    assert len(system.of_kind(EventKind.STARTED)) == 2
 
     ip("link set arms up")
-    assert system.result(key).code is Code.SUCCEEDED
+    assert system.result(key).code is ResultCode.SUCCEEDED
     assert hands.all_did("started", "braking", "stopped", *["started", "finished"] * 2)
 
 

@@ -11,7 +11,9 @@ from harness import PATIENCE, Probe, System, graph, needs_mujoco
 
 from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import read_cell
-from strips_planner.ros import images, isolation, tenancy
+from strips_planner.ros.bringup import isolation
+from strips_planner.ros.conversions import images
+from strips_planner.ros.runtime import tenancy
 
 needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="needs ros2cli, from rosdep")
 

@@ -12,7 +12,7 @@ import pytest
 import scenarios
 from harness import HANDS, Hands, Probe, System, graph
 
-from strips_planner.execution.events import Code
+from strips_planner.execution.events import ResultCode
 
 needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="needs ros2cli, from rosdep")
 
@@ -71,7 +71,7 @@ def test_the_death_of_launch_stops_every_step_and_node(probe, tmp_path, death):
         probe.until_ready()
         key = scenarios.set_both_to_work(probe, hands)
         launch.send_signal(death)
-        assert probe.result(key).code is not Code.SUCCEEDED
+        assert probe.result(key).code is not ResultCode.SUCCEEDED
         probe.until(lambda: not others(probe))
     assert hands.all_did("started", "braking", "stopped")
     assert log.read_text().count(f"ready for goals on /{probe.namespace}/achieve_goal\n") == 1

@@ -9,8 +9,9 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_srvs.srv import SetBool
 
 from strips_planner.model.errors import InputError
-from strips_planner.ros import fields, results
-from strips_planner.ros.images import from_images
+from strips_planner.ros.bridges import results
+from strips_planner.ros.conversions import fields
+from strips_planner.ros.conversions.images import from_images
 
 
 def build(kind, tree):

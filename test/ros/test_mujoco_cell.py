@@ -9,7 +9,7 @@ from harness import PATIENCE, System, graph, needs_mujoco
 from scenarios import SMALL_CELL, both_pandas_build_the_tower_at_the_same_time, simulator_status
 from sensor_msgs.msg import JointState
 
-from strips_planner.execution.events import Code
+from strips_planner.execution.events import ResultCode
 
 pytestmark = needs_mujoco
 
@@ -33,7 +33,7 @@ def test_the_tower_is_built_after_a_cancel_and_ctrl_c_stops_the_arms(cell):
     cell.restore()
     key = start_both_arms(cell, simulator_status(cell).goal)
     cell.cancel(key)
-    assert cell.result(key).code is Code.CANCELED
+    assert cell.result(key).code is ResultCode.CANCELED
     first, later = (cell.next_message(JointState, "joint_states", 10, count) for count in (1, 10))
     assert list(later.position) == pytest.approx(list(first.position), abs=0.01)
 
@@ -43,7 +43,7 @@ def test_the_tower_is_built_after_a_cancel_and_ctrl_c_stops_the_arms(cell):
     cell.until(cell.running)
     cell.next_message(JointState, "joint_states", 10, 12)
     assert cell.interrupt() == dict.fromkeys(cell.specs, 0)
-    assert cell.result(key).code is Code.SHUT_DOWN
+    assert cell.result(key).code is ResultCode.SHUT_DOWN
 
 
 def test_the_demo_command_runs_on_real_nodes(tmp_path):

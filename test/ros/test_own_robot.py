@@ -10,11 +10,11 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Header, String
 from strips_planner.action import AchieveGoal
 
-from strips_planner.execution.events import Code, Kind
+from strips_planner.execution.events import EventKind, ResultCode
 from strips_planner.model.world import Ending
-from strips_planner.ros.actions import Client, Server
-from strips_planner.ros.convert import from_stamp
+from strips_planner.ros.conversions.convert import from_stamp
 from strips_planner.ros.managed import LATCHED
+from strips_planner.ros.runtime.actions import Client, Server
 
 DELIVERY = CONFIG / "examples/delivery"
 FILES = {
@@ -111,7 +111,9 @@ def test_a_step_succeeds_only_if_the_status_and_the_result_agree(
     assert drive.goals[0][1].goal == "Barn"
     drive.end(ending, code=code, message="a flat tyre")
     result = system.result(key)
-    assert (result.code is Code.SUCCEEDED) == ("(robot-in b)" in system.facts()) == (not words)
+    assert (
+        (result.code is ResultCode.SUCCEEDED) == ("(robot-in b)" in system.facts()) == (not words)
+    )
     assert words in result.message
 
 
@@ -120,7 +122,7 @@ def test_an_operators_cancel_at_the_server_ends_the_goal_and_nothing_is_sent_aga
     assert system.call(CancelGoal, "drive/_action/cancel_goal").goals_canceling
     drive.end(Ending.CANCELED)
     result = system.result(key)
-    assert (result.code, drive.goals) == (Code.INTERRUPTED, [])
+    assert (result.code, drive.goals) == (ResultCode.INTERRUPTED, [])
     assert "canceled by someone else" in result.message
 
 
@@ -133,7 +135,7 @@ def test_a_goal_that_an_operators_own_displaces_is_not_sent_again(system, drive)
     system.let_monitor_tick()
     drive.goals.reverse()
     drive.end(Ending.FAILED)
-    assert system.result(key).code is Code.INTERRUPTED
+    assert system.result(key).code is ResultCode.INTERRUPTED
     operator.destroy()
 
 
@@ -144,18 +146,20 @@ def test_a_cancel_is_confirmed_only_once_the_server_has_stopped(system, drive):
     system.let_monitor_tick(5)
     assert key not in system.results
     drive.end(Ending.CANCELED)
-    assert system.result(key).code is Code.CANCELED
+    assert system.result(key).code is ResultCode.CANCELED
 
 
 def test_a_goal_whose_server_vanishes_is_not_called_stopped_until_a_server_is_back(system, drive):
     key = set_off(system, drive)
     system.let_monitor_tick()
     drive.server.destroy()
-    system.until(lambda: system.of_kind(Kind.LOST) and "may be running" in system.health["robot"])
+    system.until(
+        lambda: system.of_kind(EventKind.LOST) and "may be running" in system.health["robot"]
+    )
     assert system.running() == {"robot"}
     system.cancel(key)
     drive.server = Drive(system).server
-    assert system.result(key).code is Code.CANCELED
+    assert system.result(key).code is ResultCode.CANCELED
 
 
 def test_topics_become_facts_and_are_waited_for_though_the_config_does_not_list_them(system):

@@ -17,11 +17,11 @@ from scenarios import simulator_status
 from sensor_msgs.msg import BatteryState, CameraInfo, JointState
 from std_msgs.msg import String
 
-from strips_planner.execution.events import Code
+from strips_planner.execution.events import ResultCode
 from strips_planner.perception.vision import Picture
-from strips_planner.ros.convert import to_stamp
-from strips_planner.ros.convert_cell import from_detections, to_detections
-from strips_planner.ros.images import Feed
+from strips_planner.ros.conversions.convert import to_stamp
+from strips_planner.ros.conversions.convert_cell import from_detections, to_detections
+from strips_planner.ros.conversions.images import Feed
 from strips_planner.ros.managed import LATCHED
 
 CELL = (CONFIG / "cell.yaml").read_text()
@@ -205,6 +205,6 @@ def test_the_tower_is_built_from_images_over_ros(tmp_path, monkeypatch):
         for _ in range(200):  # rendering may be slow, so the limit is in pictures
             cell.until(lambda: key in cell.results or frames)
             frames.clear()
-        assert cell.results[key].code is Code.SUCCEEDED
+        assert cell.results[key].code is ResultCode.SUCCEEDED
         cell.until(lambda: simulator_status(cell).tower_stands)
         assert cell.interrupt() == dict.fromkeys(cell.specs, 0)

@@ -13,12 +13,12 @@ from action_msgs.srv import CancelGoal
 from control_msgs.action import GripperCommand, ParallelGripperCommand
 from controllers import Hardware
 
-from strips_planner.execution.events import Code, Kind
+from strips_planner.execution.events import EventKind, ResultCode
 from strips_planner.model.world import Ending
 from strips_planner.motion.cell import read_cell
 from strips_planner.motion.controllers import read_controllers
-from strips_planner.ros.convert import from_stamp
-from strips_planner.sim.rig import Simulator
+from strips_planner.ros.conversions.convert import from_stamp
+from strips_planner.sim.mujoco.simulated_cell import Simulator
 
 CELL = CONFIG / "ur5/cell.yaml"
 CONTROLLERS = """
@@ -85,15 +85,15 @@ def assert_stops_short(cell, arm):
 
 
 def first_failure(cell, key):
-    cell.until(lambda: cell.of_kind(Kind.FAILED))
+    cell.until(lambda: cell.of_kind(EventKind.FAILED))
     cell.cancel(key)
-    assert cell.result(key).code is not Code.SUCCEEDED
-    return cell.of_kind(Kind.FAILED)[0].message
+    assert cell.result(key).code is not ResultCode.SUCCEEDED
+    return cell.of_kind(EventKind.FAILED)[0].message
 
 
 def interruption(cell, key):
     """The goal ends by itself, and no controller is sent anything more. Returns its message."""
-    assert cell.result(key).code is Code.INTERRUPTED
+    assert cell.result(key).code is ResultCode.INTERRUPTED
     before = sent(cell)
     let_pass(cell, 1)
     assert sent(cell) == before
@@ -107,7 +107,7 @@ def test_nothing_is_commanded_at_launch(cell):
 def test_a_cancel_brakes_and_is_confirmed_at_rest(cell):
     key, arm = under_way(cell)
     cell.cancel(key)
-    assert cell.result(key).code is Code.CANCELED
+    assert cell.result(key).code is ResultCode.CANCELED
     rest = arm.measured()
     assert_stops_short(cell, arm)
     assert arm.measured() == pytest.approx(rest, abs=2e-3)
@@ -117,9 +117,9 @@ def test_a_cancel_at_a_speed_of_zero_leaves_no_goal_open(cell):
     key, arm = under_way(cell)
     arm.scaling = 0.0
     let_pass(cell, 2)
-    assert not cell.of_kind(Kind.FAILED)
+    assert not cell.of_kind(EventKind.FAILED)
     cell.cancel(key)
-    assert cell.result(key).code is Code.CANCELED
+    assert cell.result(key).code is ResultCode.CANCELED
     assert not arm.key
     arm.scaling = 1.0
     assert_stops_short(cell, arm)
@@ -174,8 +174,8 @@ def test_both_arms_build_a_tower_slowly_and_smoothly_with_grasps_that_stall(cell
     deadline = hardware.rig.time + 60  # simulated, since a busy machine may take many minutes
     while key not in cell.results and hardware.rig.time < deadline:
         let_pass(cell, 0.5)
-    assert cell.results[key].code is Code.SUCCEEDED
-    assert not cell.of_kind(Kind.FAILED)
+    assert cell.results[key].code is ResultCode.SUCCEEDED
+    assert not cell.of_kind(EventKind.FAILED)
     a, b = hardware.rig.physics.blocks().values()
     assert a[:3] == pytest.approx((*b[:2], 0.06), abs=0.005)
     assert hardware.rig.arm_contacts == 0

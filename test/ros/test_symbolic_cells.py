@@ -5,7 +5,7 @@ from harness import HANDS, System, graph
 from scenarios import TOWER, the_symbolic_cell_builds_its_tower
 from std_srvs.srv import SetBool
 
-from strips_planner.execution.events import Code, Kind
+from strips_planner.execution.events import EventKind, ResultCode
 
 
 @pytest.fixture
@@ -35,7 +35,9 @@ def test_a_paused_cell_trips_no_timeout_and_hears_nothing_of_its_neighbour(cells
 
     assert (paused.facts(), len(paused.events)) == before
     paused.call(SetBool, "pause", data=False)
-    assert paused.result(key).code is Code.SUCCEEDED
-    assert not {Kind.LOST, Kind.STOPPING, Kind.FAILED} & {event.kind for event in paused.events}
+    assert paused.result(key).code is ResultCode.SUCCEEDED
+    assert not {EventKind.LOST, EventKind.STOPPING, EventKind.FAILED} & {
+        event.kind for event in paused.events
+    }
     for cell in cells:
         assert cell.interrupt() == dict.fromkeys(cell.specs, 0)

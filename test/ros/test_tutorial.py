@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from harness import PATIENCE, Probe, System, graph
 
-from strips_planner.execution.events import Code, Kind
+from strips_planner.execution.events import EventKind, ResultCode
 from strips_planner.model.world import Ending
-from strips_planner.ros.actions import Server
+from strips_planner.ros.runtime.actions import Server
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/your-robot.md").read_text()
@@ -96,6 +96,6 @@ def test_its_gripper_takes_a_stall_for_a_grasp_and_an_empty_hand_for_none(worksp
         system.until(lambda: system.health.get("execution_monitor", "").startswith("nothing"))
         system.until(lambda: system.health.get("robot") == "")
         assert system.update(facts=["(robot-in b)"], deleted=["(robot-in a)"]).success
-        assert system.achieve("(carrying parcel)").code is Code.SUCCEEDED
+        assert system.achieve("(carrying parcel)").code is ResultCode.SUCCEEDED
         assert efforts == [20, 20]
-        assert "stalled is False" in system.of_kind(Kind.FAILED)[0].message
+        assert "stalled is False" in system.of_kind(EventKind.FAILED)[0].message

@@ -15,7 +15,7 @@ import pytest
 from harness import DOMAIN, HANDS, PATIENCE, PROBLEM, SETTINGS, Hands, System, graph
 
 from strips_planner.cli.main import main
-from strips_planner.execution.events import Kind
+from strips_planner.execution.events import EventKind
 from strips_planner.pddl.reader import parse_task, read_domain
 
 GOAL = "(and (on a b) (on c d))"
@@ -101,7 +101,9 @@ def test_a_terminal_shows_each_arm_and_ctrl_c_waits_for_the_stop(system, hands):
                 lambda: shows("0 of 4 steps", *(rf"{h} .* \(pickup . {h}\)" for h in HANDS))
             )
             process.send_signal(signal.SIGINT)
-            system.until(lambda: shows("canceling") and len(system.of_kind(Kind.STOPPING)) == 2)
+            system.until(
+                lambda: shows("canceling") and len(system.of_kind(EventKind.STOPPING)) == 2
+            )
             process.send_signal(signal.SIGINT)
             system.let_monitor_tick()
             assert process.poll() is None

@@ -7,16 +7,16 @@ from dataclasses import replace
 import pytest
 from random_tasks import KINDS, all_calls, random_task, reachable_states
 
+from strips_planner.grounding.grounder import Grounding
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
 from strips_planner.model.formulas import all_of, conjuncts
 from strips_planner.model.limits import Deadline
 from strips_planner.model.state import State
-from strips_planner.model.transition import take, trace
-from strips_planner.pddl.grounding import Grounding
-from strips_planner.search.best_first import Search
-from strips_planner.search.relaxation import Relaxation
-from strips_planner.search.space import Space
+from strips_planner.model.transition import apply, apply_sequence
+from strips_planner.search.best_first import BestFirstSearch
+from strips_planner.search.ff_heuristic import FFHeuristic
+from strips_planner.search.state_space import StateSpace
 
 SEEDS = range(25)
 
@@ -28,7 +28,7 @@ class Both:
         self.task, self.grounding = task, Grounding(task, Deadline())
         self.ground = self.grounding.ground
         goal = self.grounding.literals(task.goal, Deadline())
-        self.space = Space(
+        self.space = StateSpace(
             self.ground, list(range(2, 2 * len(self.ground.facts))) if whole else goal
         )
 
@@ -47,7 +47,7 @@ class Both:
 def successors(state):
     for call in all_calls(state):
         with suppress(InvalidPlan):
-            yield take(state, call)
+            yield apply(state, call)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -82,7 +82,7 @@ def test_the_heuristic_is_0_at_a_goal_and_calls_no_state_a_dead_end_that_is_none
     seen = Counter()
     for seed in SEEDS:
         both = Both(task := random_task(seed, kind))
-        states, heuristic = reachable_states(task), Relaxation(both.space)
+        states, heuristic = reachable_states(task), FFHeuristic(both.space)
         distances = goal_distances(task, states)
         for state in states:
             relaxed, distance = (
@@ -106,7 +106,7 @@ def test_a_relaxed_plan_reaches_the_goal_without_deletes_and_exists_whenever_one
         wanted = sorted({fact for state in states for fact in state.fluents})
         both = Both(task := replace(task, goal=all_of(map(Literal, wanted[::2]))))
         for state in states[:10]:
-            relaxed = Relaxation(both.space).relaxed_plan(both.bits(state))
+            relaxed = FFHeuristic(both.space).relaxed_plan(both.bits(state))
             calls = all_calls(state) if relaxed is None else list(map(both.ground.call, relaxed))
             reached = without_deletes(state, calls)
             assert all(map(reached.holds, conjuncts(task.goal))) == (relaxed is not None), seed
@@ -119,7 +119,7 @@ def without_deletes(state, calls):
         before = state.fluents
         for call in calls:
             with suppress(InvalidPlan):
-                state = state.after(each for each in take(state, call)[0].effects if each.positive)
+                state = state.after(each for each in apply(state, call)[0].effects if each.positive)
         if state.fluents == before:
             break
     return state
@@ -130,12 +130,12 @@ def test_search_finds_a_valid_plan_just_when_there_is_one(kind):
     solved = Counter()
     for seed in range(60):
         both, start = Both(task := random_task(seed, kind)), State.of(task)
-        search = Search(Relaxation(both.space), both.bits(start), Deadline())
+        search = BestFirstSearch(FFHeuristic(both.space), both.bits(start), Deadline())
         operators = search.run()
         solvable = any(state.holds(task.goal) for state in reachable_states(task))
         assert (operators is not None) == solvable, seed
         if solvable:
-            trace(start, list(map(both.ground.call, operators)), task.goal)
+            apply_sequence(start, list(map(both.ground.call, operators)), task.goal)
         else:
             assert search.exhausted
         solved[solvable] += 1

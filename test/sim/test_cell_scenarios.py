@@ -2,7 +2,7 @@
 
 import pytest
 
-from strips_planner.execution.events import Code, Kind
+from strips_planner.execution.events import EventKind, ResultCode
 from strips_planner.model.errors import InputError
 from strips_planner.shipped import CONFIG
 from strips_planner.sim.loop import run
@@ -30,31 +30,31 @@ def steps(result, kind):
 
 def test_a_block_is_handed_over_through_the_shared_zone(tmp_path):
     result = run(*stage(tmp_path, "(and (on a b) (in b right_zone))"))
-    assert result.code is Code.SUCCEEDED
+    assert result.code is ResultCode.SUCCEEDED
     assert {("putdown", "a", "shared", "left"), ("pickup", "a", "shared", "right")} <= set(
-        steps(result, Kind.FINISHED)
+        steps(result, EventKind.FINISHED)
     )
 
 
 def test_a_goal_as_a_user_types_it_is_built(tmp_path):
     init = f"{APART} (on c a) (in c left_zone)"
     result = run(*stage(tmp_path, "(and (on a b) (on b c))", init, objects="a b c"))
-    assert result.code is Code.SUCCEEDED
+    assert result.code is ResultCode.SUCCEEDED
     assert {("on", "a", "b"), ("on", "b", "c")} <= result.world.facts
 
 
 def test_a_step_that_is_made_to_fail_is_repeated(tmp_path):
     fault = '[{fail: "(pickup a left_zone left)"}]'
     result = run(*stage(tmp_path, "(holding a left)", disturbances=fault))
-    assert (result.code, result.replans) == (Code.SUCCEEDED, 0)
-    assert steps(result, Kind.REPEATED) == [("pickup", "a", "left_zone", "left")]
+    assert (result.code, result.replans) == (ResultCode.SUCCEEDED, 0)
+    assert steps(result, EventKind.REPEATED) == [("pickup", "a", "left_zone", "left")]
 
 
 def test_steps_that_a_person_does_are_skipped(tmp_path):
     favour = '[{after_steps: 1, add: ["(on a b)"]}]'
     result = run(*stage(tmp_path, "(and (on a b) (in b right_zone))", disturbances=favour))
-    assert result.code is Code.SUCCEEDED
-    assert ("stack", "a", "b", "right_zone", "right") in steps(result, Kind.SKIPPED)
+    assert result.code is ResultCode.SUCCEEDED
+    assert ("stack", "a", "b", "right_zone", "right") in steps(result, EventKind.SKIPPED)
 
 
 @pytest.mark.parametrize(

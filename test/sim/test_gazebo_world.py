@@ -11,8 +11,8 @@ from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import read_cell
 from strips_planner.motion.kinematics import Kinematics
 from strips_planner.shipped import CONFIG
-from strips_planner.sim.gazebo import Gazebo
-from strips_planner.sim.gazebo_world import write_world
+from strips_planner.sim.gazebo.server import Gazebo
+from strips_planner.sim.gazebo.world import write_world
 
 BLOCKS = {"a": (0, 0, 0.02, 0)}
 

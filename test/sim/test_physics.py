@@ -5,8 +5,8 @@ import pytest
 from strips_planner.motion.commands import Grip, Trajectory
 from strips_planner.motion.kinematics import Kinematics
 from strips_planner.motion.reservations import MARGIN, gaps
-from strips_planner.sim.physics import Physics
-from strips_planner.sim.rig import demo_cell
+from strips_planner.sim.mujoco.physics import Physics
+from strips_planner.sim.mujoco.simulated_cell import demo_cell
 
 CELL = demo_cell(1)
 HOME = np.array(CELL.robot("left").home)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from strips_planner.execution.events import Event, Kind
+from strips_planner.execution.events import Event, EventKind
 from strips_planner.model.errors import InputError
 from strips_planner.shipped import CONFIG
 from strips_planner.sim.loop import run
@@ -70,7 +70,10 @@ def test_the_shipped_two_arm_scenario_survives_its_faults():
 
 
 def test_an_event_is_one_printable_line_whatever_its_text():
-    assert describe(Event(1.0, Kind.ACCEPTED, "(on a\n\x1b b)")) == "   1.00  accepted     (on a b)"
+    assert (
+        describe(Event(1.0, EventKind.ACCEPTED, "(on a\n\x1b b)"))
+        == "   1.00  accepted     (on a b)"
+    )
 
 
 def test_the_seed_alone_decides_the_jitter(write):

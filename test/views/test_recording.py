@@ -8,11 +8,11 @@ import weakref
 import pytest
 
 from strips_planner.cli.main import main
-from strips_planner.execution.events import Code, Kind
+from strips_planner.execution.events import EventKind, ResultCode
 from strips_planner.execution.messages import Achieve
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.sim.loop import Loop
-from strips_planner.sim.symbolic import SymbolicRobot
+from strips_planner.sim.symbolic.robot import SymbolicRobot
 from strips_planner.views import recording as recording_module
 from strips_planner.views.archive import Archive
 from strips_planner.views.recording import Recorder
@@ -41,13 +41,13 @@ def test_goals_that_overlap_keep_their_own_events_and_are_let_go(example_task):
         inputs.append(loop.world.state(time))
         ended += recorder.record(time, inputs, outputs, loop.monitor.progress())
     assert [each.result.code for each in ended] == [
-        Code.INVALID_GOAL,
-        Code.PREEMPTED,
-        Code.SUCCEEDED,
+        ResultCode.INVALID_GOAL,
+        ResultCode.PREEMPTED,
+        ResultCode.SUCCEEDED,
     ]
-    assert kinds(ended[0]) == [Kind.ACCEPTED, Kind.ABORTED]
-    assert kinds(ended[1])[-3:] == [Kind.STOPPING, Kind.STOPPED, Kind.ABORTED]
-    assert kinds(ended[2])[:3] == [Kind.ACCEPTED, Kind.PLANNING, Kind.PLANNED]
+    assert kinds(ended[0]) == [EventKind.ACCEPTED, EventKind.ABORTED]
+    assert kinds(ended[1])[-3:] == [EventKind.STOPPING, EventKind.STOPPED, EventKind.ABORTED]
+    assert kinds(ended[2])[:3] == [EventKind.ACCEPTED, EventKind.PLANNING, EventKind.PLANNED]
     assert [data(report(each))["goal"] for each in ended] == [goals[3], goals[0], goals[4]]
     references = list(map(weakref.ref, ended))
     ended.clear()
@@ -60,7 +60,7 @@ def test_the_recorded_cut_is_the_kernel_that_the_monitor_acted_on(scenario):
     for moment in scenario(lines).recording.moments:
         ahead = (set(range(6)) if moment.plan else ahead) ^ set(moment.steps)
         for event in moment.events:
-            if event.kind is Kind.STARTED:
+            if event.kind is EventKind.STARTED:
                 assert (event.kernel, event.index in ahead) == (7 - len(ahead), True)
                 checked += 1
     assert checked == 8
@@ -69,8 +69,11 @@ def test_the_recorded_cut_is_the_kernel_that_the_monitor_acted_on(scenario):
 def test_a_recording_that_is_full_stops_growing_but_keeps_its_end(scenario, monkeypatch):
     monkeypatch.setattr(recording_module, "MAX_CHANGES", 30)
     recording = scenario().recording
-    assert kinds(recording).count(Kind.STARTED) < 3
-    assert (kinds(recording)[-1], data(report(recording))["cutShort"]) == (Kind.SUCCEEDED, True)
+    assert kinds(recording).count(EventKind.STARTED) < 3
+    assert (kinds(recording)[-1], data(report(recording))["cutShort"]) == (
+        EventKind.SUCCEEDED,
+        True,
+    )
 
 
 def test_no_report_replaces_another_even_after_a_restart(scenario, tmp_path):

@@ -4,9 +4,9 @@ import pytest
 
 from strips_planner.cli.main import main
 from strips_planner.execution.settings import MonitorSettings, Performer
-from strips_planner.execution.triangle import TriangleTable
+from strips_planner.execution.triangle_table import TriangleTable
 from strips_planner.sim import loop
-from strips_planner.sim.symbolic import SymbolicRobot
+from strips_planner.sim.symbolic.robot import SymbolicRobot
 from strips_planner.views.report import report
 
 MARKUP = "</script><img/src=x/onerror=document.title=1><!--$data&amp"

@@ -11,7 +11,7 @@ from strips_planner.model.world import WorldState  # noqa: E402
 from strips_planner.motion.cell import read_cell  # noqa: E402
 from strips_planner.motion.reservations import REFUSED, Grant, Release, Request  # noqa: E402
 from strips_planner.shipped import CONFIG  # noqa: E402
-from strips_planner.sim.rig import Rig  # noqa: E402
+from strips_planner.sim.mujoco.simulated_cell import SimulatedCell  # noqa: E402
 from strips_planner.views import shapes  # noqa: E402
 from strips_planner.views.robots import Robots  # noqa: E402
 
@@ -19,7 +19,7 @@ CELL = read_cell(CONFIG / "cell.yaml").with_blocks(3)
 
 
 def test_the_fingers_are_drawn_where_the_simulator_has_them_and_face_each_other():
-    rig, robots = Rig(CELL), Robots(CELL)
+    rig, robots = SimulatedCell(CELL), Robots(CELL)
     model, data = rig.physics.model, rig.physics.data
     for k, joint in enumerate(CELL.joints("left") + CELL.joints("right")):
         data.joint(joint).qpos += 0.05 * k

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
+from strips_planner.files.yaml_reader import Name, read_settings
 from strips_planner.model.errors import InputError, require_known, within
-from strips_planner.model.settings import Name, read_settings
 from strips_planner.model.task import Action
-from strips_planner.ros import config, fields
+from strips_planner.ros.conversions import fields
 from strips_planner.ros.performer import FunctionNode, Step
+from strips_planner.ros.runtime import config
 
 Tables = Mapping[Name, Mapping[Name, object]]
 

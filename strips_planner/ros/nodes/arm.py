@@ -15,13 +15,13 @@ from strips_planner.motion.commands import Grip, Outcome, Trajectory
 from strips_planner.motion.controllers import read_controllers
 from strips_planner.motion.reservations import Interruption
 from strips_planner.perception.tracker import Tracker
-from strips_planner.ros import convert_cell
-from strips_planner.ros.arm_topics import Topics
+from strips_planner.ros.bridges.arm_topics import Topics
+from strips_planner.ros.conversions import convert_cell
 from strips_planner.ros.managed import SENSORS, Managed
 from strips_planner.ros.steps import StepServer
 
 if TYPE_CHECKING:
-    from strips_planner.ros.ros2_control import Ros2Control
+    from strips_planner.ros.bridges.ros2_control import Ros2Control
 
 _TOOL_PERIOD = 0.035  # the least seconds between two reports of the tool
 
@@ -84,7 +84,7 @@ class ArmNode(Managed):
         if self._controllers is None:
             return Topics(self, self._cell)
         try:
-            from strips_planner.ros.ros2_control import Ros2Control  # noqa: PLC0415
+            from strips_planner.ros.bridges.ros2_control import Ros2Control  # noqa: PLC0415
         except ImportError as error:
             raise InputError(f"{error}; real arms need control_msgs, from rosdep") from None
         return Ros2Control(self, self._cell, self._arm, self._controllers)
@@ -107,7 +107,7 @@ class ArmNode(Managed):
             self._arm.receive(convert_cell.from_grant(grant))
 
     def _on_detections(self, detections: msg.Detections) -> None:
-        self._tracker.see(*convert_cell.from_detections(detections))
+        self._tracker.update_poses(*convert_cell.from_detections(detections))
 
     def _on_joints(self, joints: JointState) -> None:
         stamp, positions = convert_cell.from_joint_state(joints)
@@ -115,8 +115,8 @@ class ArmNode(Managed):
             raise InputError(f"joint states are {ahead:.1f} s ahead; synchronise the clocks")
         self._unheard = [joint for joint in self._unheard if joint not in positions]
         before = self._arm.measured
-        self._tracker.feel(stamp, positions)
-        self._arm.feel(stamp, positions)
+        self._tracker.update_joints(stamp, positions)
+        self._arm.update_joints(stamp, positions)
         if self._arm.measured > before:
             self._act()
             due = self._tool_sent + _TOOL_PERIOD <= stamp <= self._arm.sensed + STALE
@@ -134,7 +134,7 @@ class ArmNode(Managed):
         if self._arm.moving and not (self.active and self._steps.monitored):
             self._arm.cancel()  # with no step of its own, it may be making way for another's
         now = max(self.now(), self._arm.measured)
-        self._arm.see(self._tracker.poses, self._tracker.held)
+        self._arm.update_poses(self._tracker.poses, self._tracker.held)
         for output in self._arm.tick(now):
             self._deliver(output, now)
         took = time.monotonic() - began

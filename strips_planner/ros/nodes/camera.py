@@ -11,9 +11,9 @@ import strips_planner.msg as msg
 from strips_planner.model.errors import InputError
 from strips_planner.perception.geometry import Matrix, look_at
 from strips_planner.perception.vision import TOLERANCE, BlockFinder, Lookout
-from strips_planner.ros import convert_cell
-from strips_planner.ros.convert import from_stamp
-from strips_planner.ros.images import TOPICS, from_images
+from strips_planner.ros.conversions import convert_cell
+from strips_planner.ros.conversions.convert import from_stamp
+from strips_planner.ros.conversions.images import TOPICS, from_images
 from strips_planner.ros.managed import Managed
 
 _SKEW = 0.02  # seconds by which a colour image and its depth image may differ
@@ -43,7 +43,7 @@ class CameraNode(Managed):
     def start(self) -> None:
         self._frames = None
         if any(pose is None for pose in self._poses.values()):
-            from strips_planner.ros.frames import Frames  # noqa: PLC0415 (needs tf2_ros)
+            from strips_planner.ros.bridges.frames import Frames  # noqa: PLC0415 (needs tf2_ros)
 
             self._frames = Frames(self, self._cell.frame)
         self._detections = self.create_publisher(msg.Detections, "detections", 10)

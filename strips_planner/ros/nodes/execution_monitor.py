@@ -7,7 +7,7 @@ from uuid import uuid4
 import strips_planner.msg as msg
 from strips_planner.action import AchieveGoal, ExecuteStep, MakePlan
 from strips_planner.execution.coverage import Coverage
-from strips_planner.execution.events import Code, Event, GoalResult, Kind, Progress
+from strips_planner.execution.events import Event, EventKind, GoalResult, Progress, ResultCode
 from strips_planner.execution.messages import (
     Achieve,
     Cancel,
@@ -27,15 +27,16 @@ from strips_planner.model.facts import show
 from strips_planner.model.task import Task
 from strips_planner.model.world import Ending, Heartbeat, Observation, StepCommand, StepOutcome
 from strips_planner.pddl.reader import parse_goal
-from strips_planner.ros import config, convert, plan_requests
-from strips_planner.ros.actions import Client, Server
+from strips_planner.ros.conversions import convert, plan_requests
 from strips_planner.ros.managed import FLEETING, LATCHED, Managed
+from strips_planner.ros.runtime import config
+from strips_planner.ros.runtime.actions import Client, Server
 from strips_planner.views.archive import Archive
 from strips_planner.views.events import describe
 from strips_planner.views.recording import Recorder
 
-_ENDINGS = {Code.SUCCEEDED: Ending.SUCCEEDED, Code.CANCELED: Ending.CANCELED}
-_WARNINGS = {Kind.FAILED, Kind.UNCONFIRMED, Kind.LOST, Kind.ABORTED}
+_ENDINGS = {ResultCode.SUCCEEDED: Ending.SUCCEEDED, ResultCode.CANCELED: Ending.CANCELED}
+_WARNINGS = {EventKind.FAILED, EventKind.UNCONFIRMED, EventKind.LOST, EventKind.ABORTED}
 
 
 class MonitorNode(Managed):
@@ -85,7 +86,7 @@ class MonitorNode(Managed):
 
     def abandon(self) -> None:
         message = "the monitor has shut down, and not every step has confirmed that it stopped"
-        self._goals.abort_all(AchieveGoal.Result(code=int(Code.SHUT_DOWN), message=message))
+        self._goals.abort_all(AchieveGoal.Result(code=int(ResultCode.SHUT_DOWN), message=message))
 
     def faults(self) -> list[str]:
         return self._monitor.faults() + self._coverage.faults()

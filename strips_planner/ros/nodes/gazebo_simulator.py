@@ -6,9 +6,9 @@ from strips_planner.model.errors import InputError
 from strips_planner.model.pose import Pose
 from strips_planner.motion.cell import Cell
 from strips_planner.ros.nodes.mujoco_simulator import MujocoNode
-from strips_planner.sim.gazebo import GazeboLost
-from strips_planner.sim.gazebo_physics import GazeboPhysics
-from strips_planner.sim.physics import Physics
+from strips_planner.sim.gazebo.physics import GazeboPhysics
+from strips_planner.sim.gazebo.server import GazeboLost
+from strips_planner.sim.mujoco.physics import Physics
 
 
 class GazeboNode(MujocoNode):

@@ -6,16 +6,16 @@ from dataclasses import replace
 from sensor_msgs.msg import JointState
 
 import strips_planner.msg as msg
+from strips_planner.files.yaml_reader import read_settings
 from strips_planner.model.errors import require_known
-from strips_planner.model.settings import read_settings
 from strips_planner.motion.cell import read_cell
 from strips_planner.perception.declarations import Sources
 from strips_planner.perception.geometry import Matrix, cube_pose
 from strips_planner.perception.identity import Thing
 from strips_planner.perception.tracker import Tracker
-from strips_planner.ros import convert_cell
+from strips_planner.ros.bridges.pose_sources import PoseSources
+from strips_planner.ros.conversions import convert_cell
 from strips_planner.ros.managed import SENSORS, Managed
-from strips_planner.ros.pose_sources import PoseSources
 
 _PERIOD = 0.04
 
@@ -52,11 +52,11 @@ class LocatorNode(Managed):
         self._detections.publish(convert_cell.to_detections(stamp, cubes))
 
     def _on_joints(self, joints: JointState) -> None:
-        self._tracker.feel(*convert_cell.from_joint_state(joints))
+        self._tracker.update_joints(*convert_cell.from_joint_state(joints))
 
     def _on_detections(self, detections: msg.Detections) -> None:
         stamp, poses, empty = convert_cell.from_detections(detections)
-        self._tracker.see(stamp, poses, empty)
+        self._tracker.update_poses(stamp, poses, empty)
         for arm, block in self._tracker.held.items():
             if arm in poses:
                 self._sources.identities.expect(block, poses[arm][:3])

@@ -14,8 +14,8 @@ import strips_planner.msg as msg
 from strips_planner.model.world import WorldState
 from strips_planner.motion.reservations import Interruption
 from strips_planner.perception.poses import PoseFilter
-from strips_planner.ros import convert_cell
-from strips_planner.ros.convert import from_world
+from strips_planner.ros.conversions import convert_cell
+from strips_planner.ros.conversions.convert import from_world
 from strips_planner.ros.managed import LATCHED, Managed
 from strips_planner.views import shapes
 from strips_planner.views.robots import Robots

@@ -14,15 +14,15 @@ from strips_planner.model.pose import Pose
 from strips_planner.motion.cell import Cell
 from strips_planner.motion.commands import Grip
 from strips_planner.perception.tracker import is_look
-from strips_planner.ros import convert_cell
-from strips_planner.ros.convert import from_stamp, to_stamp
-from strips_planner.ros.images import Feed
+from strips_planner.ros.conversions import convert_cell
+from strips_planner.ros.conversions.convert import from_stamp, to_stamp
+from strips_planner.ros.conversions.images import Feed
 from strips_planner.ros.managed import LATCHED
-from strips_planner.ros.simulator import Simulator
-from strips_planner.sim.cameras import PERIOD, Cameras
-from strips_planner.sim.physics import TICK, Physics
-from strips_planner.sim.rig import Rig
-from strips_planner.sim.window import Window
+from strips_planner.ros.runtime.simulator import Simulator
+from strips_planner.sim.mujoco.cameras import PERIOD, Cameras
+from strips_planner.sim.mujoco.physics import TICK, Physics
+from strips_planner.sim.mujoco.simulated_cell import SimulatedCell
+from strips_planner.sim.mujoco.window import Window
 
 _TICKS_A_FRAME = 2
 _PATIENCE = 5.0  # steady seconds for which time waits for a silent arm
@@ -40,11 +40,13 @@ class MujocoNode(Simulator):
         seed = self.parameter("seed", 0, "Seeds the start, the noise and the disturbances.")
         about = "The number of random disturbances. -1 means the demo's own two."
         disturb = self.parameter("disturb", 0, about)
-        self._rig = Rig(self._cell, seed, None if disturb == -1 else disturb, self.engine)
+        self._simulator = SimulatedCell(
+            self._cell, seed, None if disturb == -1 else disturb, self.engine
+        )
         self._viewer = self.parameter("viewer", False, "Open MuJoCo's viewer, given a display.")
         about = "Publish the images of the cell's cameras, and no detections."
         rendered = self.parameter("camera", False, about)
-        self._cameras = Cameras(self._cell, self._rig.physics, seed) if rendered else None
+        self._cameras = Cameras(self._cell, self._simulator.physics, seed) if rendered else None
 
     def engine(self, cell: Cell, start: Mapping[str, Pose]) -> Physics:
         return Physics(cell, start)
@@ -58,7 +60,7 @@ class MujocoNode(Simulator):
         self._status = self.create_publisher(msg.SimulatorStatus, "simulator_status", LATCHED)
         self._truth = self.create_publisher(JointState, "simulator_qpos", 100)
         self._window = (
-            Window(self._rig.physics, self.get_logger().warning) if self._viewer else None
+            Window(self._simulator.physics, self.get_logger().warning) if self._viewer else None
         )
         if self._cameras:
             self._feeds = {str(name): Feed(self, name) for name in self._cell.cameras}
@@ -81,23 +83,23 @@ class MujocoNode(Simulator):
 
     def stopped(self) -> bool:
         """The arms get the same Ctrl-C, and need a running world to brake in."""
-        return self._rig.time > self._driven + _AFTERMATH
+        return self._simulator.time > self._driven + _AFTERMATH
 
     def advance(self) -> None:
         if self.paused or self._awaited():
             return
-        disturbed = len(self._rig.disturbances)
-        frames = [frame for _ in range(_TICKS_A_FRAME) for frame in self._rig.step()]
-        if len(self._rig.disturbances) > disturbed:
+        disturbed = len(self._simulator.disturbances)
+        frames = [frame for _ in range(_TICKS_A_FRAME) for frame in self._simulator.step()]
+        if len(self._simulator.disturbances) > disturbed:
             self._publish_status()
-        if self._rig.physics.driven:
-            self._driven = self._rig.time
+        if self._simulator.physics.driven:
+            self._driven = self._simulator.time
         if not self._cameras:
             for frame in frames:
                 self._detections.publish(convert_cell.to_detections(*frame))
         elif self._cameras.due and self.active:
             name, picture = self._cameras.take()
-            self._feeds[name].publish(self._rig.time, picture)
+            self._feeds[name].publish(self._simulator.time, picture)
         self._publish_joints()
         self._show()
 
@@ -105,31 +107,34 @@ class MujocoNode(Simulator):
         if self._window:
             self._window.show()
         if self._truth.get_subscription_count():
-            header, qpos = Header(stamp=to_stamp(self._rig.time)), self._rig.physics.data.qpos
+            header, qpos = (
+                Header(stamp=to_stamp(self._simulator.time)),
+                self._simulator.physics.data.qpos,
+            )
             self._truth.publish(JointState(header=header, position=qpos.tolist()))
 
     def _awaited(self) -> bool:
         return any(
-            stamp < self._rig.time - TICK / 2 and self.awake < heard + _PATIENCE
+            stamp < self._simulator.time - TICK / 2 and self.awake < heard + _PATIENCE
             for stamp, heard in self._turns.values()
         )
 
     def _publish_joints(self) -> None:
-        positions, self._advanced = self._rig.joint_positions(), self.awake
+        positions, self._advanced = self._simulator.joint_positions(), self.awake
         joints = JointState(name=list(positions), position=list(positions.values()))
-        joints.header.stamp = to_stamp(self._rig.time)
-        self.publish_clock(self._rig.time)
+        joints.header.stamp = to_stamp(self._simulator.time)
+        self.publish_clock(self._simulator.time)
         self._joints.publish(joints)
 
     def _publish_status(self) -> None:
-        rig = self._rig
+        simulator = self._simulator
         status = msg.SimulatorStatus(
-            goal=rig.goal,
-            tower_stands=rig.tower_stands(),
-            arm_contacts=rig.arm_contacts,
-            overlap_seconds=rig.overlap_seconds,
-            disturbances=[words for _, words in rig.disturbances],
-            disturbance_times=[time for time, _ in rig.disturbances],
+            goal=simulator.goal,
+            tower_stands=simulator.tower_stands(),
+            arm_contacts=simulator.arm_contacts,
+            overlap_seconds=simulator.overlap_seconds,
+            disturbances=[words for _, words in simulator.disturbances],
+            disturbance_times=[time for time, _ in simulator.disturbances],
         )
         self._status.publish(status)
 
@@ -149,7 +154,7 @@ class MujocoNode(Simulator):
             if (np.diff(goal.times) > 0).all() and np.isfinite(
                 goal.positions + goal.velocities
             ).all():
-                self._rig.command(goal)
+                self._simulator.command(goal)
                 return
         needs = f"two or more points in order of time, with positions and velocities of {joints}"
         self.get_logger().error(f"refused a trajectory for '{arm}': it needs {needs}")
@@ -157,4 +162,4 @@ class MujocoNode(Simulator):
     def _on_grip(self, arm: str, command: JointState) -> None:
         for position, effort in zip(command.position[:1], command.effort, strict=False):
             if math.isfinite(position + effort):
-                self._rig.command(Grip(arm, position, abs(effort)))
+                self._simulator.command(Grip(arm, position, abs(effort)))

@@ -6,9 +6,9 @@ from sensor_msgs.msg import JointState
 
 import strips_planner.msg as msg
 from strips_planner.perception.tracker import SENSED, SOURCE, Tracker
-from strips_planner.ros import convert_cell
+from strips_planner.ros.conversions import convert_cell
 from strips_planner.ros.managed import SENSORS, Managed
-from strips_planner.ros.reporter import Reporter
+from strips_planner.ros.runtime.reporter import Reporter
 
 
 class PerceptionNode(Managed):
@@ -32,10 +32,10 @@ class PerceptionNode(Managed):
         return ["not every block and gripper has been seen yet"] if self._reporter.silent else []
 
     def _on_joints(self, joints: JointState) -> None:
-        self._tracker.feel(*convert_cell.from_joint_state(joints))
+        self._tracker.update_joints(*convert_cell.from_joint_state(joints))
 
     def _on_detections(self, detections: msg.Detections) -> None:
-        self._tracker.see(*convert_cell.from_detections(detections))
+        self._tracker.update_poses(*convert_cell.from_detections(detections))
         if seen := self._tracker.observe():
             self._stamp = seen.stamp
             self._reporter.report(replace(seen, facts=seen.facts | self._cell.facts))

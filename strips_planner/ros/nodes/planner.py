@@ -19,10 +19,10 @@ from strips_planner.model.task import Task
 from strips_planner.model.world import Ending, Observation
 from strips_planner.pddl.reader import parse_call, parse_goal
 from strips_planner.perception.world import WorldModel
-from strips_planner.ros import config
-from strips_planner.ros.actions import Server
-from strips_planner.ros.convert import from_world, to_plan
+from strips_planner.ros.conversions.convert import from_world, to_plan
 from strips_planner.ros.managed import FLEETING, LATCHED, Managed
+from strips_planner.ros.runtime import config
+from strips_planner.ros.runtime.actions import Server
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import strips_planner.msg as msg
 from strips_planner.motion.reservations import Reservations
-from strips_planner.ros import convert_cell
+from strips_planner.ros.conversions import convert_cell
 from strips_planner.ros.managed import Managed
 
 

@@ -8,17 +8,18 @@ from typing import Any
 
 from rclpy.qos import qos_profile_sensor_data
 
+from strips_planner.files.yaml_reader import read_settings
 from strips_planner.model.errors import InputError, within
 from strips_planner.model.facts import Fact, show
-from strips_planner.model.settings import read_settings
 from strips_planner.perception.declarations import Declarations, Reading
 from strips_planner.perception.functions import Functions
 from strips_planner.perception.predicates import Predicates
 from strips_planner.perception.readings import Readings
-from strips_planner.ros import config, fields
-from strips_planner.ros.convert import from_stamp, from_text
+from strips_planner.ros.conversions import fields
+from strips_planner.ros.conversions.convert import from_stamp, from_text
 from strips_planner.ros.managed import LATCHED, Managed
-from strips_planner.ros.reporter import Reporter
+from strips_planner.ros.runtime import config
+from strips_planner.ros.runtime.reporter import Reporter
 
 _PERIOD = 0.1
 
@@ -44,9 +45,9 @@ class SensorsNode(Managed):
         self._told: set[str] = set()  # since the last tick
         self._sources = None
         if (file := self._file).objects:
-            from strips_planner.ros.pose_sources import PoseSources  # noqa: PLC0415 (needs TF)
+            from strips_planner.ros.bridges.pose_sources import PoseSources  # noqa: PLC0415 (needs TF)
 
-            self._sources = PoseSources(self, file, file.frame, self._predicates.see)
+            self._sources = PoseSources(self, file, file.frame, self._predicates.update_poses)
         for fact, reading in self._topics.items():
             qos = LATCHED if reading.latched else qos_profile_sensor_data
             kind, measure = self._gauges[fact]

@@ -3,9 +3,9 @@
 import strips_planner.msg as msg
 from strips_planner.model.errors import InputError
 from strips_planner.model.world import Ending, Heartbeat, Observation, StepCommand, StepOutcome
-from strips_planner.ros.convert import from_event
-from strips_planner.ros.reporter import Reporter
-from strips_planner.ros.simulator import Simulator
+from strips_planner.ros.conversions.convert import from_event
+from strips_planner.ros.runtime.reporter import Reporter
+from strips_planner.ros.runtime.simulator import Simulator
 from strips_planner.ros.steps import StepServer
 from strips_planner.sim.scenario import read_scenario
 

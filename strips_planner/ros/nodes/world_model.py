@@ -7,9 +7,9 @@ import strips_planner.msg as msg
 from strips_planner.model.errors import InputError
 from strips_planner.pddl.reader import read_task
 from strips_planner.perception.world import WorldModel
-from strips_planner.ros import config
-from strips_planner.ros.convert import from_observation, to_world
+from strips_planner.ros.conversions.convert import from_observation, to_world
 from strips_planner.ros.managed import LATCHED, TICK, Managed
+from strips_planner.ros.runtime import config
 from strips_planner.srv import UpdateWorld
 
 _COMPLAINT_LASTS = 5.0

@@ -1,0 +1,1 @@
+"""From a task to operators without variables: normal forms, reachability and tables."""

@@ -1,0 +1,129 @@
+"""Durative actions as single operators that run from start to end with nothing in between."""
+
+from dataclasses import replace
+
+from strips_planner.grounding.normal_form import fresh_variables, rename_apart
+from strips_planner.model.facts import Fact, Literal, bind, is_variable
+from strips_planner.model.formulas import (
+    FALSE,
+    TRUE,
+    Comparison,
+    Condition,
+    Formula,
+    Quantified,
+    all_of,
+    any_of,
+    free_variables,
+    literals,
+    negate,
+    rewrite,
+)
+from strips_planner.model.task import Action, Domain, Effect, Rule
+
+
+def compressed(domain: Domain) -> Domain:
+    """An equivalent domain, for plans whose steps do not overlap, with no end parts."""
+    rules, derived = dict(domain.rules), dict(domain.derived)
+    actions = {
+        name: _Compression(domain, action, rules, derived).action() if action.durative else action
+        for name, action in domain.actions.items()
+    }
+    return replace(domain, actions=actions, rules=rules, derived=derived)
+
+
+class _Compression:
+    """Regresses all that an action needs and does after its start back through that start."""
+
+    def __init__(
+        self,
+        domain: Domain,
+        action: Action,
+        rules: dict[str, tuple[Rule, ...]],
+        derived: dict[str, int],
+    ) -> None:
+        self._domain, self._action, self._rules, self._derived = domain, action, rules, derived
+        self._affected = {fact[0] for effect in action.effects for fact, _ in effect.literals}
+        for _ in domain.rules:
+            self._affected |= {
+                name
+                for name, ways in domain.rules.items()
+                if any(fact[0] in self._affected for way in ways for fact, _ in literals(way.body))
+            }
+        used = {
+            name
+            for effect in action.effects
+            for name in free_variables(all_of([effect.condition, *effect.literals]))
+        }
+        self._context = tuple(each for each in action.parameters if each.name in used)
+
+    def action(self) -> Action:
+        action = self._action
+        later = self._regress(all_of([action.invariant, action.end_condition]))
+        ending = [
+            Effect(e.literals, e.variables, all_of([e.start_condition, self._regress(e.condition)]))
+            for e in action.end_effects
+        ]
+        lasting = []
+        for effect in action.effects:
+            for literal in effect.literals:
+                undone = _made(literal.negated(), ending) if literal.positive else FALSE
+                condition = all_of([effect.condition, negate(undone)])
+                lasting.append(Effect((literal,), effect.variables, condition))
+        precondition = all_of([action.precondition, later])
+        effects = tuple(effect for effect in lasting + ending if effect.condition is not FALSE)
+        return Action(
+            action.name,
+            action.parameters,
+            precondition,
+            effects,
+            action.cost,
+            False,
+            action.duration,
+        )
+
+    def _regress(self, formula: Formula) -> Formula:
+        return rewrite(formula, self._regress_leaf)
+
+    def _regress_leaf(self, leaf: Condition) -> Formula:
+        if isinstance(leaf, Comparison) or leaf.fact[0] not in self._affected:
+            return leaf
+        if leaf.fact[0] in self._domain.rules:
+            return Literal(self._after_start(leaf.fact), leaf.positive)
+        effects, true = list(self._action.effects), Literal(leaf.fact)
+        kept = all_of([true, negate(_made(true.negated(), effects))])
+        holds = any_of([_made(true, effects), kept])
+        return holds if leaf.positive else negate(holds)
+
+    def _after_start(self, fact: Fact) -> Fact:
+        """A derived fact that says: `fact` will hold once this action has started."""
+        name = f"{fact[0]} after {self._action.name}"
+        if name not in self._derived:
+            strata = self._domain.derived
+            self._derived[name] = strata[fact[0]] + max(strata.values()) + 1
+            rules = []
+            for rule in self._domain.rules[fact[0]]:
+                parameters, renaming = fresh_variables(rule.parameters)
+                body = rename_apart(rule.body, renaming)
+                rules.append(Rule(parameters + self._context, self._regress(body)))
+            self._rules[name] = tuple(rules)
+        return (name, *fact[1:], *[variable.name for variable in self._context])
+
+
+def _made(literal: Literal, effects: list[Effect]) -> Formula:
+    """The condition under which one of the effects is this literal."""
+    ways = []
+    for effect in effects:
+        for fact, positive in effect.literals:
+            if (fact[0], positive) == (literal.fact[0], literal.positive):
+                variables, renaming = fresh_variables(effect.variables)
+                condition = rename_apart(effect.condition, renaming)
+                terms = bind(fact, renaming)
+                way = all_of([*map(_equal, terms[1:], literal.fact[1:]), condition])
+                ways.append(Quantified(False, variables, way) if variables else way)
+    return any_of(ways)
+
+
+def _equal(one: str, other: str) -> Formula:
+    if one == other:
+        return TRUE
+    return Literal(("=", one, other)) if is_variable(one) or is_variable(other) else FALSE

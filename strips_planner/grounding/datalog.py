@@ -1,0 +1,211 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Reachability by semi-naive Datalog: every binding under which a clause could ever apply."""
+
+from array import array
+from typing import TYPE_CHECKING, Optional
+
+import cython
+from cython.cimports.libcpp.vector import vector
+
+from strips_planner.grounding.table import Ints
+from strips_planner.model.errors import GaveUp
+from strips_planner.model.limits import MAX_GROUND_ACTIONS, MAX_GROUND_LITERALS, Deadline
+
+if TYPE_CHECKING:
+    from strips_planner.grounding.relations import Index, Relation
+else:
+    from cython.cimports.strips_planner.grounding.relations import Index, Relation
+
+Pattern = tuple["Relation", tuple[int, ...]]
+"""A relation, and for each of its arguments a slot of the clause."""
+
+Join = list[tuple[Pattern, bool, bool]]
+"""Patterns in the order to match them, from a new atom of the first. With each: whether it must
+be absent, and whether its atom must be older than the new one, so that no binding is met twice."""
+
+
+@cython.final
+@cython.cclass
+class _Match:
+    relation: Relation
+    terms: vector[cython.int]
+    binds: vector[cython.int]
+    index: Index
+    absent: cython.bint
+    older: cython.bint
+    following: "_Match"
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.relation, self.terms = pattern
+
+
+@cython.final
+@cython.cclass
+class Clause:
+    """Reaches its `heads` under each binding that its joins find, and keeps those bindings.
+
+    `slots` has each constant's object and -1 for each variable. `allowed` has, for each slot in
+    turn, one byte an object. `size` is how many literals a binding will come to.
+    """
+
+    slots: vector[cython.int]
+    allowed: vector[cython.uchar]
+    objects: cython.int
+    heads: list[_Match]
+    size: cython.int
+    bindings: vector[cython.int]
+    count = cython.declare(cython.int, visibility="readonly")
+
+    def __init__(
+        self, slots: list[int], allowed: bytes, joins: list[Join], heads: list[Pattern], size: int
+    ) -> None:
+        self.slots = slots
+        self.allowed = allowed
+        self.objects = len(allowed) // max(1, len(slots))
+        self.heads = [_Match(head) for head in heads]
+        self.size = size
+        for join in joins:
+            first: _Match = _chain(join, {slot for slot, at in enumerate(slots) if at >= 0})
+            first.relation.triggers.append((self, first))
+
+    def column(self, slot: cython.int) -> Ints:
+        """The slot's object under each binding."""
+        column = array("i", [0]) * self.count
+        view: cython.int[::1] = column
+        row: cython.int
+        for row in range(self.count):
+            view[row] = self.bindings[row * self.slots.size() + slot]
+        return column
+
+    def lookup(
+        self, pattern: Pattern, first: cython.int, stride: cython.int, missing: cython.int
+    ) -> Ints:
+        """Under each binding, `first + stride * n` if the pattern is atom `n`, else `missing`."""
+        match: _Match = _Match(pattern)
+        column = array("i", [0]) * self.count
+        view: cython.int[::1] = column
+        row: cython.int
+        for row in range(self.count):
+            slots: cython.p_int = self.bindings.data() + row * self.slots.size()
+            atom: cython.int = match.relation.find(match.terms.data(), slots)
+            view[row] = first + stride * atom if atom >= 0 else missing
+        return column
+
+    def project(self, slots: tuple[int, ...]) -> tuple[Relation, Ints]:
+        """The distinct values of some slots, and which of them each binding has."""
+        match: _Match = _Match((Relation(len(slots)), slots))
+        row: cython.int
+        for row in range(self.count):
+            match.relation.add(match.terms.data(), self.bindings.data() + row * self.slots.size())
+        return match.relation, self.lookup((match.relation, slots), 0, 1, 0)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def unify(self, match: _Match, atom: cython.int) -> cython.bint:
+        args: cython.p_int = match.relation.args.data() + atom * match.relation.arity
+        k: cython.int
+        for k in range(match.relation.arity):
+            slot: cython.int = match.terms[k]
+            if match.binds[k] and self.allowed[slot * self.objects + args[k]]:
+                self.slots[slot] = args[k]
+            elif match.binds[k] or self.slots[slot] != args[k]:
+                return False
+        return True
+
+
+def _chain(join: Join, bound: set[int]) -> _Match:
+    previous: Optional[_Match] = None
+    matches = []
+    for pattern, absent, older in join:
+        match: _Match = _Match(pattern)
+        match.absent, match.older = absent, older
+        if previous is not None:
+            match.index = match.relation.index([k for k, t in enumerate(pattern[1]) if t in bound])
+            previous.following = match
+        for term in pattern[1]:
+            match.binds.push_back(term not in bound)
+            bound.add(term)
+        matches.append(match)
+        previous = match
+    return matches[0]
+
+
+@cython.final
+@cython.cclass
+class Fixpoint:
+    """Runs the clauses that were built on some relations, within the limits on size and time."""
+
+    deadline: Deadline
+    bindings_left: cython.long
+    literals_left: cython.long
+    work: cython.uint
+
+    def __init__(self, deadline: Deadline) -> None:
+        self.deadline = deadline
+        self.bindings_left = MAX_GROUND_ACTIONS
+        self.literals_left = MAX_GROUND_LITERALS
+
+    def run(self, relations: list[Relation]) -> None:
+        """Relations are settled in the order given, so those that start no join must be first."""
+        relation: Relation
+        busy: cython.bint = True
+        while busy:
+            busy = False
+            for relation in relations:
+                while relation.settled < relation.count:
+                    busy = True
+                    self._settle(relation)
+
+    @cython.ccall
+    def spend(self, bindings: cython.long, literals: cython.long) -> cython.void:
+        self.bindings_left -= bindings
+        self.literals_left -= literals
+        if self.bindings_left < 0 or self.literals_left < 0:
+            limits = f"{MAX_GROUND_ACTIONS:,} ground actions or {MAX_GROUND_LITERALS:,} literals"
+            raise GaveUp(f"the task is past the limit of {limits}")
+
+    @cython.cfunc
+    def _settle(self, relation: Relation) -> cython.void:
+        atom: cython.int = relation.settled
+        index: Index
+        clause: Clause
+        first: _Match
+        for index in relation.indexes:
+            index.add(atom, relation.args.data() + atom * relation.arity)
+        relation.settled += 1
+        for clause, first in relation.triggers:
+            if clause.unify(first, atom):
+                self._join(clause, first.following)
+
+    @cython.cfunc
+    def _join(self, clause: Clause, match: Optional[_Match]) -> cython.void:
+        if match is None:
+            self._emit(clause)
+        elif match.absent:
+            if match.relation.find(match.terms.data(), clause.slots.data()) < 0:
+                self._join(clause, match.following)
+        else:
+            key: cython.uint = match.index.key(match.terms.data(), clause.slots.data())
+            entry: cython.int = match.index.first(key)
+            while entry >= 0:
+                self.work += 1
+                if not self.work & 0xFFFF:
+                    self.deadline.check()
+                atom: cython.int = match.index.entries[entry].atom
+                seen: cython.bint = atom < match.relation.settled - match.older
+                if seen and match.index.entries[entry].key == key and clause.unify(match, atom):
+                    self._join(clause, match.following)
+                    if match.index is match.relation.everything:
+                        break  # the only hit; and new atoms may have rehashed this table
+                entry = match.index.entries[entry].next
+
+    @cython.cfunc
+    def _emit(self, clause: Clause) -> cython.void:
+        head: _Match
+        k: cython.size_t
+        self.spend(1, clause.size)
+        for k in range(clause.slots.size()):
+            clause.bindings.push_back(clause.slots[k])
+        clause.count += 1
+        for head in clause.heads:
+            head.relation.add(head.terms.data(), clause.slots.data())

@@ -1,0 +1,1 @@
+"""Bridges to other software: action servers, ros2_control, TF and detectors."""

@@ -1,0 +1,1 @@
+"""Which nodes make up a system, and how they are started."""

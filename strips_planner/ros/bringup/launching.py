@@ -1,0 +1,116 @@
+"""What the launch files share. Only they import it, since it needs `launch`."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from uuid import uuid4
+
+from launch import LaunchContext
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.events.process import ProcessExited
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+from launch_ros.utilities import make_namespace_absolute, prefix_namespace
+
+from strips_planner.model.errors import InputError
+from strips_planner.motion.cell import Cell, read_cell
+from strips_planner.ros.bringup import isolation
+from strips_planner.ros.bringup.graph import LOCALHOST, NodeSpec
+from strips_planner.ros.process import AWAITED
+from strips_planner.ros.runtime import tenancy
+from strips_planner.shipped import CONFIG
+
+
+def argument(name: str, default: str | None, about: str, *others: str) -> DeclareLaunchArgument:
+    """With no default it is required. `others` are its only other values, if there are any."""
+    choices = [default, *others] if others else None
+    return DeclareLaunchArgument(name, default_value=default, description=about, choices=choices)
+
+
+NAMESPACE = argument("namespace", "", "The namespace of every node, topic and action.")
+REPORT = argument("report", "", "An HTML file for the monitor's report of each goal.")
+RVIZ = argument("rviz", "false", "Show the cell in RViz.", "true")
+SIM_TIME = argument("use_sim_time", "false", "Follow /clock.", "true")
+
+
+class Arguments:
+    """The launch arguments, each read as what it should be."""
+
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self._values = values
+
+    def __getitem__(self, name: str) -> str:
+        return self._values[name]
+
+    def flag(self, name: str) -> bool:
+        return self[name] == "true"
+
+    def path(self, name: str) -> str:
+        """A shell leaves the ~ in domain:=~/domain.pddl."""
+        return self[name] and str(Path(self[name]).expanduser())
+
+    def whole(self, name: str) -> int:
+        try:
+            return int(self[name])
+        except ValueError:
+            raise InputError(f"'{name}' must be a whole number, not '{self[name]}'") from None
+
+
+def nodes(describe: Callable[[Arguments], list[NodeSpec]], demo: bool = False) -> OpaqueFunction:
+    """Start the nodes that `describe` makes of the launch arguments, and RViz for any markers.
+
+    A demo keeps to this machine, has its namespace to itself, and shares no topic with a driver.
+    """
+
+    def start(context: LaunchContext) -> list[Node]:
+        given = context.launch_configurations
+        specs, tenant = describe(Arguments(given)), uuid4().hex[:8] if demo else ""
+        monitor = next(spec for spec in specs if spec.executable == "execution_monitor")
+        namespace = prefix_namespace(given.get("ros_namespace"), given["namespace"] or None)
+        tenancy.require_vacancy(make_namespace_absolute(namespace) or "/", tenant)
+        environment = {**LOCALHOST, tenancy.DEMO: tenant} if demo else {}
+        announcing = {**environment, AWAITED: " ".join(spec.name for spec in specs)}
+        shared = {
+            "namespace": given["namespace"],
+            "remappings": isolation.remappings(_cell(monitor)) if demo else [],
+        }
+        ours = [
+            Node(
+                package="strips_planner",
+                executable=spec.executable,
+                name=spec.name,
+                parameters=[_typed(spec)],
+                output="screen",
+                on_exit=_fail_on_bad_input,
+                additional_env=announcing if spec is monitor else environment,
+                **shared,
+            )
+            for spec in specs
+        ]
+        return ours + [
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                arguments=["-d", str(CONFIG / "demo.rviz"), "-f", _cell(spec).frame],
+                parameters=[{"use_sim_time": spec.parameters["use_sim_time"]}],
+                additional_env=environment,
+                **shared,
+            )
+            for spec in specs
+            if spec.executable == "markers"
+        ]
+
+    return OpaqueFunction(function=start)
+
+
+def _cell(spec: NodeSpec) -> Cell:
+    return read_cell(str(spec.parameters["cell"]))
+
+
+def _typed(spec: NodeSpec) -> dict[str, ParameterValue]:
+    """launch would otherwise read each text as YAML, and a file's name may not survive that."""
+    return {name: ParameterValue(v, value_type=type(v)) for name, v in spec.parameters.items()}
+
+
+def _fail_on_bad_input(event: ProcessExited, context: LaunchContext) -> None:
+    if event.returncode == 2 and not context.is_shutdown:
+        raise RuntimeError(f"{event.process_name} cannot run; its message is above")

@@ -1,0 +1,1 @@
+"""Clients of running nodes, for commands and tests."""

@@ -1,0 +1,1 @@
+"""What the nodes run on: settings, actions, health and the life of a process."""

@@ -1,0 +1,1 @@
+"""Binding a plan's steps to arms, and improving the schedule."""

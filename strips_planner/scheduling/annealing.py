@@ -1,0 +1,244 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Local search over the order of a plan's steps, their arms, and their detours."""
+
+import math
+from bisect import bisect_left
+from typing import TYPE_CHECKING
+
+import cython
+from cython.cimports.libc.math import log
+from cython.cimports.libcpp.algorithm import rotate
+from cython.cimports.libcpp.vector import vector
+
+if TYPE_CHECKING:
+    from strips_planner.scheduling.list_scheduler import ListScheduler
+    from strips_planner.search.state_space import StateSpace
+else:
+    from cython.cimports.strips_planner.scheduling.list_scheduler import ListScheduler
+    from cython.cimports.strips_planner.search.state_space import StateSpace
+
+# Temperatures and penalties are in units of the mean step: its duration, or its cost.
+HOT = cython.declare(cython.double, 0.6)
+COLD = cython.declare(cython.double, 0.08)
+PIN = cython.declare(cython.double, 0.1)
+GENE = cython.declare(cython.double, 0.02)
+BUSY = cython.declare(cython.double, 0.3)
+TINY = cython.declare(cython.double, 1e-9)
+CYCLE = cython.declare(cython.int, 25)
+UNLIMITED = cython.declare(cython.size_t, 1 << 30)
+WINDOW = cython.declare(cython.int, 10)
+
+
+@cython.final
+@cython.cclass
+class Annealer:
+    """Starts from a valid plan. `best` is always valid, and depends only on the work done."""
+
+    timeline: ListScheduler
+    space: StateSpace
+    by_cost: cython.bint
+    genes: vector[cython.int]
+    trial: vector[cython.int]
+    origins: vector[cython.int]
+    steps = cython.declare(vector[cython.int], visibility="readonly")
+    energy: cython.double
+    length: cython.size_t
+    scale: cython.double
+    cursor: cython.int
+    moves: cython.long
+    cycle: cython.long
+    seed: cython.ulonglong
+    best_first: cython.double
+    best_second: cython.double
+    best = cython.declare(vector[cython.int], visibility="readonly")
+    idle = cython.declare(cython.long, visibility="readonly")
+    """Moves since `best` last changed."""
+
+    def __init__(
+        self, space: StateSpace, start: bytes, operators: list[int], by_cost: bool
+    ) -> None:
+        self.timeline, self.space, self.by_cost = ListScheduler(space, start), space, by_cost
+        self.seed = 88172645463325252
+        self.energy = self.best_first = self.best_second = self.timeline.horizon = math.inf
+        self.length = len(operators)
+        self.trial = [2 * operator for operator in operators]
+        self._offer(math.inf, True)
+        self.scale = (self.timeline.cost if by_cost else self.timeline.busy) / max(
+            1, len(operators)
+        )
+        self.energy += (PIN + GENE) * self.scale * len(operators)
+        self.trial = [2 * operator + 1 for operator in operators]
+        self._offer(self.energy, False)
+        self.cursor = self.genes.size()
+        self.cycle = CYCLE * (len(operators) + 1)
+
+    def prune(self, work: cython.longlong) -> None:
+        """Go back through the plan once, dropping steps and freeing arms where that is no loss."""
+        limit: cython.longlong = self.timeline.work + work
+        while self.cursor > 0 and self.timeline.work < limit:
+            self.cursor = min(self.cursor, self.genes.size()) - 1
+            self.trial = self.genes
+            self.trial.erase(self.trial.begin() + self.cursor)
+            if not self._offer(self.energy, False) and not self.genes[self.cursor] & 1:
+                self.trial = self.genes
+                self.trial[self.cursor] |= 1
+                self._offer(self.energy, True)
+
+    def anneal(self, work: cython.longlong) -> None:
+        """Finish pruning, then cool again and again, each time more slowly."""
+        limit: cython.longlong = self.timeline.work + work
+        self.prune(work)
+        self.length = UNLIMITED
+        while self.timeline.work < limit and not self.genes.empty():
+            if self.moves == self.cycle:
+                self.moves, self.cycle = 0, self.cycle * 3 // 2
+            self.moves += 1
+            self.idle += 1
+            self.trial = self.genes
+            strict: cython.bint = self._mutate()
+            self._offer(self._threshold(), strict)
+
+    def release(self, step: cython.size_t, literal: cython.int) -> None:
+        """Try giving a literal back straight after the step that took it."""
+        if step < self.steps.size():
+            self.length = UNLIMITED
+            self._spell_out()
+            self.trial.insert(self.trial.begin() + step + 1, -1 - literal)
+            self._offer(
+                self.energy + GENE * self.scale * (self.steps.size() - self.genes.size()), False
+            )
+
+    def window(self) -> tuple[int, int]:
+        """A random run of `steps` that begins and ends where genes do."""
+        origins: list[int] = self.origins
+        first = self._random(self.genes.size())
+        last = first + 1 + self._random(2 + self._random(WINDOW))
+        return bisect_left(origins, first), bisect_left(origins, last)
+
+    def replace(self, first: cython.int, last: cython.size_t, operators: list[int]) -> None:
+        """Try other operators in place of a window, with their arms free and then as given."""
+        genes: list[int] = self.genes
+        head = genes[: self.origins[first]]
+        tail = genes[self.origins[last] :] if last < self.steps.size() else []
+        for free in (1, 0):
+            self.trial = head + [2 * operator + free for operator in operators] + tail
+            if self._offer(
+                self._threshold() + (not free) * PIN * self.scale * len(operators), False
+            ):
+                return
+
+    @cython.cfunc
+    def _threshold(self) -> cython.double:
+        temperature: cython.double = HOT + (COLD - HOT) * self.moves / self.cycle
+        chance: cython.double = (self._random(1 << 20) + 1.0) / (1 << 20)
+        return self.energy - self.scale * temperature * log(chance)
+
+    @cython.cfunc
+    def _offer(self, threshold: cython.double, strict: cython.bint) -> cython.bint:
+        """Adopt `trial` if it reaches the goal with no more energy than `threshold`."""
+        line: ListScheduler = self.timeline
+        if not self.by_cost:
+            line.horizon = threshold + TINY
+        if not line.play(self.trial.data(), self.trial.size(), strict):
+            return False
+        if line.steps.size() > self.length:
+            return False
+        first: cython.double = line.cost if self.by_cost else line.makespan
+        second: cython.double = (
+            line.makespan if self.by_cost else line.busy + TINY * 10 * line.steps.size()
+        )
+        if first < self.best_first - TINY or (
+            first < self.best_first + TINY and second < self.best_second - TINY
+        ):
+            self.best_first, self.best_second, self.best, self.idle = first, second, line.steps, 0
+        energy: cython.double = first
+        gene: cython.int
+        if not self.by_cost:  # less work and earlier ends make room for the next gain
+            energy += BUSY * line.busy + line.ends / max(1, line.steps.size())
+        for gene in line.kept:
+            energy += self.scale * (GENE if gene & 1 else GENE + PIN)
+        if energy > threshold + TINY:
+            return False
+        self.energy, self.genes, self.steps, self.origins = (
+            energy,
+            line.kept,
+            line.steps,
+            line.origins,
+        )
+        if self.length < UNLIMITED:
+            self.length = line.steps.size()
+        return True
+
+    @cython.cfunc
+    def _mutate(self) -> cython.bint:
+        """Change `trial` a little. True if the change is no good unless every gene gives a step."""
+        place: cython.int = self._random(self.trial.size())
+        kind: cython.int = self._random(100)
+        if kind < 60:
+            self._shift(place)
+        elif kind < 72:
+            self.trial.erase(self.trial.begin() + place)
+        elif kind < 88:
+            self._rebind(place)
+        else:
+            self._restore(self._random(self.steps.size()))
+        return kind < 45
+
+    @cython.cfunc
+    def _shift(self, place: cython.int) -> cython.void:
+        """Swap two neighbouring runs of genes, one of them short."""
+        size: cython.int = self.trial.size()
+        short: cython.int = 1 + self._random(1 + self._random(4))
+        long: cython.int = 1 + self._random(1 + self._random(1 + self._random(size)))
+        if self._random(2):
+            short, long = long, short
+        middle: cython.int = min(place + short, size)
+        begin = self.trial.begin()
+        rotate(begin + place, begin + middle, begin + min(middle + long, size))
+
+    @cython.cfunc
+    def _rebind(self, place: cython.int) -> cython.void:
+        """Free a gene, or pin it to one of its variants."""
+        variants = self.timeline.variants
+        family: cython.int = self.timeline.family[self.trial[place] >> 1]
+        count: cython.int = variants.starts[family + 1] - variants.starts[family]
+        if not self.trial[place] & 1 and self._random(2):
+            self.trial[place] |= 1
+        elif count:
+            self.trial[place] = 2 * variants.items[variants.starts[family] + self._random(count)]
+
+    @cython.cfunc
+    def _restore(self, step: cython.int) -> cython.void:
+        """Give back something that a step took, or achieve one of its effects in another way."""
+        operator: cython.int = self.steps[step]
+        place: cython.int = self.origins[step]
+        if not self._random(4):  # patches that made do with one arm may not survive the change
+            self._spell_out()
+            place = step
+        effects = self.space.effects
+        count: cython.int = effects.starts[operator + 1] - effects.starts[operator]
+        if count:
+            literal: cython.int = effects.items[effects.starts[operator] + self._random(count)]
+            if self.trial[place] >> 1 != operator:  # it was a patch: spell it out
+                self.trial.insert(self.trial.begin() + place, 2 * operator + 1)
+            if literal & 1:
+                self.trial.insert(self.trial.begin() + place + 1, -1 - (literal ^ 1))
+            else:
+                self.trial[place] = -1 - literal
+
+    @cython.cfunc
+    def _spell_out(self) -> cython.void:
+        """Make `trial` a gene for every step, patches too."""
+        k: cython.size_t
+        self.trial = self.steps
+        for k in range(self.trial.size()):
+            self.trial[k] = 2 * self.steps[k] + (self.genes[self.origins[k]] & 1)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _random(self, bound: cython.int) -> cython.int:
+        """A number below `bound`, by xorshift."""
+        self.seed ^= self.seed << 13
+        self.seed ^= self.seed >> 7
+        self.seed ^= self.seed << 17
+        return (self.seed >> 32) * bound >> 32

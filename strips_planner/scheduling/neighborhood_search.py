@@ -1,0 +1,63 @@
+"""Changes to what a plan does: other ways through a few of its steps, and shorter holds."""
+
+import random
+from collections import Counter
+
+from strips_planner.model.limits import Deadline
+from strips_planner.scheduling.annealing import Annealer
+from strips_planner.search.best_first import BestFirstSearch
+from strips_planner.search.ff_heuristic import FFHeuristic
+from strips_planner.search.state_space import StateSpace
+
+EVALUATIONS = 12
+"""For one window. A way that takes longer to find is rarely a better one."""
+LONG_HOLD = 5
+MAX_HOLDS = 200
+
+
+class NeighborhoodSearch:
+    """Offers the annealer what reordering cannot find: another route, machine or handover."""
+
+    def __init__(self, space: StateSpace, start: bytes, annealer: Annealer, by_cost: bool) -> None:
+        self._space, self._start, self._annealer = space, start, annealer
+        self._heuristic = FFHeuristic(space)
+        self._random = random.Random(0)
+        self._debt = 0
+        amounts = space.ground.costs if by_cost else space.ground.durations
+        if total := sum(amounts[step] for step in annealer.best):
+            self._heuristic.weigh(amounts, total / len(annealer.best) / 4)
+
+    def release_resources(self) -> None:
+        """Try to end each long hold on something that many steps take, such as a free hand."""
+        taken: dict[int, int] = {}
+        uses = Counter[int]()
+        holds = []
+        for place, operator in enumerate(self._annealer.steps):
+            for effect in sorted(self._space.effects[operator], key=lambda each: not each & 1):
+                if effect & 1:
+                    taken[effect ^ 1] = place
+                    uses[effect ^ 1] += 1
+                elif place - (since := taken.pop(effect, place)) > LONG_HOLD:
+                    holds.append((place - since, since, effect))
+        longest = sorted((hold for hold in holds if uses[hold[2]] > LONG_HOLD), reverse=True)
+        for _, since, literal in sorted(longest[:MAX_HOLDS], key=lambda hold: -hold[1]):
+            self._annealer.release(since, literal)
+
+    def run(self, work: int) -> None:
+        self._debt -= work
+        while self._debt < 0 and (steps := self._annealer.steps):
+            first, last = self._annealer.window()
+            state = self._space.after(self._start, steps[:first])
+            banned = self._random.choice([*steps[first:last], None])
+            self._heuristic.aim(self._space.kernel(steps[last:]))
+            if banned is not None:
+                self._heuristic.ban(banned, 1)
+            search = BestFirstSearch(self._heuristic, state, Deadline())
+            path = search.run(EVALUATIONS)
+            if banned is not None:
+                self._heuristic.ban(banned, -1)
+            if path is not None and path != steps[first:last]:
+                self._annealer.replace(first, last, path)
+            self._debt += (
+                5000 + 150 * len(steps) + search.evaluations * (500 + 4 * self._space.units)
+            )

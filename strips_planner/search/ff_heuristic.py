@@ -1,0 +1,277 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""The FF heuristic: the length of a plan that ignores deletes, built from additive costs."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import cython
+from cython.cimports.libcpp.algorithm import sort
+from cython.cimports.libcpp.vector import vector
+
+if TYPE_CHECKING:
+    from strips_planner.search.state_space import StateSpace
+else:
+    from cython.cimports.strips_planner.search.state_space import StateSpace
+
+UNREACHED = cython.declare(cython.int, 1 << 30)
+DEAREST = cython.declare(cython.int, 1 << 14)  # additive costs can double at each step
+BAN = cython.declare(cython.int, 1 << 26)
+
+
+class FFHeuristic:
+    """After `evaluate`, `applicable` has the operators that apply, and `plan` the relaxed plan.
+
+    An entry of `plan` is a cost in the high half and a literal in the low half, cheapest first.
+    The literal's `supporter` is a unit, or `-2 - other` if it follows from another literal.
+    """
+
+    if TYPE_CHECKING:
+        goal: vector[cython.int]
+        hidden: vector[cython.int]
+        negatives: vector[cython.int]
+        unconditional: vector[cython.int]
+        is_goal: vector[cython.uchar]
+        is_target: vector[cython.uchar]
+        weights: vector[cython.uchar]
+        tally: vector[Any]
+        blank: vector[Any]
+        cost: vector[cython.int]
+        unreached: vector[cython.int]
+        supporter: vector[cython.int]
+        marks: vector[cython.int]
+        stack: vector[cython.int]
+        buckets: vector[vector[cython.int]]
+        applicable: vector[cython.int]
+        plan: vector[cython.longlong]
+
+    def __init__(self, space: StateSpace) -> None:
+        unit: cython.int
+        literal: cython.int
+        self.space = space
+        self.finish = space.literals  # a literal that only the targets achieve
+        self.stamp = self.dearest = 0
+        self.blank.resize(space.units)
+        for unit in range(space.units):
+            missing: cython.int = space.conditions.starts[unit + 1] - space.conditions.starts[unit]
+            missing += space.operators <= unit < space.first_axiom  # it waits for its operator too
+            self.blank[unit].missing = missing if space.usable[unit] else UNREACHED
+            if not self.blank[unit].missing:
+                self.unconditional.push_back(unit)
+        for literal in range(space.literals):
+            self.unreached.push_back(UNREACHED if space.relevant[literal] else -1)
+            if literal & 1 and space.relevant[literal]:
+                self.negatives.push_back(literal)
+        self.unreached.push_back(UNREACHED)
+        self.supporter.resize(space.literals + 1)
+        self.marks.resize(space.literals + 1 + space.units)
+        self.buckets.resize(64)
+        self.weights.assign(space.operators, 1)
+        self.aim(space.goal)
+
+    def aim(self, goal: Iterable[int], targets: Iterable[int] = ()) -> None:
+        """Estimate the way to `goal` and, if there are `targets`, to where one of them applies."""
+        item: cython.int
+        self.goal.clear()
+        self.is_goal.assign(self.finish + 1, False)
+        self.is_target.assign(self.space.operators, False)
+        self.has_targets = False
+        for item in targets:
+            self.is_target[item] = self.has_targets = True
+        for item in (*goal, self.finish) if self.has_targets else goal:
+            if not self.is_goal[item]:
+                self.is_goal[item] = True
+                self.goal.push_back(item)
+
+    def hide(self, literals: Iterable[int]) -> None:
+        """Take these literals to hold in every state, as an abstraction does."""
+        self.hidden = literals
+
+    def protect(self, literal: cython.int, change: cython.int = 1) -> int:
+        """Ban the operators that destroy a literal, and count them. A change of -1 undoes it."""
+        banned = 0
+        makers = self.space.achievers
+        k: cython.int
+        for k in range(makers.starts[literal ^ 1], makers.starts[(literal ^ 1) + 1]):
+            unit: cython.int = makers.items[k]
+            if unit < self.space.operators and self.space.destroys(unit, literal):
+                self.ban(unit, change)
+                banned += 1
+        return banned
+
+    def ban(self, operator: cython.int, change: cython.int) -> cython.void:
+        """Bans count below zero, in a cost that a banned operator has no use for."""
+        before: cython.int = self.blank[operator].cost
+        self.blank[operator].cost -= change
+        self.blank[operator].missing += BAN * ((before < change) - (before < 0))
+
+    def weigh(self, amounts: cython.double[::1], unit: cython.double) -> None:
+        """Choose supporters by these durations or costs, counted in steps of `unit`."""
+        operator: cython.int
+        for operator in range(self.space.operators):
+            self.weights[operator] = cython.cast(
+                cython.int, max(1, min(amounts[operator] / unit + 0.5, 250))
+            )
+
+    def is_banned(self, operator: cython.int) -> cython.bint:
+        return self.blank[operator].missing >= BAN
+
+    def in_plan(self, operator: cython.int) -> cython.bint:
+        return self.marks[self.finish + 1 + operator] == self.stamp
+
+    def relaxed_plan(self, state: bytes) -> list[int] | None:
+        """Its operators, cheapest first, or None if the goal is out of reach."""
+        if self.evaluate(state) < 0:
+            return None
+        units = [self.supporter[entry & 0xFFFFFFFF] for entry in self.plan]
+        owners = [self.space.owner[unit] for unit in units if unit >= 0]
+        return [operator for operator in dict.fromkeys(owners) if operator >= 0]
+
+    def unreached_literals(self) -> set[int]:
+        """The relevant literals that the last evaluation could not get to, if it failed."""
+        literal: cython.int
+        return {literal for literal in range(self.finish) if self.cost[literal] == UNREACHED}
+
+    def evaluate(self, state: cython.p_uchar) -> cython.int:
+        """The number of operators in the relaxed plan, or -1 if there is none."""
+        self._seed(state)
+        return self._extract() if self._explore(state) else -1
+
+    def _seed(self, state: cython.p_uchar) -> cython.void:
+        n: cython.size_t
+        k: cython.int
+        bit: cython.int
+        for k in range(self.dearest + 1):
+            self.buckets[k].clear()
+        self.dearest = 0
+        self.tally = self.blank
+        self.cost = self.unreached
+        self.applicable.clear()
+        for k in range(self.space.width):
+            if state[k]:
+                for bit in range(8):
+                    if state[k] >> bit & 1:
+                        self._offer(16 * k + 2 * bit, 0, -1)
+        for n in range(self.negatives.size()):
+            if self.space.holds(state, self.negatives[n]):
+                self._offer(self.negatives[n], 0, -1)
+        for n in range(self.hidden.size()):
+            self._offer(self.hidden[n], 0, -1)
+        for n in range(self.unconditional.size()):
+            if not self.tally[self.unconditional[n]].missing:
+                self._fire(self.unconditional[n])
+
+    def _explore(self, state: cython.p_uchar) -> cython.bint:
+        """Dijkstra's algorithm over literals, until the dearest goal."""
+        starts: cython.p_int = self.space.watchers.starts.data()
+        watchers: cython.p_int = self.space.watchers.items.data()
+        tally = self.tally.data()
+        has_axioms: cython.bint = not self.space.derived.empty()
+        goals: cython.int = self.goal.size()
+        cost: cython.int = 0
+        k: cython.int
+        while cost <= self.dearest:
+            n: cython.size_t = 0
+            while n < self.buckets[cost].size():
+                literal: cython.int = self.buckets[cost][n]
+                n += 1
+                if self.cost[literal] < cost:
+                    continue
+                goals -= self.is_goal[literal]
+                if cost and not goals:
+                    return True
+                if literal == self.finish:
+                    continue
+                for k in range(starts[literal], starts[literal + 1]):
+                    unit: cython.int = watchers[k]
+                    tally[unit].cost += cost
+                    tally[unit].missing -= 1
+                    if not tally[unit].missing:
+                        self._fire(unit)
+                if has_axioms and self.supporter[literal] != -1:
+                    self._undermine(state, literal)
+            if not goals:
+                return True
+            cost += 1
+        return False
+
+    def _fire(self, unit: cython.int) -> cython.void:
+        cost: cython.int = self.tally[unit].cost
+        k: cython.int
+        if unit < self.space.operators:
+            if not cost:
+                self.applicable.push_back(unit)
+            if self.has_targets and self.is_target[unit]:
+                self._offer(self.finish, min(cost, DEAREST), unit)
+            cost += self.weights[unit]
+            if self.space.first_axiom > self.space.operators:
+                for k in range(
+                    self.space.children.starts[unit], self.space.children.starts[unit + 1]
+                ):
+                    child: cython.int = self.space.operators + self.space.children.items[k]
+                    self.tally[child].cost += cost
+                    self.tally[child].missing -= 1
+                    if not self.tally[child].missing:
+                        self._fire(child)
+        cost = min(cost, DEAREST)
+        effects: cython.p_int = self.space.effects.items.data()
+        for k in range(self.space.effects.starts[unit], self.space.effects.starts[unit + 1]):
+            if cost <= self.cost[effects[k]]:
+                self._offer(effects[k], cost, unit)
+
+    def _offer(self, literal: cython.int, cost: cython.int, supporter: cython.int) -> cython.void:
+        """Of two supporters at one cost, the one with fewer conditions ties up less."""
+        if cost < self.cost[literal]:
+            self.cost[literal] = cost
+            self.supporter[literal] = supporter
+            if cost > self.dearest:
+                self.dearest = cost
+                if cost >= cython.cast(cython.int, self.buckets.size()):
+                    self.buckets.resize(2 * cost)
+            self.buckets[cost].push_back(literal)
+        elif cost == self.cost[literal] and cost < DEAREST:
+            rival: cython.int = self.supporter[literal]
+            if 0 <= supporter < self.space.operators and rival >= 0 and literal != self.finish:
+                if self.blank[supporter].missing < self.blank[rival].missing:
+                    self.supporter[literal] = supporter
+
+    def _undermine(self, state: cython.p_uchar, literal: cython.int) -> cython.void:
+        """A derived fact may become false once a rule that derives it now loses a condition."""
+        watchers = self.space.axiom_watchers
+        k: cython.int
+        for k in range(watchers.starts[literal ^ 1], watchers.starts[(literal ^ 1) + 1]):
+            axiom: cython.int = self.space.first_axiom + watchers.items[k]
+            head: cython.int = self.space.effects.items[self.space.effects.starts[axiom]]
+            if self.cost[head ^ 1] > self.cost[literal] and self.space.meets(state, axiom):
+                self._offer(head ^ 1, self.cost[literal], -2 - literal)
+
+    def _extract(self) -> cython.int:
+        length: cython.int = 0
+        self.stamp += 1
+        self.plan.clear()
+        self.stack = self.goal
+        self.target = self.supporter[self.finish] if self.has_targets else -1
+        while not self.stack.empty():
+            literal: cython.int = self.stack.back()
+            self.stack.pop_back()
+            unit: cython.int = self.supporter[literal]
+            if unit == -1 or self.marks[literal] == self.stamp:
+                continue
+            self.marks[literal] = self.stamp
+            self.plan.push_back(cython.cast(cython.longlong, self.cost[literal]) << 32 | literal)
+            if unit < 0:
+                self.stack.push_back(-2 - unit)
+                continue
+            operator: cython.int = self.space.owner[unit]
+            if literal != self.finish and operator >= 0 and not self.in_plan(operator):
+                length += 1
+                self.marks[self.finish + 1 + operator] = self.stamp
+            if operator >= 0 and operator != unit:
+                self._need(operator)
+            self._need(unit)
+        sort(self.plan.begin(), self.plan.end())
+        return length
+
+    def _need(self, unit: cython.int) -> cython.void:
+        k: cython.int
+        for k in range(self.space.conditions.starts[unit], self.space.conditions.starts[unit + 1]):
+            self.stack.push_back(self.space.conditions.items[k])

@@ -1,0 +1,1 @@
+"""The symbolic simulator, which runs any PDDL domain."""
