@@ -9,8 +9,8 @@ from strips_planner.execution.outbox import Outbox
 from strips_planner.model.facts import Call, Fact, Literal
 from strips_planner.model.world import Observation, WorldState
 
-_RESEND_PERIOD = 0.5
-_CREDITS_KEPT = 64
+_RESEND_PERIOD = 0.5  # seconds: the stall that a lost update causes, against needless traffic
+_CREDITS_KEPT = 64  # more than heartbeats list as finished; each lengthens every world state
 _LONG_AGO = 1e-9  # the stamp of a value that was never measured; in a message, 0 would mean now
 _NOTHING = WorldState("", 0.0)
 

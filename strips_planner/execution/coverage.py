@@ -7,7 +7,7 @@ from strips_planner.model.task import Domain
 
 
 class Coverage:
-    """Compares the domain with the performers' settings, and with what each says that it can do."""
+    """The domain's actions, set against the performers' settings and what each says it can do."""
 
     def __init__(self, domain: Domain, settings: MonitorSettings) -> None:
         self._actions, self._performers = list(domain.actions), settings.performers
@@ -15,7 +15,7 @@ class Coverage:
         self._told: set[str] = set()
 
     def hear(self, performer: str, actions: Collection[str]) -> None:
-        """No actions means any."""
+        """Note what a performer can do. No actions means any."""
         self._abilities[performer] = actions
 
     def faults(self) -> list[str]:
@@ -28,7 +28,7 @@ class Coverage:
         return [fault for fault in faults if fault not in told]
 
     def _gaps(self, action: str) -> list[str]:
-        """A performer with an `argument` takes only some steps, so those after it count too."""
+        """An action's faults. A performer with an `argument` leaves some steps to later ones."""
         given = []
         for each in self._performers:
             if not each.actions or action in each.actions:

@@ -1,4 +1,4 @@
-"""The performers, and the attempts that they have in hand."""
+"""Sending steps to performers, and following each until it has settled."""
 
 from strips_planner.execution.attempt import Attempt
 from strips_planner.execution.belief_state import BeliefState
@@ -14,7 +14,7 @@ from strips_planner.model.world import Ending, Heartbeat, StepOutcome
 
 
 class Dispatcher:
-    """An attempt outlives its plan and its goal: only its performer's word can end it."""
+    """The performers and their attempts, which outlive their plans and their goals."""
 
     def __init__(self, beliefs: BeliefState, settings: MonitorSettings, out: Outbox) -> None:
         self.attempts: dict[str, Attempt] = {}
@@ -78,16 +78,15 @@ class Dispatcher:
 
     def given_up(self) -> dict[str, str]:
         """The performers that are no longer waited for, each with the reason."""
-        reasons = {
-            name: watchdog.complaint
-            for name, watchdog in self.watchdogs.items()
-            if watchdog.given_up
-        }
+        reasons = {name: each.complaint for name, each in self.watchdogs.items() if each.given_up}
         for attempt in self.attempts.values():
             if attempt.unstoppable:
                 name = attempt.performer
                 reasons[name] = f"performer '{name}' does not stop {attempt.step}"
         return reasons
+
+    def running(self) -> list[Attempt]:
+        return [each for each in self.attempts.values() if each.running]
 
     def awaited(self) -> list[Attempt]:
         """The attempts that are expected to settle. The others may be running for all we know."""
@@ -96,7 +95,7 @@ class Dispatcher:
         return [each for each in attempts if not (each.running and each.performer in given_up)]
 
     def unaccounted(self) -> str:
-        """Names a performer that may be moving on another monitor's orders."""
+        """A complaint about a performer that may be moving on another monitor's orders."""
         for name, watchdog in self.watchdogs.items():
             if not watchdog.lost and not watchdog.heard:
                 return watchdog.complaint
@@ -111,6 +110,9 @@ class Dispatcher:
             if busy or self._settings.serial or attempt.interferes(step):
                 return attempt
         return None
+
+    def can_start(self, step: Step, performer: Performer) -> bool:
+        return self.watchdogs[performer.name].alive and not self.obstacle(step, performer)
 
     def start(self, step: Step, index: int, performer: str) -> Attempt:
         attempt = Attempt(step, index, performer, self._beliefs, self._settings, self._out)

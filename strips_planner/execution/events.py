@@ -8,6 +8,8 @@ from strips_planner.model.facts import Call, Literal, show
 
 
 class EventKind(StrEnum):
+    """What an event tells of."""
+
     ACCEPTED = "accepted"
     WAITING = "waiting"
     """The goal waits for something, which the message names."""
@@ -34,6 +36,8 @@ class EventKind(StrEnum):
 
 @dataclass(frozen=True)
 class Event:
+    """One decision of the monitor, or one thing that it noticed."""
+
     time: float
     kind: EventKind
     message: str = ""
@@ -58,7 +62,7 @@ class Event:
 
 
 class ResultCode(IntEnum):
-    """How a goal ended. A result that nobody filled in reads as `UNKNOWN`, never as success."""
+    """Why a goal ended. A result that nobody filled in reads as `UNKNOWN`, never as success."""
 
     UNKNOWN = 0
     SUCCEEDED = 1
@@ -87,7 +91,7 @@ class ResultCode(IntEnum):
 
 @dataclass(frozen=True)
 class GoalResult:
-    """Every goal gets exactly one."""
+    """How a goal ended. Every goal gets exactly one."""
 
     goal_id: str
     code: ResultCode

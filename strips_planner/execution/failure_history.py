@@ -8,11 +8,11 @@ from strips_planner.execution.events import ResultCode
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.facts import Call, show
 
-_BANS_TO_SUSPECT = 2
+_BANS_TO_SUSPECT = 2  # 1 would give up an arm for one bad step; more would try a broken one longer
 
 
 class FailureHistory:
-    """A step that keeps failing is banned. A performer with several such steps is suspect."""
+    """One goal's failures. A step that keeps failing is banned, and its performer suspected."""
 
     def __init__(self, settings: MonitorSettings) -> None:
         self.banned: dict[Call, str] = {}

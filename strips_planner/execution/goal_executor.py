@@ -1,4 +1,4 @@
-"""The pursuit of one goal: start what is ready, and plan again when nothing else will do."""
+"""The execution of one goal: start what is ready, and plan again when nothing else will do."""
 
 import math
 from dataclasses import replace
@@ -14,11 +14,13 @@ from strips_planner.execution.kernels import Agenda
 from strips_planner.execution.messages import PlanAdopted
 from strips_planner.execution.outbox import Abort, Outbox
 from strips_planner.execution.plan_tracker import PlanTracker
+from strips_planner.execution.planner_link import PlannerLink
 from strips_planner.execution.premises import unlinked_parts
 from strips_planner.execution.replan_policy import ReplanPolicy, has_gone
 from strips_planner.execution.settings import MonitorSettings, Performer
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Literal
+from strips_planner.model.formulas import Formula
 from strips_planner.model.plan import Plan
 from strips_planner.model.step import Step
 from strips_planner.model.transition import apply
@@ -32,39 +34,38 @@ class _Unfit(Exception):
 
 
 class GoalExecutor:
-    """One goal's execution. It succeeds or replans only while no step is under way."""
+    """The executor of one goal. It succeeds or replans only while no step is under way."""
 
     def __init__(
         self,
         goal_id: str,
-        policy: ReplanPolicy,
+        goal: Formula,
         beliefs: BeliefState,
         dispatcher: Dispatcher,
+        link: PlannerLink,
         settings: MonitorSettings,
         out: Outbox,
     ) -> None:
         self.goal_id = goal_id
         self.attempts: set[Attempt] = set()
-        self.policy = policy
+        self.policy = ReplanPolicy(goal, beliefs, dispatcher, link, settings, out)
         self._beliefs = beliefs
         self._dispatcher = dispatcher
         self._settings = settings
         self._out = out
-        self._in_doubt = StepsInDoubt(beliefs, dispatcher)
+        self._in_doubt = StepsInDoubt(beliefs, dispatcher, settings)
         self._tracker: PlanTracker | None = None
         self._performers: list[Performer] = []
         self._put_off = math.inf
         self._waiting = self._told = ""
         # A goal of plain literals is the last kernel itself. Any other can hold in other ways.
-        self._plain = not unlinked_parts(beliefs.domain, policy.goal)
+        self._plain = not unlinked_parts(beliefs.domain, goal)
 
     def progress(self) -> Progress:
         tracker, replans = self._tracker, self.policy.replans
         kernel, steps = (tracker.kernel, len(tracker.plan.steps)) if tracker else (0, 0)
         ahead = tracker.ahead if tracker else None
-        running = tuple(
-            each.step.call for each in self._dispatcher.attempts.values() if each.running
-        )
+        running = tuple(each.step.call for each in self._dispatcher.running())
         return Progress(self.goal_id, kernel, steps, running, replans, ahead, self._waiting)
 
     def record(self, attempt: Attempt) -> None:
@@ -159,13 +160,14 @@ class GoalExecutor:
         if not (failures.banned or failures.spent or given_up or gone or in_doubt):
             return
         for index in agenda.steps:
-            call = tracker.plan.steps[index].call
+            step = tracker.plan.steps[index]
+            call = step.call
             if lost := set(call[1:]) & gone:
                 raise _Unfit(has_gone(lost))
             if call in failures.spent and index in tracker.starts:
                 raise _Unfit(not_repeatable(call))
             once = call[0] in self._settings.not_repeatable
-            if once and (earlier := self._in_doubt.repeated_by(call, tracker.supplies[index])):
+            if once and (earlier := self._in_doubt.repeated_by(step, tracker.supplies[index])):
                 failures.in_doubt[call] = cut_short(earlier)
                 raise _Unfit(cut_short(earlier))
             if reason := failures.banned.get(call) or given_up.get(self._performers[index].name):
@@ -173,24 +175,16 @@ class GoalExecutor:
 
     def _dispatch(self, tracker: PlanTracker, agenda: Agenda) -> None:
         """Start every ready step that is free to go. Raises `_Unfit` if one of them never will."""
-        ready = {index: tracker.plan.steps[index] for index in agenda.ready}
-        if any(self._is_free(index, step) for index, step in ready.items()):
+        dispatcher, ready = self._dispatcher, {i: tracker.plan.steps[i] for i in agenda.ready}
+        if any(dispatcher.can_start(step, self._performers[i]) for i, step in ready.items()):
             ready = self._rehearsed(tracker, agenda) or ready
             for index in sorted(ready, key=tracker.plan.starts.__getitem__):
-                if self._is_free(index, ready[index]):
+                if dispatcher.can_start(ready[index], self._performers[index]):
                     self._start(tracker, index, ready[index])
-        obstacles = [
-            self._dispatcher.obstacle(step, self._performers[i]) for i, step in ready.items()
-        ]
-        if not self._dispatcher.awaited() and all(obstacles) and (first := obstacles[0]):
-            cause = self._dispatcher.given_up()[first.performer]
+        obstacles = [dispatcher.obstacle(step, self._performers[i]) for i, step in ready.items()]
+        if not dispatcher.awaited() and all(obstacles) and (first := obstacles[0]):
+            cause = dispatcher.given_up()[first.performer]
             raise Abort(ResultCode.PERFORMER_LOST, f"{cause}, and {first.step} may be running")
-
-    def _is_free(self, index: int, step: Step) -> bool:
-        performer = self._performers[index]
-        return self._dispatcher.watchdogs[performer.name].alive and not self._dispatcher.obstacle(
-            step, performer
-        )
 
     def _rehearsed(self, tracker: PlanTracker, agenda: Agenda) -> dict[int, Step] | None:
         """The ready steps as they work now, if what the plan took for granted has changed."""

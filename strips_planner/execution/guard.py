@@ -1,9 +1,11 @@
 """Watching the `over all` condition of a running step."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from strips_planner.execution.belief_state import BeliefState, no_observation
+from strips_planner.model.errors import GaveUp
 from strips_planner.model.facts import Literal
 from strips_planner.model.formulas import FALSE, Condition, Formula, rewrite
 from strips_planner.model.state import State
@@ -13,6 +15,8 @@ from strips_planner.model.universe import Universe
 
 
 class Violation(NamedTuple):
+    """Why a step must stop, and the false literal if one is to blame."""
+
     reason: str
     fact: Literal | None = None
 
@@ -62,7 +66,9 @@ class Guard:
         """The violation, with a false literal if one is to blame: of those, one that was true."""
         task = replace(self._beliefs.task(), facts=state.facts)
         whole = State.of(task, Universe(task, varying=self._reads))
-        false = [each.negated() for each in whole.support(self._invariant, self._binding)[1]]
+        false = []
+        with suppress(GaveUp):  # with nothing pruned, a quantifier may be too large to expand
+            false = [each.negated() for each in whole.support(self._invariant, self._binding)[1]]
         if not false:
             unmet = state.unmet(self._invariant, self._binding)
             return Violation(f"its over all condition {unmet} no longer holds")

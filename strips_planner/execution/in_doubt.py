@@ -4,14 +4,19 @@ from collections.abc import Iterable
 
 from strips_planner.execution.belief_state import BeliefState
 from strips_planner.execution.dispatcher import Dispatcher
+from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.facts import Call, Literal, show
+from strips_planner.model.step import Step
 from strips_planner.model.transition import GroundAction
 
 
 class StepsInDoubt:
     """What one goal may not do, or count on, until a person says whether such a step happened."""
 
-    def __init__(self, beliefs: BeliefState, dispatcher: Dispatcher) -> None:
+    def __init__(
+        self, beliefs: BeliefState, dispatcher: Dispatcher, settings: MonitorSettings
+    ) -> None:
+        self._performers = {each.argument for each in settings.performers}
         self._beliefs = beliefs
         self._dispatcher = dispatcher
         self._changes: dict[Call, frozenset[Literal]] = {}
@@ -24,11 +29,19 @@ class StepsInDoubt:
         self._changes = {call: known[call] if call in known else self._of(call) for call in calls}
         return self._changes
 
-    def repeated_by(self, call: Call, supplies: Iterable[Literal]) -> Call | None:
-        """The step in doubt that a step would do again, if only with another arm or tool."""
-        changes = self._changes
-        same = (each for each in changes if each == call or not changes[each].isdisjoint(supplies))
-        return next(same, None)
+    def repeated_by(self, step: Step, supplies: Iterable[Literal]) -> Call | None:
+        """The step in doubt that a step may do again, if only with another arm or tool.
+
+        The two differ at most in their performers, or supply or use up the same thing.
+        """
+        work = {*supplies, *map(Literal.negated, step.preconditions)}
+        for call, changes in self._changes.items():
+            if self._job(call) == self._job(step.call) or not changes.isdisjoint(work):
+                return call
+        return None
+
+    def _job(self, call: Call) -> list[str]:
+        return [word for word in call if word not in self._performers]
 
     def _of(self, call: Call) -> frozenset[Literal]:
         state = self._beliefs.state()

@@ -1,4 +1,4 @@
-"""Kernels of the cuts of a partial-order plan.
+"""The kernels of PLANEX (Fikes, Hart and Nilsson, 1972), for the cuts of a partial order.
 
 A cut is a set of steps that is closed under predecessors: the work that is behind. Its kernel is
 the conditions on the causal links that leave it. Sets of them are the bits of an integer.

@@ -12,7 +12,7 @@ from strips_planner.model.world import Heartbeat, Observation, StepCommand, Step
 
 
 class Now(NamedTuple):
-    """Robot time, which can pause, is for ages and durations. Steady time is for liveness."""
+    """The two clocks: robot time, which can pause, for ages; and steady time, for liveness."""
 
     robot: float
     steady: float
@@ -45,7 +45,7 @@ class PlannerAlive:
 
 @dataclass(frozen=True)
 class PlanReply:
-    """`result` is None if the request was lost or refused, so that it has to be made again."""
+    """The planner's answer. `result` is None if the request was lost, and must be made again."""
 
     request: str
     result: PlanResult | None
@@ -53,7 +53,7 @@ class PlanReply:
 
 @dataclass(frozen=True)
 class Avoid:
-    """Says which calls a plan must not use: `calls`, and all that one of `performers` serves."""
+    """The calls that a plan must not use: `calls`, and all that one of `performers` serves."""
 
     calls: frozenset[Call] = frozenset()
     performers: tuple[Performer, ...] = ()

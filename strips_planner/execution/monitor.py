@@ -18,7 +18,6 @@ from strips_planner.execution.messages import (
 )
 from strips_planner.execution.outbox import Abort, Outbox
 from strips_planner.execution.planner_link import PlannerLink
-from strips_planner.execution.replan_policy import ReplanPolicy
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.execution.start_up import StartUp
 from strips_planner.model.errors import GaveUp, InputError
@@ -28,13 +27,11 @@ from strips_planner.model.world import Heartbeat, StepOutcome, WorldState
 
 GoalParser = Callable[[str, Domain, Mapping[str, str]], Formula]
 
-_CANCELED = "the goal was canceled"
-_PREEMPTED = "a newer goal took its place"
 _SHUT_DOWN = "the monitor is shutting down"
 
 
 class Monitor:
-    """Sees goals through, one at a time. Each ends in one `GoalResult`, after its steps stop.
+    """The execution monitor. Each goal ends in one `GoalResult`, after its steps have stopped.
 
     A goal is read once the world state is up to date. Only if it is well formed does it preempt
     the active goal, and it takes over when that one has ended.
@@ -101,7 +98,7 @@ class Monitor:
             self._read(self._unread.pop(0))
         self._conclude()
         if trusted and self._active and not self._ending:
-            self._pursue(self._active)
+            self._advance(self._active)
             self._conclude()
         if self.idle:
             self._doubted = None
@@ -123,7 +120,7 @@ class Monitor:
             case Achieve():
                 self._accept(message)
             case Cancel():
-                self._end(ResultCode.CANCELED, _CANCELED, message.goal_id)
+                self._end(ResultCode.CANCELED, "the goal was canceled", message.goal_id)
             case Shutdown():
                 self._closed = True
                 self._end(ResultCode.SHUT_DOWN, _SHUT_DOWN)
@@ -162,17 +159,11 @@ class Monitor:
             return
         for older in (self._next, self._active):
             if older:
-                self._end(ResultCode.PREEMPTED, _PREEMPTED, older.goal_id)
-        beliefs, dispatcher, settings, out = (
-            self._beliefs,
-            self._dispatcher,
-            self._settings,
-            self._out,
-        )
-        policy = ReplanPolicy(formula, beliefs, dispatcher, self._link, settings, out)
-        self._next = GoalExecutor(goal.goal_id, policy, beliefs, dispatcher, settings, out)
+                self._end(ResultCode.PREEMPTED, "a newer goal took its place", older.goal_id)
+        parts = self._beliefs, self._dispatcher, self._link, self._settings, self._out
+        self._next = GoalExecutor(goal.goal_id, formula, *parts)
 
-    def _pursue(self, executor: GoalExecutor) -> None:
+    def _advance(self, executor: GoalExecutor) -> None:
         try:
             if executor.advance():
                 self._end(ResultCode.SUCCEEDED, "the goal was observed to hold", executor.goal_id)
@@ -201,12 +192,8 @@ class Monitor:
             if any(attempt.running for attempt in self._dispatcher.awaited()):
                 return
             code, message = self._ending
-            for attempt in self._dispatcher.attempts.values():
-                if (
-                    code is ResultCode.CANCELED
-                    and attempt.running
-                    and attempt in self._active.attempts
-                ):
+            for attempt in self._dispatcher.running():
+                if code is ResultCode.CANCELED and attempt in self._active.attempts:
                     cause = self._dispatcher.given_up()[attempt.performer]
                     code, message = ResultCode.PERFORMER_LOST, f"{message}, but {cause}"
             replans = self._active.policy.replans

@@ -15,7 +15,7 @@ class Abort(Exception):
 
 
 class Outbox:
-    """Shared by the parts of one monitor. `session` sets its tags apart from any other's."""
+    """The clock and the outputs of one monitor. `session` sets its tags apart from another's."""
 
     def __init__(self, session: str) -> None:
         self.now = Now(0.0, 0.0)

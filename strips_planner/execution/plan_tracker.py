@@ -18,7 +18,7 @@ from strips_planner.model.world import WorldState
 
 
 class PlanTracker:
-    """Finds the agenda anew in each world state, and reports the steps that drop out of it."""
+    """A plan's progress: its agenda in each world state, and the steps that drop out of that."""
 
     def __init__(self, task: Task, plan: Plan, out: Outbox) -> None:
         self.plan = plan
@@ -63,7 +63,7 @@ class PlanTracker:
         self._due.discard(attempt.index)
 
     def finish(self, facts: Set[Fact]) -> None:
-        """The goal holds, so whatever was due is skipped."""
+        """Skip whatever was due, since the goal holds."""
         self.kernel = len(self.plan.steps) + 1
         self._skip(self._due, facts)
 

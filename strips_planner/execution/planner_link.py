@@ -7,11 +7,11 @@ from strips_planner.execution.settings import MonitorSettings
 from strips_planner.execution.watchdog import Watchdog
 from strips_planner.model.plan import PlanResult
 
-_RETRY_PERIOD = 0.5
+_RETRY_PERIOD = 0.5  # seconds: the delay after a dropped request, against flooding the planner
 
 
 class PlannerLink:
-    """Sends the request again when the planner has dropped it, restarted or come back."""
+    """The open plan request. It is sent again if the planner drops it, restarts or comes back."""
 
     def __init__(self, settings: MonitorSettings, out: Outbox) -> None:
         self.watchdog = Watchdog("the planner", settings, out)

@@ -9,7 +9,7 @@ grounding it without pruning, so they are watched as a whole.
 from strips_planner.execution.kernels import Agenda
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Fact, Literal
-from strips_planner.model.formulas import Comparison, Formula, conjuncts
+from strips_planner.model.formulas import TRUE, Comparison, Formula, conjuncts
 from strips_planner.model.plan import Plan
 from strips_planner.model.state import State
 from strips_planner.model.step import Step
@@ -28,9 +28,7 @@ class Premises:
         conditions = [task.goal]
         conditions += [f for a in actions for f in (a.precondition, a.invariant, a.end_condition)]
         unlinked = [part for each in conditions for part in unlinked_parts(domain, each)]
-        unlinked += [
-            p for e in effects for p in (*conjuncts(e.condition), *conjuncts(e.start_condition))
-        ]
+        unlinked += [f for e in effects for f in (e.condition, e.start_condition) if f is not TRUE]
         self._any = bool(unlinked) or any(effect.variables for effect in effects)
         self._names = domain.reads(*unlinked)
         self._goal, self._plan = task.goal, plan
@@ -72,8 +70,6 @@ class Premises:
         )
 
     def _of(self, universe: Universe) -> tuple[object, frozenset[Fact], object]:
-        if not self._any:
-            return None, frozenset(), None
         facts = frozenset(fact for fact in universe.facts if fact[0] in self._names)
         values = {term: n for term, n in universe.values.items() if term[0] in self._names}
         return universe.objects, facts, values

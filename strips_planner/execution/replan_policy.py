@@ -9,20 +9,14 @@ from strips_planner.execution.outbox import Abort, Outbox
 from strips_planner.execution.planner_link import PlannerLink
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.facts import Literal
-from strips_planner.model.formulas import (
-    FALSE,
-    TRUE,
-    Comparison,
-    Condition,
-    Formula,
-    literals,
-    rewrite,
-)
+from strips_planner.model.formulas import FALSE, TRUE, Condition, Formula, literals, rewrite
 from strips_planner.model.plan import PlanResult, Status
+
+_CODES = {Status.UNSOLVABLE: ResultCode.UNSOLVABLE, Status.INVALID_INPUT: ResultCode.INVALID_GOAL}
 
 
 class ReplanPolicy:
-    """Suspect performers are left out for as long as there is a plan without them."""
+    """When and how one goal is planned. Suspect performers are spared while a plan can do so."""
 
     def __init__(
         self,
@@ -69,11 +63,10 @@ class ReplanPolicy:
 
     def poll(self) -> PlanResult | None:
         """A result with a plan, once there is one. Raises `Abort` when there will be none."""
-        request = self._link.request
         result = self._link.poll()
-        if request is None or result is None or result.plan:
+        if result is None or result.plan:
             return result
-        if request.task != self._beliefs.task(request.task.goal):
+        if self.task != self._beliefs.task(self.task.goal):
             self.again("the world changed while the planner found no plan")
         elif self._suspects():
             self._spare_suspects = False
@@ -99,7 +92,7 @@ class ReplanPolicy:
         gone = self._gone()
 
         def without(leaf: Condition) -> Formula:
-            if isinstance(leaf, Comparison) or gone.isdisjoint(leaf.fact[1:]):
+            if not isinstance(leaf, Literal) or gone.isdisjoint(leaf.fact[1:]):
                 return leaf
             return FALSE if leaf.positive else TRUE
 
@@ -110,23 +103,17 @@ class ReplanPolicy:
         return goal
 
     def _refusal(self, result: PlanResult) -> Abort:
-        """Blame whatever the planner had to do without, before the goal itself."""
+        """The abort for no plan. It blames what the planner had to do without, before the goal."""
+        lost = self._dispatcher.given_up().values()
         causes = [
             *dict.fromkeys(self.failures.excluded().values()),
-            *(
-                (ResultCode.PERFORMER_LOST, reason)
-                for reason in self._dispatcher.given_up().values()
-            ),
+            *((ResultCode.PERFORMER_LOST, reason) for reason in lost),
             *((ResultCode.OBJECT_GONE, has_gone({name})) for name in sorted(self._gone())),
         ]
         if causes:
             reasons = "; ".join(reason for _, reason in causes)
             return Abort(causes[0][0], f"{reasons}; no other way was found: {result.message}")
-        codes = {
-            Status.UNSOLVABLE: ResultCode.UNSOLVABLE,
-            Status.INVALID_INPUT: ResultCode.INVALID_GOAL,
-        }
-        return Abort(codes.get(result.status, ResultCode.PLANNER_GAVE_UP), result.message)
+        return Abort(_CODES.get(result.status, ResultCode.PLANNER_GAVE_UP), result.message)
 
 
 def has_gone(objects: set[str]) -> str:

@@ -15,7 +15,7 @@ from strips_planner.model.task import Domain
 
 @dataclass(frozen=True)
 class Performer:
-    """Serves the steps that are one of `actions` and name `argument`. Empty means any."""
+    """A node that does the steps which are one of `actions` and name `argument`. Empty is any."""
 
     name: str
     actions: tuple[Name, ...] = ()
@@ -30,7 +30,7 @@ class Performer:
 
 @dataclass(frozen=True)
 class MonitorSettings:
-    """Times are in seconds of robot time, unless they say steady time."""
+    """The monitor's settings. Times are seconds of robot time, unless they say steady time."""
 
     performers: tuple[Performer, ...] = (Performer("robot", concurrent=True),)
     """A step goes to the first one that serves it."""

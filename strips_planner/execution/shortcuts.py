@@ -1,4 +1,4 @@
-"""Leaving out steps in the middle of a plan.
+"""Leaving out steps in the middle of a plan, by goal regression (Waldinger, 1977).
 
 A cut can only leave out a beginning. When a late goal is done early, or an early one is undone
 late, the steps to leave out come after steps that are still needed.
@@ -50,7 +50,7 @@ def shortcut(kernels: Kernels, steps: Sequence[int], false: int) -> Agenda | Non
 
 
 def _agenda(kernels: Kernels, steps: list[int], false: int) -> Agenda:
-    """A step can come first if its needs hold and it commutes with all the steps before it."""
+    """The agenda. A step is ready if its conditions hold and it commutes with all before it."""
     ready = []
     used = deleted = 0
     for step in steps:

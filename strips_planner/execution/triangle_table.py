@@ -1,4 +1,4 @@
-"""The triangle table of STRIPS and PLANEX, for a plan taken in the order of its steps."""
+"""The triangle table of Fikes, Hart and Nilsson (1972), for a plan's steps in their order."""
 
 from collections import defaultdict
 from collections.abc import Set
@@ -8,7 +8,7 @@ from strips_planner.model.plan import Plan
 
 
 class TriangleTable:
-    """Cell `(i, j)` has the literals that step `j` supplies to step `i`.
+    """A table whose cell `(i, j)` has the literals that step `j` supplies to step `i`.
 
     Steps count from 1. Column 0 is the start state, and the last row is the goal.
     """
@@ -36,7 +36,7 @@ class TriangleTable:
         )
 
     def highest_kernel(self, facts: Set[Fact]) -> int | None:
-        """Scan from the bottom row up, testing each cell at most once.
+        """The highest true kernel, by one scan from the bottom row that tests no cell twice.
 
         A false cell in column `j` rules out the kernels from `j + 1` to its row. Those above its
         row are out already, so the boundary moves left to `j`.

@@ -1,18 +1,20 @@
 """Telling, by steady time, whether another process is still there."""
 
+from functools import partial
+
 from strips_planner.execution.events import EventKind
 from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.settings import MonitorSettings
 
 
 class Watchdog:
-    """One peer's heartbeat. Silence makes it `lost`, and after some patience `given_up`."""
+    """A timer on one peer's heartbeat. Silence makes it `lost`, and then `given_up`."""
 
     def __init__(
         self, title: str, settings: MonitorSettings, out: Outbox, performer: str = ""
     ) -> None:
         self._title = title
-        self._performer = performer
+        self._report = partial(out.report, performer=performer)
         self._settings = settings
         self._out = out
         self._since: float | None = None
@@ -28,9 +30,7 @@ class Watchdog:
 
     def hear(self) -> None:
         if self.lost:
-            self._out.report(
-                EventKind.RECOVERED, f"{self._title} answers", performer=self._performer
-            )
+            self._report(EventKind.RECOVERED, f"{self._title} answers")
         self._since = self._out.now.steady
         self.heard = True
         self.lost = self.given_up = False
@@ -41,5 +41,5 @@ class Watchdog:
         overdue = self._out.now.steady - self._since - self._settings.liveness_timeout
         if overdue > 0 and not self.lost:
             self.lost = True
-            self._out.report(EventKind.LOST, self.complaint, performer=self._performer)
+            self._report(EventKind.LOST, self.complaint)
         self.given_up = overdue > self._settings.patience

@@ -83,11 +83,32 @@ def test_a_guard_covers_a_person_who_was_not_known_when_the_step_began(weld):
     assert (run.finish().code, run.motions) == (ResultCode.UNSOLVABLE, 1)
 
 
+def test_a_guard_too_large_to_expand_in_full_still_stops_its_step(bench, task_of):
+    domain = """(:predicates (between ?a ?b ?c) (safe ?a) (done))
+      (:durative-action work :duration (= ?duration 9) :effect (at end (done))
+        :condition (over all (forall (?a ?b ?c) (imply (between ?a ?b ?c) (safe ?b)))))"""
+    objects = " ".join(f"o{number}" for number in range(90))
+    run = bench(task_of(domain, f"(:objects {objects}) (:goal (done))")).achieve()
+    run.until_seen("started")
+    run.disturb(add="between o89 o89 o89")
+    assert stops_at_once(run)
+
+
 def test_a_guard_on_a_number_stops_its_step(weld):
     run = weld("(> (pressure) 2)")
     run.loop.world.observe(Observation("gauge", 5.0, values={("pressure",): 0.5}), run.robot.time)
     assert stops_at_once(run)
     assert "(> (pressure) 2)" in run.events("stopping")[0].message
+
+
+def test_a_later_steps_comparison_is_in_the_kernel_of_the_steps_before_it(bench, task_of):
+    domain = """(:predicates (clamped) (welded)) (:functions (pressure))
+      (:action clamp :effect (clamped))
+      (:action weld :precondition (and (clamped) (> (pressure) 2)) :effect (welded))"""
+    run = bench(task_of(domain, "(:init (= (pressure) 6)) (:goal (welded))")).achieve()
+    run.loop.world.observe(Observation("gauge", 0.0, values={("pressure",): 1}), run.robot.time)
+    assert (run.finish().code, run.motions) == (ResultCode.UNSOLVABLE, 0)
+    assert run.events("replanned")[0].message == "no kernel holds: (> (pressure) 2) is false"
 
 
 @pytest.mark.parametrize("believed", [(), ("gas",)])

@@ -100,6 +100,27 @@ def test_a_dose_that_was_cut_short_is_not_given_again_by_any_doser(dosing, cut_s
     assert run.achieve("(dosed s2)", "next").finish("next").code is ResultCode.SUCCEEDED
 
 
+@pytest.mark.parametrize(
+    ("action", "performers"),
+    [
+        (":effect (wet ?s ?d)", (Performer("d1", argument="d1"), Performer("d2", argument="d2"))),
+        (":precondition (dry ?s) :effect (and (not (dry ?s)) (wet ?s ?d))", (Performer("robot"),)),
+    ],
+    ids=["differs in its performer", "uses up the same fact"],
+)
+def test_a_dose_whose_effect_names_its_doser_is_not_given_again(bench, task_of, action, performers):
+    domain = f"""(:types sample doser) (:predicates (dry ?s - sample) (wet ?s - sample ?d - doser))
+      (:action dose :parameters (?s - sample ?d - doser) {action})"""
+    start = """(:objects s1 - sample d1 d2 - doser) (:init (dry s1))
+      (:goal (exists (?d - doser) (wet s1 ?d)))"""
+    options = {"robot": {"believed": ("dry", "wet")}, "not_repeatable": ("dose",)}
+    run = bench(task_of(domain, start), performers=performers, **options).achieve()
+    run.until(lambda: run.motions)
+    cancel(run)
+    result = run.achieve(goal_id="again").finish("again")
+    assert (result.code, doses(run)) == (ResultCode.STEP_IN_DOUBT, 1)
+
+
 @pytest.mark.parametrize(("answer", "count"), [("happened", 1), ("cleared", 2)])
 def test_once_a_person_has_said_whether_it_happened_the_goal_is_reached(dosing, answer, count):
     run = dosing()
