@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
-"""Reachability by semi-naive Datalog: every binding under which a clause could ever apply."""
+"""Relaxed reachability by semi-naive Datalog (Helmert, 2009): every binding that could apply."""
 
 from array import array
 from typing import TYPE_CHECKING, Optional
@@ -42,7 +42,7 @@ class _Match:
 @cython.final
 @cython.cclass
 class Clause:
-    """Reaches its `heads` under each binding that its joins find, and keeps those bindings.
+    """A Datalog rule, which reaches its `heads` under each binding that it finds, and keeps those.
 
     `slots` has each constant's object and -1 for each variable. `allowed` has, for each slot in
     turn, one byte an object. `size` is how many literals a binding will come to.
@@ -133,7 +133,7 @@ def _chain(join: Join, bound: set[int]) -> _Match:
 @cython.final
 @cython.cclass
 class Fixpoint:
-    """Runs the clauses that were built on some relations, within the limits on size and time."""
+    """The evaluation of the clauses on some relations, within the limits on size and time."""
 
     deadline: Deadline
     bindings_left: cython.long
@@ -146,7 +146,7 @@ class Fixpoint:
         self.literals_left = MAX_GROUND_LITERALS
 
     def run(self, relations: list[Relation]) -> None:
-        """Relations are settled in the order given, so those that start no join must be first."""
+        """Settle the relations in this order, in which those that start no join must be first."""
         relation: Relation
         busy: cython.bint = True
         while busy:

@@ -60,7 +60,7 @@ class Index:
 
 
 class Relation:
-    """Atoms, numbered in the order added. The first `settled` of them are in `indexes`."""
+    """One predicate's atoms, numbered as added. The first `settled` of them are in `indexes`."""
 
     if TYPE_CHECKING:
         args: vector[cython.int]

@@ -21,7 +21,7 @@ def _pointers(columns: list[Ints]) -> vector[cython.p_int]:
 
 
 class Table:
-    """Rows lie end to end in `items`. Compiled code pushes a row's items, then calls `close`."""
+    """Rows of integers, end to end in `items`. Compiled code pushes a row, then calls `close`."""
 
     if TYPE_CHECKING:
         starts: vector[cython.int]
@@ -62,7 +62,7 @@ class Table:
         tails: "Table | None" = None,
         which: Ints | None = None,
     ) -> None:
-        """The same without repeats and blanks. Row `n` also gets the row `which[n]` of `tails`."""
+        """`extend` without repeats and blanks, each with its row `which` of `tails`."""
         cells: vector[cython.p_int] = _pointers(columns if which is None else [*columns, which])
         width: cython.int = len(columns)
         more: Table = self if tails is None else tails

@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
-"""Local search over the order of a plan's steps, their arms, and their detours."""
+"""Simulated annealing (Kirkpatrick et al., 1983) over a plan's order, arms and detours."""
 
 import math
 from bisect import bisect_left
@@ -18,21 +18,21 @@ else:
     from cython.cimports.strips_planner.search.state_space import StateSpace
 
 # Temperatures and penalties are in units of the mean step: its duration, or its cost.
-HOT = cython.declare(cython.double, 0.6)
-COLD = cython.declare(cython.double, 0.08)
-PIN = cython.declare(cython.double, 0.1)
-GENE = cython.declare(cython.double, 0.02)
-BUSY = cython.declare(cython.double, 0.3)
+HOT = cython.declare(cython.double, 0.6)  # hotter leaves deeper local minima, and wanders more
+COLD = cython.declare(cython.double, 0.08)  # colder polishes more, and sticks sooner
+PIN = cython.declare(cython.double, 0.1)  # for a fixed arm: more frees arms that were well chosen
+GENE = cython.declare(cython.double, 0.02)  # for each gene: more favours short lists over makespan
+BUSY = cython.declare(cython.double, 0.3)  # for time at work: more favours less work over overlap
 TINY = cython.declare(cython.double, 1e-9)
-CYCLE = cython.declare(cython.int, 25)
+CYCLE = cython.declare(cython.int, 25)  # moves a step in the first cooling: more is slow but sure
 UNLIMITED = cython.declare(cython.size_t, 1 << 30)
-WINDOW = cython.declare(cython.int, 10)
+WINDOW = cython.declare(cython.int, 10)  # genes to replan: more finds more, in longer searches
 
 
 @cython.final
 @cython.cclass
 class Annealer:
-    """Starts from a valid plan. `best` is always valid, and depends only on the work done."""
+    """A local search from a valid plan. `best` stays valid, and depends only on the work done."""
 
     timeline: ListScheduler
     space: StateSpace
@@ -237,7 +237,7 @@ class Annealer:
     @cython.cfunc
     @cython.exceptval(check=False)
     def _random(self, bound: cython.int) -> cython.int:
-        """A number below `bound`, by xorshift."""
+        """A number below `bound`, by xorshift (Marsaglia, 2003)."""
         self.seed ^= self.seed << 13
         self.seed ^= self.seed >> 7
         self.seed ^= self.seed << 17

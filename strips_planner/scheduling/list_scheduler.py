@@ -1,10 +1,11 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
-"""Arm scheduling: plays a list of steps, binds each to the arm that ends it soonest, and times it.
+"""List scheduling (Graham, 1966): each step in turn gets the arm that ends it soonest.
 
-The list is made of genes. Gene `2 * operator + 1` stands for any variant of that operator, the one
-that ends first; `2 * operator` prefers the operator itself; `-1 - literal` asks for any step that
-achieves the literal. A step whose conditions are a few steps away gets those steps put before it,
-so a list need not spell out the reaching and moving that another order or arm would change.
+The list is made of genes, an encoding of this project's own. Gene `2 * operator + 1` stands for any
+variant of that operator, the one that ends first; `2 * operator` prefers the operator itself; `-1 -
+literal` asks for any step that achieves the literal. A step whose conditions are a few steps away
+gets those put before it, so a list need not spell out the reaching and moving that another order or
+arm would change.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -21,15 +22,16 @@ else:
     from cython.cimports.strips_planner.grounding.table import Table
     from cython.cimports.strips_planner.search.state_space import StateSpace
 
-MAX_PATCHES = cython.declare(cython.int, 3)
-MAX_ACHIEVERS = cython.declare(cython.int, 400)
+MAX_PATCHES = cython.declare(cython.int, 3)  # steps before a gene: more mend more lists, slowly
+MAX_ACHIEVERS = cython.declare(cython.int, 400)  # more find more patches, by longer scans
 
 
 class ListScheduler:
-    """After `play`, `steps` has the operators taken, `kept` the genes that gave one, and `origins`
-    for each step the place in `kept` of the gene that it was taken for.
+    """A decoder from a list of genes to a timed plan.
 
-    `work` counts effort in units of a few nanoseconds, the same on every machine.
+    After `play`, `steps` has the operators, `kept` the genes that gave one, and `origins` each
+    step's gene as a place in `kept`. `work` counts effort in units of a few nanoseconds, the same
+    on every machine.
     """
 
     if TYPE_CHECKING:

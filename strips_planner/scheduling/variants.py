@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
-"""Which operators do the same job with another arm, tool or machine."""
+"""Which operators do the same job with another arm, tool or machine: this project's own test."""
 
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ else:
     from cython.cimports.strips_planner.grounding.table import Table
     from cython.cimports.strips_planner.search.state_space import StateSpace
 
-MAX_FAMILY = 64
+MAX_FAMILY = 64  # more variants give a step more choice, and make every schedule slower to play
 
 
 def families(space: StateSpace, start: bytes) -> Table:

@@ -1,5 +1,9 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
-"""Greedy best-first search with deferred evaluation, preferred operators, novelty and lookahead."""
+"""Greedy best-first search over several queues.
+
+It has deferred evaluation and preferred operators (Richter and Helmert, 2009), novelty (Lipovetzky
+and Geffner, 2017) and lookahead.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -20,7 +24,7 @@ else:
     from cython.cimports.strips_planner.search.state_space import StateSpace
 
 BOOST = cython.declare(cython.int, 100)
-"""Extra turns for a queue each time that its key reaches a new low."""
+"""Extra turns for a queue at each new low of its key. More follows progress, and explores less."""
 UNKNOWN = cython.declare(cython.int, 1 << 28)
 MEMORY = cython.declare(cython.long, MAX_SEARCH_BYTES)
 
@@ -28,7 +32,7 @@ MEMORY = cython.declare(cython.long, MAX_SEARCH_BYTES)
 @cython.final
 @cython.cclass
 class _Queue:
-    """Edges by their node's estimate, first in first out. An edge is a node and an operator."""
+    """An open list of edges (a node and an operator) by the node's estimate, oldest first."""
 
     buckets: vector[deque[cython.longlong]]
     lowest: cython.size_t
@@ -67,7 +71,7 @@ class _Queue:
 @cython.final
 @cython.cclass
 class BestFirstSearch:
-    """One search, for whatever the relaxation is aimed at, among the operators that it allows.
+    """One search, for whatever the heuristic is aimed at, among the operators that it allows.
 
     Four queues take turns: every edge; the relaxed plan's own; those from novel states; and every
     edge again, by the number of open goals and not by the estimate.
@@ -184,7 +188,7 @@ class BestFirstSearch:
 
     @cython.cfunc
     def _is_goal(self) -> cython.bint:
-        """With no operator in it, a relaxed plan is empty unless it negates a derived fact."""
+        """Whether the relaxed plan is empty. One with no operator may negate a derived fact."""
         return self.heuristic.plan.size() == cython.cast(cython.size_t, self.heuristic.has_targets)
 
     @cython.cfunc

@@ -1,5 +1,8 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
-"""The FF heuristic: the length of a plan that ignores deletes, built from additive costs."""
+"""The FF heuristic (Hoffmann and Nebel, 2001): the length of a plan that ignores deletes.
+
+Supporters are chosen by additive costs (Keyder and Geffner, 2008).
+"""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -14,12 +17,12 @@ else:
     from cython.cimports.strips_planner.search.state_space import StateSpace
 
 UNREACHED = cython.declare(cython.int, 1 << 30)
-DEAREST = cython.declare(cython.int, 1 << 14)  # additive costs can double at each step
+DEAREST = cython.declare(cython.int, 1 << 14)  # costs can double at each step; more takes buckets
 BAN = cython.declare(cython.int, 1 << 26)
 
 
 class FFHeuristic:
-    """After `evaluate`, `applicable` has the operators that apply, and `plan` the relaxed plan.
+    """A relaxed planner. `evaluate` fills `plan`, and `applicable` with the operators that apply.
 
     An entry of `plan` is a cost in the high half and a literal in the low half, cheapest first.
     The literal's `supporter` is a unit, or `-2 - other` if it follows from another literal.
@@ -99,7 +102,7 @@ class FFHeuristic:
         return banned
 
     def ban(self, operator: cython.int, change: cython.int) -> cython.void:
-        """Bans count below zero, in a cost that a banned operator has no use for."""
+        """Ban an operator, or with -1 undo that. Bans count below zero, in its unused cost."""
         before: cython.int = self.blank[operator].cost
         self.blank[operator].cost -= change
         self.blank[operator].missing += BAN * ((before < change) - (before < 0))
@@ -119,7 +122,7 @@ class FFHeuristic:
         return self.marks[self.finish + 1 + operator] == self.stamp
 
     def relaxed_plan(self, state: bytes) -> list[int] | None:
-        """Its operators, cheapest first, or None if the goal is out of reach."""
+        """The relaxed plan's operators, cheapest first, or None if the goal is out of reach."""
         if self.evaluate(state) < 0:
             return None
         units = [self.supporter[entry & 0xFFFFFFFF] for entry in self.plan]
@@ -219,7 +222,7 @@ class FFHeuristic:
                 self._offer(effects[k], cost, unit)
 
     def _offer(self, literal: cython.int, cost: cython.int, supporter: cython.int) -> cython.void:
-        """Of two supporters at one cost, the one with fewer conditions ties up less."""
+        """Keep the cheaper supporter, or at one cost that with fewer conditions to tie up."""
         if cost < self.cost[literal]:
             self.cost[literal] = cost
             self.supporter[literal] = supporter
@@ -235,7 +238,7 @@ class FFHeuristic:
                     self.supporter[literal] = supporter
 
     def _undermine(self, state: cython.p_uchar, literal: cython.int) -> cython.void:
-        """A derived fact may become false once a rule that derives it now loses a condition."""
+        """Offer the negation of each derived fact whose rule holds now and loses a condition."""
         watchers = self.space.axiom_watchers
         k: cython.int
         for k in range(watchers.starts[literal ^ 1], watchers.starts[(literal ^ 1) + 1]):

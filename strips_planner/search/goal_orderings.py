@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 else:
     from cython.cimports.strips_planner.search.state_space import StateSpace
 
-MAX_PAIRED_FACTS = 12_000
+MAX_PAIRED_FACTS = 12_000  # more finds conflicts in larger tasks, at quadratic time and memory
 
 
 def goal_orderings(space: StateSpace, deadline: Deadline) -> dict[int, set[int]]:
     """For each goal, the goals that seem out of reach once it holds, unless it is undone.
 
-    This is Koehler and Hoffmann's direct analysis: a guide for the planner, and not a proof.
+    This is the direct analysis of Koehler and Hoffmann (2000): a guide, and not a proof.
     """
     aftermath: _Aftermath = _Aftermath(space)
     goal: cython.int
@@ -125,7 +125,7 @@ def conflict(space: StateSpace, start: bytes, deadline: Deadline) -> list[int]:
 @cython.final
 @cython.cclass
 class _Pairs:
-    """The pairs of facts that may hold together (h² reachability). Row 0 has the single facts."""
+    """The fact pairs that h² reaches (Haslum and Geffner, 2000). Row 0 has the single facts."""
 
     space: StateSpace
     width: cython.int
@@ -171,9 +171,7 @@ class _Pairs:
 
     @cython.cfunc
     def _after(self, operator: cython.int) -> cython.bint:
-        """If the operator may apply, put what it may add in `adds`, and all that may then hold in
-        `beside`.
-        """
+        """Whether the operator may apply. Fills `adds`, and `beside` with what may then hold."""
         space: StateSpace = self.space
         k: cython.int
         n: cython.int

@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
-"""Following a relaxed plan as far as it really goes, which saves an evaluation at each step."""
+"""Lookahead (Vidal, 2004): following a relaxed plan, which saves an evaluation at each step."""
 
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,10 @@ else:
 
 
 class Lookahead:
-    """`pending` has the relaxed plan's literals that are yet to be achieved, and `demand` counts
-    the goals and the pending supporters that need each literal.
+    """A run of the relaxed plan in the real state, as far as it goes.
+
+    `pending` has its literals that are yet to be achieved, and `demand` counts the goals and the
+    pending supporters that need each literal.
     """
 
     if TYPE_CHECKING:

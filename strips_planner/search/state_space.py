@@ -17,7 +17,7 @@ else:
 
 
 class StateSpace:
-    """Only the units that can matter for `goal` are `usable`; the indexes hold no others."""
+    """The successor function for one goal. Only units that can matter are `usable` and indexed."""
 
     if TYPE_CHECKING:
         goal: vector[cython.int]
@@ -78,7 +78,7 @@ class StateSpace:
         return bytes(bits)
 
     def operators_for(self, state: bytes, calls: list[Call]) -> list[int]:
-        """The operators that a valid plan takes."""
+        """The operators of a valid plan's calls."""
         table: Table = self.ground.calls
         operator: cython.int
         numbers = {name: number for number, name in enumerate(self.ground.objects)}
