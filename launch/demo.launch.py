@@ -39,7 +39,6 @@ def _describe(arguments):
     if sim == "symbolic":
         return graph.symbolic_demo(report=report)
     blocks, seed, disturb = map(arguments.whole, ("blocks", "seed", "disturb"))
-    if sim == "gazebo":
-        return graph.gazebo_demo(blocks, seed, disturb, gui=arguments.flag("gui"), **shared)
-    camera, viewer = arguments["perception"] == "camera", arguments.flag("viewer")
-    return graph.mujoco_demo(blocks, seed, disturb, camera=camera, viewer=viewer, **shared)
+    window = "gui" if sim == "gazebo" else "viewer"
+    switches = {"camera": arguments["perception"] == "camera", window: arguments.flag(window)}
+    return graph.physics_demo(sim, blocks, seed, disturb, **switches, **shared)

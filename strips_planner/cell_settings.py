@@ -9,7 +9,7 @@ from strips_planner.perception.tracker import SENSED
 
 
 def with_cell(settings: MonitorSettings, cell: Cell) -> MonitorSettings:
-    """Each arm performs the steps that name it, and the tracker's predicates are sensed.
+    """The settings with each arm as a performer, and the tracker's predicates as sensed.
 
     Performers that the settings list for particular actions or arguments come before the arms.
     """

@@ -6,7 +6,7 @@ from types import ModuleType
 
 
 def import_undisturbed(name: str) -> ModuleType:
-    """Put off Ctrl-C until the import is over, or that process would print a traceback.
+    """Import a module with Ctrl-C put off, or that process would print a traceback.
 
     The process inherits the blocked signal. The handler is for other threads, which do not.
     """

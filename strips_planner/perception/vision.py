@@ -57,14 +57,14 @@ class BlockFinder:
         if not 0 < tolerance < 90:
             raise InputError("'tolerance' must be between 0 and 90 degrees")
         self._names, self._size = list(colors), size
+        self._places: dict[str, Point] = {}
         palette = np.array([*colors.values(), (1, 1, 1)], np.float32)
         palette[~palette.any(axis=1)] = 1  # black is a grey
         self._palette = palette / np.linalg.norm(palette, axis=1, keepdims=True)
         self._likeness = math.cos(math.radians(tolerance))
         titles = [*(f"'{name}'" for name in colors), "grey"]
-        for (first, one), (second, other) in itertools.combinations(
-            zip(titles, self._palette, strict=True), 2
-        ):
+        named = zip(titles, self._palette, strict=True)
+        for (first, one), (second, other) in itertools.combinations(named, 2):
             if one @ other > math.cos(math.radians(_DISTINCT)):
                 raise InputError(f"a camera cannot tell {first} from {second}; change its 'color'")
 
@@ -84,6 +84,13 @@ class BlockFinder:
                 found[name] = x * self._size, y * self._size, z * self._size, yaw
         return found
 
+    def look(self, picture: Picture) -> tuple[dict[str, Pose], list[Point]]:
+        """The blocks that are found, and the places where others last were that are now empty."""
+        found = self.find(picture)
+        self._places |= {name: pose[:3] for name, pose in found.items()}
+        missed = [place for name, place in self._places.items() if name not in found]
+        return found, [place for place in missed if is_empty(picture, place, self._size)]
+
     def _above_table(self, picture: Picture) -> tuple[Matrix, NDArray[np.float32]]:
         """The points, in the cell's frame, and their colours."""
         (fx, fy, cx, cy), pose = picture.intrinsics, picture.pose
@@ -96,21 +103,6 @@ class BlockFinder:
         rays = np.column_stack([across[columns], down[rows], np.ones(len(rows))])
         points = rays * depth[rows, columns, None] @ pose[:3, :3].T + pose[:3, 3]
         return points, picture.color[rows, columns].astype(np.float32)
-
-
-class Lookout:
-    """Finds the blocks, and looks for the missing ones where any picture last showed them."""
-
-    def __init__(self, finder: BlockFinder, size: float) -> None:
-        self._finder, self._size = finder, size
-        self._places: dict[str, Point] = {}
-
-    def look(self, picture: Picture) -> tuple[dict[str, Pose], list[Point]]:
-        """The blocks that are found, and the places of the others that are empty."""
-        found = self._finder.find(picture)
-        self._places |= {name: pose[:3] for name, pose in found.items()}
-        missed = [place for name, place in self._places.items() if name not in found]
-        return found, [place for place in missed if is_empty(picture, place, self._size)]
 
 
 def is_empty(picture: Picture, place: Point, size: float) -> bool:

@@ -25,8 +25,8 @@ FLEETING = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 SENSORS = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
 """Hears reliable and best-effort drivers alike."""
 
-_DIAGNOSTICS_PERIOD = 1.0
-_FLUSH_TICKS = 2  # for the last results to reach their clients
+_DIAGNOSTICS_PERIOD = 1.0  # seconds between repeats: less tells a newcomer sooner, for more traffic
+_FLUSH_TICKS = 2  # for the last results to reach their clients: more slows every stop
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -59,7 +59,7 @@ class Managed(LifecycleNode):
         """Create topics, services and actions."""
 
     def tick(self) -> None:
-        """Called on steady time while the node is serving."""
+        """Do periodic work. It is called on steady time while the node is serving."""
 
     def stop(self) -> None:
         """Begin to end all work."""
@@ -68,7 +68,7 @@ class Managed(LifecycleNode):
         return True
 
     def abandon(self) -> None:
-        """The process is about to exit, though it has not `stopped`. Tell whoever waits for it."""
+        """Tell whoever waits that the process is about to exit, though it has not `stopped`."""
 
     def faults(self) -> list[str]:
         return []
@@ -151,7 +151,7 @@ class Managed(LifecycleNode):
                 self.trigger_activate()
 
     def _guarded(self, transition: Callable[[], None]) -> TransitionCallbackReturn:
-        """rclpy would swallow an exception without a word."""
+        """Run a transition and log its exception, which rclpy would swallow without a word."""
         try:
             if self.serving:
                 raise InputError("the node has not finished stopping; try again")

@@ -16,19 +16,19 @@ from strips_planner.ros.managed import Managed
 from strips_planner.ros.process import spin
 from strips_planner.ros.steps import StepServer
 
-_DISCOVERY = 2.0  # seconds before a server that has not been found is logged as missing
+_DISCOVERY = 2.0  # seconds before a server is logged as missing: less warns of ones about to show
 
 
 class Failed(Exception):
-    """Raise it to fail a step. The message says why."""
+    """A step's failure, for its function to raise. The message says why."""
 
 
 class Interrupted(Failed):
-    """Raise it when someone else has stopped the robot. The goal ends, and nothing is retried."""
+    """A stop of the robot by someone else. Raising it ends the goal, and nothing is retried."""
 
 
 class Canceled(BaseException):
-    """The step must stop. Halt the robot in a `finally` block, and let this pass."""
+    """The demand that a step stop. Halt the robot in a `finally` block, and let this pass."""
 
 
 class Step:
@@ -73,13 +73,13 @@ class Step:
             raise Failed("'may_abort' needs 'expect', or every failure would count as success")
         for path in expect or ():
             Field(kind.Result, path)  # a mistake must show before anything moves
-        action_call = ActionCall(goal, self._canceled.is_set)
-        self.node.executor.create_task(self.node.send, kind, server, action_call)
-        action_call.done.wait()
-        ending, result = action_call.ending, action_call.result
+        call = ActionCall(goal, self._canceled.is_set)
+        self.node.executor.create_task(self.node.send, kind, server, call)
+        call.done.wait()
+        ending, result = call.ending, call.result
         wrong = [] if result is None else results.complaints(result, expect)
-        verdict = action_call.trouble or _VERDICTS[ending]
-        if displaced := action_call.overtaken and ending is Ending.FAILED:
+        verdict = call.trouble or _VERDICTS[ending]
+        if displaced := call.overtaken and ending is Ending.FAILED:
             verdict = "dropped the goal for someone else's"
         outside = displaced or results.stopped_from_outside(ending, result)
         excused = may_abort and ending is Ending.FAILED and not (outside or self._canceled.is_set())
@@ -88,7 +88,7 @@ class Step:
         self.sleep()
         details = "; ".join(wrong + results.explanation(result))
         message = f"the action server '{server}' {verdict}{details and ': '}{details}"
-        if outside and not action_call.doubted:
+        if outside and not call.doubted:
             self.interruption = message
             raise Interrupted(message)
         raise Failed(message)
@@ -107,7 +107,7 @@ Actions = Mapping[str, Callable[..., object]]
 
 
 class FunctionNode(Managed):
-    """Runs each step on a thread of its own. The step has stopped when its function has ended."""
+    """A performer that runs each step's function on a thread. It has stopped when that ends."""
 
     def __init__(
         self,
@@ -154,19 +154,19 @@ class FunctionNode(Managed):
         return self._server_faults() + self.steps.faults()
 
     def server(self, kind: Any, name: str) -> RemoteServer:
-        """Name an action server in `setup`, and it is reported for as long as it is missing."""
+        """The client of an action server. One named in `setup` is reported while it is missing."""
         if (kind, name) not in self._servers:
             self._servers[kind, name] = RemoteServer(self, kind, name)
         return self._servers[kind, name]
 
-    def send(self, kind: Any, name: str, action_call: ActionCall) -> None:
+    def send(self, kind: Any, name: str, call: ActionCall) -> None:
         try:
             server = self.server(kind, name)
         except InputError as error:
-            action_call.trouble = f"cannot be called: {error}"
-            action_call.done.set()
+            call.trouble = f"cannot be called: {error}"
+            call.done.set()
         else:
-            server.add(action_call)
+            server.add(call)
 
     def _server_faults(self) -> list[str]:
         return [fault for server in self._servers.values() for fault in server.faults()]

@@ -39,8 +39,8 @@ AWAITED = "STRIPS_PLANNER_AWAITED"
 
 SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
-_DRAIN = 7.0  # launch sends SIGKILL 10 s after SIGINT
-_FLUSH = 0.5  # for the last results to reach their clients
+_DRAIN = 7.0  # seconds to stop in: more confirms slower stops, but launch kills 10 s after SIGINT
+_FLUSH = 0.5  # seconds for the last results to reach their clients: more delays the exit
 
 
 def main(executable: str) -> int:
@@ -113,7 +113,7 @@ def spin(create: Callable[[], "Managed"]) -> int:
 
 
 def _interruption() -> Flag:
-    """Under `nohup`, a closed terminal goes on being ignored."""
+    """A flag that the signals set. Under `nohup`, a closed terminal goes on being ignored."""
     interrupted = Flag()
     for number in SIGNALS:
         if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN):

@@ -72,9 +72,10 @@ class StepServer:
         return [] if self.monitored else [f"'{self.name}' hears no monitor"]
 
     def tick(self, ready: bool = True, accountable: bool = True) -> None:
-        """A performer that is not `ready` sends no heartbeat when idle, so it is given no steps.
+        """Send a heartbeat, and stop every step if the monitor has fallen silent.
 
-        One that is not `accountable` cannot tell what its steps are doing, and sends none at all.
+        A performer that is not `ready` sends none when idle, so it is given no steps. One that is
+        not `accountable` cannot tell what its steps are doing, and sends none at all.
         """
         if self._monitor and self._node.awake - self._heard > self._monitor.timeout:
             self._lose_monitor()
@@ -101,7 +102,7 @@ class StepServer:
             self._server.feedback(step.key, ExecuteStep.Feedback(progress=float(fraction)))
 
     def end(self, attempt: str, ending: Ending, message: str = "", stamp: float = 0.0) -> None:
-        """`stamp` is the ROS time since which the performer has stood still; 0 means now."""
+        """End an attempt. `stamp` is the ROS time since which it has stood still; 0 means now."""
         step = self._running.pop(attempt)
         interrupted = ending is Ending.INTERRUPTED
         if ending is Ending.SUCCEEDED or interrupted:

@@ -7,6 +7,8 @@ from strips_planner.execution.events import Event, EventKind, ResultCode
 from strips_planner.model.facts import show
 
 STEP_ENDINGS = frozenset({EventKind.FINISHED, EventKind.FAILED, EventKind.STOPPED})
+TROUBLES = frozenset({EventKind.FAILED, EventKind.UNCONFIRMED, EventKind.LOST, EventKind.ABORTED})
+_EXIT_CODES = {ResultCode.SUCCEEDED: 0, ResultCode.INVALID_GOAL: 2, ResultCode.PLANNER_GAVE_UP: 3}
 
 
 def describe(event: Event) -> str:
@@ -39,6 +41,4 @@ def summary(
 
 
 def exit_code(code: ResultCode) -> int:
-    return {ResultCode.SUCCEEDED: 0, ResultCode.INVALID_GOAL: 2, ResultCode.PLANNER_GAVE_UP: 3}.get(
-        code, 1
-    )
+    return _EXIT_CODES.get(code, 1)

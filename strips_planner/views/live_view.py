@@ -9,16 +9,13 @@ from rich.table import Column
 
 from strips_planner.execution.events import Event, EventKind
 from strips_planner.model.facts import Call, show
-from strips_planner.views.events import STEP_ENDINGS, describe
+from strips_planner.views.events import STEP_ENDINGS, TROUBLES, describe
 from strips_planner.views.text import printable
 
+_RECOVERIES = EventKind.REPEATED, EventKind.REPLANNED, EventKind.STOPPING, EventKind.CANCELED
 _STYLES = {
-    **dict.fromkeys(
-        [EventKind.FAILED, EventKind.UNCONFIRMED, EventKind.LOST, EventKind.ABORTED], "red"
-    ),
-    **dict.fromkeys(
-        [EventKind.REPEATED, EventKind.REPLANNED, EventKind.STOPPING, EventKind.CANCELED], "yellow"
-    ),
+    **dict.fromkeys(TROUBLES, "red"),
+    **dict.fromkeys(_RECOVERIES, "yellow"),
     EventKind.SKIPPED: "magenta",
     EventKind.SUCCEEDED: "green",
 }

@@ -8,7 +8,7 @@ import pytest
 
 from strips_planner.model.errors import InputError
 from strips_planner.perception.geometry import look_at, transform
-from strips_planner.perception.vision import BlockFinder, Lookout, Picture, is_empty
+from strips_planner.perception.vision import BlockFinder, Picture, is_empty
 
 RED, BLUE, GREY = (0.85, 0.15, 0.15), (0.15, 0.3, 0.9), (0.5, 0.5, 0.5)
 CUBE = 0.04, 0.04, 0.04
@@ -84,10 +84,10 @@ def test_holes_in_the_depth_do_no_harm(unknown):
 def test_a_place_is_empty_only_if_the_camera_sees_through_it(eye, level):
     red, below = (0, 0, 0.02 + 0.04 * level, 0.6), [((0, 0, 0.02, 0), CUBE, BLUE)] * level
     screen = (*np.add(red[:3], eye) / 2, 0), (0.1, 0.1, 0.01), GREY
-    lookout = Lookout(FINDER, 0.04)
+    finder = BlockFinder({"red": RED, "blue": BLUE}, 0.04)
 
     def empty(*boxes):
-        return lookout.look(picture(*below, *boxes, eye=eye))[1]
+        return finder.look(picture(*below, *boxes, eye=eye))[1]
 
     assert empty((red, CUBE, RED)) == []
     assert red[2] not in [pytest.approx(z, abs=0.004) for *_, z in empty(screen)]

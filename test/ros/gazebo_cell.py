@@ -40,7 +40,7 @@ class Bystander:
 def cell(tmp_path, monkeypatch):
     monkeypatch.setenv("GZ_PARTITION", uuid4().hex)
     monkeypatch.setenv("GZ_IP", "127.0.0.1")
-    system = System(graph.gazebo_demo(**SMALL_CELL), tmp_path)
+    system = System(graph.physics_demo("gazebo", **SMALL_CELL), tmp_path)
     system.bystander = Bystander()
     yield system
     system.bystander.close()

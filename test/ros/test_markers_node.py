@@ -13,7 +13,7 @@ pytestmark = needs_mujoco
 
 @pytest.fixture
 def cell(tmp_path):
-    system = System(graph.mujoco_demo(**SMALL_CELL, rviz=True), tmp_path)
+    system = System(graph.physics_demo("mujoco", **SMALL_CELL, rviz=True), tmp_path)
     yield system
     system.close()
 

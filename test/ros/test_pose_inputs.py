@@ -21,7 +21,7 @@ from strips_planner.execution.events import ResultCode
 from strips_planner.perception.vision import Picture
 from strips_planner.ros.conversions.convert import to_stamp
 from strips_planner.ros.conversions.convert_cell import from_detections, to_detections
-from strips_planner.ros.conversions.images import Feed
+from strips_planner.ros.conversions.images import CameraTopics
 from strips_planner.ros.managed import LATCHED
 
 CELL = (CONFIG / "cell.yaml").read_text()
@@ -151,7 +151,7 @@ def test_a_camera_is_placed_by_the_cell_file_or_else_by_tf(tmp_path, mount):
         if tf2_ros:
             tf = tf2_ros.StaticTransformBroadcaster(bench.node)
             tf.sendTransform(link("world", "top_optical_frame", 0, (0.1, 0, 1), DOWN))
-        feed = Feed(bench.node, "top")
+        feed = CameraTopics(bench.node, "top")
         bench.until(lambda: feed.publish(5.0, picture) or bench.at(5.0))
         assert list(bench.at(5.0)) == ["b"]
         assert math.dist(bench.at(5.0)["b"][:3], (0.14, 0.02, 0.02)) < 0.002
@@ -197,7 +197,7 @@ def test_the_tower_is_built_from_images_over_ros(tmp_path, monkeypatch):
     trial = [sys.executable, "-c", "import mujoco; mujoco.GLContext(8, 8)"]
     if subprocess.run(trial, check=False, capture_output=True).returncode:
         pytest.skip("needs OSMesa, or MUJOCO_GL set to a renderer that works")
-    with closing(System(graph.mujoco_demo(2, 16, 0, camera=True), tmp_path)) as cell:
+    with closing(System(graph.physics_demo("mujoco", 2, 16, 0, camera=True), tmp_path)) as cell:
         cell.restore()
         key = cell.send(simulator_status(cell).goal)
         frames = []

@@ -9,7 +9,9 @@ from strips_planner.ros.conversions.convert_cell import to_trajectory
 from strips_planner.ros.managed import Managed
 
 
-class Topics:
+class ArmTopics:
+    """The publishers of an arm's trajectories and gripper goals."""
+
     def __init__(self, node: Managed, cell: Cell) -> None:
         name = node.get_name()
         self._joints, self._finger = cell.joints(name), cell.gripper_joint(name)
@@ -21,7 +23,7 @@ class Topics:
         return [need for need, topic in needs.items() if not topic.get_subscription_count()]
 
     def tick(self) -> None:
-        """A topic gives no result to wait for."""
+        """Do nothing, since a topic gives no result to wait for."""
 
     def send(self, command: Trajectory | Grip) -> None:
         if isinstance(command, Trajectory):

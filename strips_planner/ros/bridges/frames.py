@@ -12,9 +12,9 @@ from strips_planner.perception.geometry import Matrix, transform
 from strips_planner.ros.conversions.convert import from_stamp
 from strips_planner.ros.managed import Managed
 
-_PERIOD = 0.04
-_WAIT = 1.0  # seconds for which a measurement waits for the transform at its stamp
-_WAITING = 100
+_PERIOD = 0.04  # seconds between look-ups: less cuts the delay, and costs CPU
+_WAIT = 1.0  # seconds that a measurement waits for its transform: more suits slow TF, but ages it
+_WAITING = 100  # measurements that may wait: more lose fewer, and make each retry slower
 
 
 class _Request(NamedTuple):
@@ -24,7 +24,7 @@ class _Request(NamedTuple):
 
 
 class Frames:
-    """Create it in a node's `start`."""
+    """A TF listener that gives poses in `frame`. Create it in a node's `start`."""
 
     def __init__(self, node: Managed, frame: str) -> None:
         self._node, self._frame = node, frame

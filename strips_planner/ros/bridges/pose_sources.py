@@ -16,9 +16,9 @@ from strips_planner.ros.managed import SENSORS, Managed
 
 
 class PoseSources:
-    """Calls `on_poses` with a stamp and the objects' centres in `frame`. Create it in `start`.
+    """The objects' centres in `frame`, from all their sensors. Create it in `start`.
 
-    The third argument has the objects that the same sensor could have seen.
+    `on_poses` gets a stamp, the centres, and the objects that the same sensor could have seen.
     """
 
     def __init__(
@@ -43,10 +43,8 @@ class PoseSources:
         if self._detected:
             from vision_msgs.msg import Detection3DArray  # noqa: PLC0415 (TF alone needs none)
 
-            for name in sources.detections:
-                node.create_subscription(
-                    Detection3DArray, topic(name), self._on_detections, SENSORS
-                )
+            for name in map(topic, sources.detections):
+                node.create_subscription(Detection3DArray, name, self._on_detections, SENSORS)
 
     def faults(self) -> list[str]:
         never = [f"{name} ({sign})" for name, sign in self._awaited.items()]
@@ -68,7 +66,7 @@ class PoseSources:
             self._deliver(stamp, frames[stamp], self._tracked)
 
     def _on_detections(self, array: Any) -> None:
-        """A detection's own frame and stamp count, or the array's where it leaves them empty."""
+        """Group detections by their own frame and stamp, or the array's where those are empty."""
         groups: dict[tuple[str, float], list[Any]] = {}
         for detection in array.detections:
             frame = detection.header.frame_id or array.header.frame_id
@@ -94,7 +92,7 @@ class PoseSources:
 
 
 def _sighting(detection: Any, sensor: Matrix) -> tuple[float, Sighting]:
-    """The pose is the box's, or where a detector leaves that empty, the best hypothesis's."""
+    """A detection's score and sighting. An empty box gives way to the best hypothesis's pose."""
     best = max(detection.results, key=lambda result: result.hypothesis.score, default=None)
     pose = detection.bbox.center
     if best and not any((pose.position.x, pose.position.y, pose.position.z)):

@@ -39,7 +39,7 @@ def explanation(result: Any) -> list[str]:
 
 
 def _conventions(result: Any) -> dict[str, object]:
-    """Many servers give the status SUCCEEDED to a goal whose result says that it failed."""
+    """The usual fields of success, since many servers say SUCCEEDED of a failed result."""
     wanted: dict[str, object] = {}
     if isinstance(getattr(result, "success", None), bool):
         wanted["success"] = True

@@ -24,16 +24,15 @@ _FORGET = 30.0
 
 
 class Ros2Control:
-    """Carries the arm's goals and their results. It sends no goal of its own accord."""
+    """The action clients of an arm's controllers. It sends no goal of its own accord."""
 
     def __init__(self, node: Managed, cell: Cell, arm: Arm, settings: Controllers) -> None:
         name = node.get_name()
         self._node, self._arm, self._settings = node, arm, settings
         self._joints, self._finger = cell.joints(name), cell.gripper_joint(name)
         trajectory, gripper, kind = settings.actions(name)
-        self._gripper_type = (
-            ParallelGripperCommand if kind is GripperType.PARALLEL else GripperCommand
-        )
+        parallel = kind is GripperType.PARALLEL
+        self._gripper_type = ParallelGripperCommand if parallel else GripperCommand
         self._trajectories = Client(node, FollowJointTrajectory, trajectory, self._followed)
         self._grips = Client(node, self._gripper_type, gripper, self._gripped)
         names = topic(trajectory), topic(gripper)
@@ -57,7 +56,7 @@ class Ros2Control:
             self._grips.send(tag, self._grip(command))
 
     def _follow(self, trajectory: Trajectory) -> FollowJointTrajectory.Goal:
-        """The controller counts `goal_time` on the trajectory's clock, which a slider slows too."""
+        """A trajectory's goal. `goal_time` runs on its clock, which a speed slider slows too."""
 
         def each_joint(radians: float) -> list[JointTolerance]:
             return [JointTolerance(name=joint, position=radians) for joint in self._joints]

@@ -9,8 +9,6 @@ from strips_planner.shipped import CONFIG
 
 type Parameters = Mapping[str, bool | int | float | str]
 
-CLOCK = "/clock", "clock"
-"""A remapping that gives each namespace a simulated clock of its own."""
 
 LOCALHOST = {
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
@@ -22,10 +20,11 @@ LOCALHOST = {
 DEMO_CELL = str(CONFIG / "cell.yaml")
 
 _SETTINGS = str(CONFIG / "nodes.yaml")
-_SIMULATED = {"lockstep": True, "report_tool": False}
 
 
 class NodeSpec(NamedTuple):
+    """A node to start."""
+
     executable: str
     name: str
     parameters: Parameters
@@ -38,7 +37,7 @@ def core(
     use_sim_time: bool = False,
     **monitor: bool | str,
 ) -> list[NodeSpec]:
-    """`monitor` has further parameters of the monitor. One that is empty or false is left out."""
+    """The core nodes. `monitor` has more parameters for the monitor; false ones are left out."""
     shared: Parameters = {"domain": domain, "use_sim_time": use_sim_time}
     watching = {**shared, "config": config, **_given(monitor)}
     return [
@@ -70,42 +69,27 @@ def arms(
     ]
 
 
-def mujoco_demo(
+def physics_demo(
+    sim: str,
     blocks: int,
     seed: int,
     disturb: int,
-    serial: bool = False,
     *,
     cell: str = DEMO_CELL,
-    camera: bool = False,
-    viewer: bool = False,
+    serial: bool = False,
     rviz: bool = False,
     report: str = "",
+    **switches: bool,
 ) -> list[NodeSpec]:
+    """The demo in `mujoco`, with the switches `camera` and `viewer`, or `gazebo`, with `gui`."""
     shared: Parameters = {"cell": cell, "blocks": blocks}
-    script = {"seed": seed, "disturb": disturb, **_given({"camera": camera, "viewer": viewer})}
-    arm = {**_SIMULATED, "report_tool": camera}
+    own = {"seed": seed, "disturb": disturb, **_given(switches)}
+    camera = switches.get("camera", False)
+    arm = {"lockstep": True, "report_tool": camera}
     return [
-        NodeSpec("mujoco_simulator", "simulator", {**shared, **script}),
+        NodeSpec(f"{sim}_simulator", "simulator", {**shared, **own}),
         *[NodeSpec("camera", "camera", shared)] * camera,
         *arms(cell, arm, blocks, _SETTINGS, True, rviz, serial=serial, report=report),
-    ]
-
-
-def gazebo_demo(
-    blocks: int,
-    seed: int,
-    disturb: int,
-    *,
-    cell: str = DEMO_CELL,
-    gui: bool = False,
-    rviz: bool = False,
-    report: str = "",
-) -> list[NodeSpec]:
-    script: Parameters = {"seed": seed, "disturb": disturb, "gui": gui}
-    return [
-        NodeSpec("gazebo_simulator", "simulator", {"cell": cell, "blocks": blocks, **script}),
-        *arms(cell, _SIMULATED, blocks, _SETTINGS, True, rviz, report=report),
     ]
 
 
@@ -121,12 +105,12 @@ def real_arms(
     rviz: bool = False,
     report: str = "",
 ) -> list[NodeSpec]:
-    """`detector` is the executable that publishes `detections`, and `objects` is its file."""
+    """The nodes for real arms. `detector` publishes `detections`, and `objects` is its file."""
     read_controllers(controllers, read_cell(cell))  # so that a mistake starts no node at all
-    seeing: Parameters = {"cell": cell, "blocks": blocks, "use_sim_time": use_sim_time}
+    shared: Parameters = {"cell": cell, "blocks": blocks, "use_sim_time": use_sim_time}
     arm = {"controllers": controllers}
     return [
-        *[NodeSpec(detector, detector, {**seeing, **_given({"config": objects})})] * bool(detector),
+        *[NodeSpec(detector, detector, {**shared, **_given({"config": objects})})] * bool(detector),
         *arms(cell, arm, blocks, config, use_sim_time, rviz, report=report),
     ]
 

@@ -1,6 +1,6 @@
 """What the launch files share. Only they import it, since it needs `launch`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from uuid import uuid4
 
@@ -21,7 +21,7 @@ from strips_planner.shipped import CONFIG
 
 
 def argument(name: str, default: str | None, about: str, *others: str) -> DeclareLaunchArgument:
-    """With no default it is required. `others` are its only other values, if there are any."""
+    """A launch argument, required if it has no default. Any `others` are its only other values."""
     choices = [default, *others] if others else None
     return DeclareLaunchArgument(name, default_value=default, description=about, choices=choices)
 
@@ -32,20 +32,14 @@ RVIZ = argument("rviz", "false", "Show the cell in RViz.", "true")
 SIM_TIME = argument("use_sim_time", "false", "Follow /clock.", "true")
 
 
-class Arguments:
+class Arguments(dict[str, str]):
     """The launch arguments, each read as what it should be."""
-
-    def __init__(self, values: Mapping[str, str]) -> None:
-        self._values = values
-
-    def __getitem__(self, name: str) -> str:
-        return self._values[name]
 
     def flag(self, name: str) -> bool:
         return self[name] == "true"
 
     def path(self, name: str) -> str:
-        """A shell leaves the ~ in domain:=~/domain.pddl."""
+        """A path with its ~ expanded, which a shell leaves in domain:=~/domain.pddl."""
         return self[name] and str(Path(self[name]).expanduser())
 
     def whole(self, name: str) -> int:
@@ -107,7 +101,7 @@ def _cell(spec: NodeSpec) -> Cell:
 
 
 def _typed(spec: NodeSpec) -> dict[str, ParameterValue]:
-    """launch would otherwise read each text as YAML, and a file's name may not survive that."""
+    """The parameters with their types, or launch would read a file's name as YAML."""
     return {name: ParameterValue(v, value_type=type(v)) for name, v in spec.parameters.items()}
 
 

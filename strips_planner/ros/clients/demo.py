@@ -22,8 +22,8 @@ from strips_planner.ros.managed import LATCHED
 from strips_planner.views.demo import Verdict, disturbance
 from strips_planner.views.events import describe
 
-_START = 180.0  # seconds, enough for an emulated machine
-_STRAGGLERS = 10.0  # seconds for which the last events and status may trail the result
+_START = 180.0  # seconds for the nodes to start: enough when emulated, but slow to tell of a hang
+_STRAGGLERS = 10.0  # seconds that the last events may trail the result, or be waited for in vain
 
 
 def build_tower(
@@ -31,28 +31,31 @@ def build_tower(
     interrupted: Callable[[], bool],
     on_pose: Callable[[float, Iterable[float]], object] | None,
 ) -> Verdict:
-    """Raises `GaveUp` if the nodes themselves fail, so that there is no run to report on."""
+    """Run the demo. Raises `GaveUp` if the nodes fail, so that there is no run to report on."""
     namespace = f"demo_{uuid4().hex[:8]}"
     os.environ.update(graph.LOCALHOST)
     with tempfile.TemporaryDirectory() as folder:
         page = Path(folder, "report.html")
-        specs = graph.mujoco_demo(
+        specs = graph.physics_demo(
+            "mujoco",
             args.blocks,
             args.seed,
             -1 if args.disturb is None else args.disturb,
-            args.serial,
             cell=args.cell,
+            serial=args.serial,
             viewer=args.viewer,
             report=str(page) if args.report else "",
         )
         print(f"Starting {len(specs)} ROS nodes in /{namespace}.", file=sys.stderr)
-        with _running(specs, namespace) as check, closing(GoalClient(namespace)) as client:
+        with (
+            _running(specs, namespace) as check,
+            closing(_DemoClient(namespace, check, interrupted, narrate=not args.json)) as client,
+        ):
             if on_pose:
                 client.node.create_subscription(
                     JointState, "simulator_qpos", lambda m: on_pose(_time(m), m.position), 100
                 )
-            run = _Run(client, check, interrupted, narrate=not args.json)
-            verdict = run.build_tower([spec.name for spec in specs])
+            verdict = client.build_tower([spec.name for spec in specs])
         return replace(verdict, report=page.read_text("utf-8")) if page.exists() else verdict
 
 
@@ -62,7 +65,7 @@ def _time(message: JointState) -> float:
 
 @contextmanager
 def _running(specs: list[graph.NodeSpec], namespace: str) -> Iterator[Callable[[], None]]:
-    """Gives a function that raises `GaveUp` if a node has exited. Their log is shown only then."""
+    """Run the nodes. Gives a check that shows their log and raises `GaveUp` if one has exited."""
     with tempfile.TemporaryFile() as log:
         nodes = {
             spec.name: spawning.spawn(spawning.command(spec), spec, namespace, log)
@@ -82,49 +85,48 @@ def _running(specs: list[graph.NodeSpec], namespace: str) -> Iterator[Callable[[
             spawning.end(nodes.values())
 
 
-class _Run:
+class _DemoClient(GoalClient):
     def __init__(
         self,
-        client: GoalClient,
+        namespace: str,
         check: Callable[[], None],
         interrupted: Callable[[], bool],
         narrate: bool,
     ) -> None:
-        self._client, self._check, self._interrupted = client, check, interrupted
-        self._narrate = narrate
+        super().__init__(namespace)
+        self._check, self._interrupted, self._narrate = check, interrupted, narrate
         self._status = msg.SimulatorStatus()
-        client.node.create_subscription(
+        self.node.create_subscription(
             msg.SimulatorStatus, "simulator_status", self._on_status, LATCHED
         )
 
     def build_tower(self, names: list[str]) -> Verdict:
-        client, interrupted = self._client, self._interrupted
-        if not self._wait(
-            lambda: interrupted() or (self._status.goal and client.ready(*names)), _START
-        ):
-            late = {name: client.health.get(name, "silent") for name in names}
+        def ready() -> object:
+            return self._interrupted() or (self._status.goal and self.ready(*names))
+
+        if not self._wait(ready, _START):
+            late = {name: self.health.get(name, "silent") for name in names}
             raise GaveUp("; ".join(f"{name}: {fault}" for name, fault in late.items() if fault))
         result = GoalResult("", ResultCode.CANCELED, "the goal was canceled")
-        if not interrupted():
+        if not self._interrupted():
             result = self._pursue(self._status.goal)
-        events, status = client.events, self._status
+        events, status = self.events, self._status
         seconds = events[-1].time - events[0].time if events else 0.0
         reported = result.code, result.message, result.replans, seconds, events
         truth = status.arm_contacts, status.overlap_seconds, status.tower_stands
         return Verdict(*reported, *truth, _disturbances(status))
 
     def _pursue(self, goal: str) -> GoalResult:
-        client = self._client
-        client.events.clear()  # of nodes that were late to start
-        client.on_event = lambda event: self._tell(describe(event))
-        key = client.send(goal)
-        self._wait(lambda: key in client.results or self._interrupted())
-        client.cancel(key)
-        self._wait(lambda: key in client.results)
-        result, older = client.results[key], self._status
+        self.events.clear()  # of nodes that were late to start
+        self.on_event = lambda event: self._tell(describe(event))
+        key = self.send(goal)
+        self._wait(lambda: key in self.results or self._interrupted())
+        self.cancel(key)
+        self._wait(lambda: key in self.results)
+        result, older = self.results[key], self._status
         last = result.code.status
         self._wait(
-            lambda: self._status is not older and any(e.kind is last for e in client.events),
+            lambda: self._status is not older and any(e.kind is last for e in self.events),
             _STRAGGLERS,
         )
         return result
@@ -134,7 +136,7 @@ class _Run:
             self._check()
             return condition()
 
-        return self._client.wait(done, seconds)
+        return self.wait(done, seconds)
 
     def _on_status(self, status: msg.SimulatorStatus) -> None:
         for time, words in _disturbances(status)[len(self._status.disturbances) :]:

@@ -14,13 +14,13 @@ from strips_planner.ros.managed import FLEETING
 from strips_planner.views.live_view import LiveView
 
 _MONITOR = "execution_monitor"
-_SILENCES = 5  # of the monitor's liveness timeouts, after which it is given up
-_STRAGGLERS = 1.0  # seconds for which the last events may trail the result
+_SILENCES = 5  # liveness timeouts before the monitor is given up: fewer mistake a stall for death
+_STRAGGLERS = 1.0  # seconds that the last events may trail the result, or be waited for in vain
 _VERDICTS = {EventKind.SUCCEEDED, EventKind.ABORTED, EventKind.CANCELED}
 
 
 class Follower(GoalClient):
-    """Never waits for a monitor that has died: its heartbeat has to go on, in one session."""
+    """A goal client that gives up on a monitor whose heartbeat stops or changes session."""
 
     def __init__(self, namespace: str) -> None:
         super().__init__(namespace)
@@ -35,7 +35,7 @@ class Follower(GoalClient):
         self.expect(_MONITOR, lambda: self._beat.session and self._goals.server_is_ready(), seconds)
 
     def pursue(self, goal: str, view: LiveView, interrupted: Callable[[], bool]) -> GoalResult:
-        """Raises `GaveUp` if the monitor is lost. Any other error first cancels the goal."""
+        """Show a goal to its end. A lost monitor raises `GaveUp`; other errors cancel first."""
 
         def on_feedback(message: Any) -> None:
             view.plan(message.feedback.kernel, message.feedback.steps, message.feedback.replans)

@@ -23,7 +23,7 @@ from strips_planner.ros.runtime.health import faults_in
 
 
 class GoalClient:
-    """Has a ROS context of its own, and hears things only while `wait` is spinning it."""
+    """A client of `achieve_goal` in a ROS context of its own, which spins only in `wait`."""
 
     def __init__(self, namespace: str = "") -> None:
         try:
@@ -61,7 +61,7 @@ class GoalClient:
         return healthy and bool(self._goals.server_is_ready())
 
     def send(self, goal: str, on_feedback: Callable[[Any], None] | None = None) -> str:
-        """Returns the key under which the result will stand in `results`."""
+        """Send a goal, and return the key under which its result will stand in `results`."""
         key = uuid4().hex
         self._goals.send(key, AchieveGoal.Goal(goal=goal), on_feedback)
         return key

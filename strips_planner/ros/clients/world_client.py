@@ -12,7 +12,7 @@ _NODE = "world_model"
 
 
 class WorldClient(GoalClient):
-    """Each call waits for up to `seconds`, and then raises `GaveUp`."""
+    """A client of the world model. Each call waits up to `seconds`, then raises `GaveUp`."""
 
     def __init__(self, namespace: str, seconds: float) -> None:
         super().__init__(namespace)
@@ -26,7 +26,7 @@ class WorldClient(GoalClient):
         return from_world(self._world)
 
     def update(self, batch: Observation) -> None:
-        """Raises `InputError` if the batch is refused. Else the next `read` has it."""
+        """Apply a batch, so that the next `read` has it, or raise `InputError` if refused."""
         self.read()
         self.expect(_NODE, self._updates.service_is_ready, self._seconds)
         reply = self._updates.call_async(UpdateWorld.Request(observation=to_observation(batch)))

@@ -43,7 +43,7 @@ def to_detections(
 
 
 def from_detections(message: msg.Detections) -> Frame:
-    """A pose that is not finite counts as not seen."""
+    """The frame of a message. A pose that is not finite counts as not seen."""
     poses = {}
     for name, pose in zip(message.ids, message.poses, strict=False):
         at, turn = pose.position, pose.orientation

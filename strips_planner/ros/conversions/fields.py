@@ -96,7 +96,7 @@ class Field:
 
 
 def same(value: object, wanted: object) -> bool:
-    """A float32 is not quite the number that was written."""
+    """Whether two values are equal, given that a float32 is not quite the number written."""
     if isinstance(value, float) and isinstance(wanted, float):
         return math.isclose(value, wanted, rel_tol=1e-6)
     return value == wanted

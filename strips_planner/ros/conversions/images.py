@@ -22,8 +22,8 @@ _COLORS = {"rgb8": ("u1", 3), "bgr8": ("u1", 3), "rgba8": ("u1", 4), "bgra8": ("
 _DEPTHS = {"16UC1": ("u2", 1), "mono16": ("u2", 1), "32FC1": ("f4", 1)}
 
 
-class Feed:
-    """Publishes as a camera's driver does."""
+class CameraTopics:
+    """The publishers of a camera's three topics, as its driver would have them."""
 
     def __init__(self, node: Node, name: str) -> None:
         self._frame = f"{name}_optical_frame"

@@ -30,7 +30,7 @@ def to_goal(request: PlanRequest) -> MakePlan.Goal:
 
 
 def from_result(result: MakePlan.Result, task: Task) -> PlanResult | None:
-    """None if the planner did not finish. A plan is checked, and ordered, by the task it is for."""
+    """The result, its plan checked and ordered by `task`; None if planning did not finish."""
     if (status := _STATUSES.get(result.code)) is None:
         return None
     if status is not Status.SOLVED:

@@ -38,6 +38,8 @@ class _File:
 
 
 class AdapterNode(FunctionNode):
+    """A performer whose functions are the entries of its YAML file."""
+
     def load(self) -> None:
         known = config.domain(self).actions
         path = self.path("config", "A YAML file that maps actions onto action servers.")
@@ -57,7 +59,7 @@ class AdapterNode(FunctionNode):
 
 
 class _Mapping:
-    """In a goal, `$to` is the step's argument `?to`, and `$to.pose` its row in the table `pose`."""
+    """An action's goal, where `$to` is the argument `?to`, and `$to.pose` its row in `pose`."""
 
     def __init__(self, action: Action, entry: _Entry, tables: Tables) -> None:
         self._action, self.entry, self._tables = action, entry, tables
@@ -66,7 +68,7 @@ class _Mapping:
         if entry.expect is not None:
             field_of = partial(fields.Field, self.kind.Result)
             self._expect = {path: field_of(path).parse(text) for path, text in entry.expect.items()}
-        self._rehearse()
+        self._check_rows()
 
     def perform(self, step: Step, *args: str) -> None:
         binding = self._action.binding((self._action.name, *args))
@@ -91,7 +93,7 @@ class _Mapping:
             require_known("table", table, self._tables)
         return f"?{name}", Name(table)
 
-    def _rehearse(self) -> None:
+    def _check_rows(self) -> None:
         """Build a goal from each row of each table, so that a mistake shows at start-up."""
         for row in range(max([1, *map(len, self._tables.values())])):
             fields.build(self.kind.Goal, self.entry.goal, partial(self._sample, row))

@@ -15,7 +15,7 @@ from strips_planner.motion.commands import Grip, Outcome, Trajectory
 from strips_planner.motion.controllers import read_controllers
 from strips_planner.motion.reservations import Interruption
 from strips_planner.perception.tracker import Tracker
-from strips_planner.ros.bridges.arm_topics import Topics
+from strips_planner.ros.bridges.arm_topics import ArmTopics
 from strips_planner.ros.conversions import convert_cell
 from strips_planner.ros.managed import SENSORS, Managed
 from strips_planner.ros.steps import StepServer
@@ -23,11 +23,11 @@ from strips_planner.ros.steps import StepServer
 if TYPE_CHECKING:
     from strips_planner.ros.bridges.ros2_control import Ros2Control
 
-_TOOL_PERIOD = 0.035  # the least seconds between two reports of the tool
+_TOOL_PERIOD = 0.035  # least seconds between reports of the tool: less is fresher, for more traffic
 
 
 class ArmNode(Managed):
-    """The arm acts on its joint states, and on the steady tick in case those stop."""
+    """One arm's performer. It acts on joint states, and on the steady tick in case those stop."""
 
     def load(self) -> None:
         self._cell, self._name = convert_cell.cell(self), self.get_name()
@@ -80,9 +80,9 @@ class ArmNode(Managed):
     def _age(self) -> float:
         return self.now() - self._arm.sensed
 
-    def _connect(self) -> "Topics | Ros2Control":
+    def _connect(self) -> "ArmTopics | Ros2Control":
         if self._controllers is None:
-            return Topics(self, self._cell)
+            return ArmTopics(self, self._cell)
         try:
             from strips_planner.ros.bridges.ros2_control import Ros2Control  # noqa: PLC0415
         except ImportError as error:
@@ -127,7 +127,7 @@ class ArmNode(Managed):
             self._turns.publish(Header(stamp=joints.header.stamp, frame_id=self._name))
 
     def _act(self) -> None:
-        """Joint states queue up while a route is planned. Those are read before they are judged."""
+        """Tick the arm, but first read any joint states that queued up during path planning."""
         began = time.monotonic()
         if self._unheard or (self._age > STALE / 2 and began < self._caught_up):
             return

@@ -10,19 +10,19 @@ from sensor_msgs.msg import CameraInfo, Image
 import strips_planner.msg as msg
 from strips_planner.model.errors import InputError
 from strips_planner.perception.geometry import Matrix, look_at
-from strips_planner.perception.vision import TOLERANCE, BlockFinder, Lookout
+from strips_planner.perception.vision import TOLERANCE, BlockFinder
 from strips_planner.ros.conversions import convert_cell
 from strips_planner.ros.conversions.convert import from_stamp
 from strips_planner.ros.conversions.images import TOPICS, from_images
 from strips_planner.ros.managed import Managed
 
-_SKEW = 0.02  # seconds by which a colour image and its depth image may differ
-_KEPT = 5
-_SILENCE = 2.0  # seconds by which a camera may lag the others
+_SKEW = 0.02  # seconds between a colour image and its depth: more pairs more, but blurs motion
+_KEPT = 5  # images that wait for their pair: more bear a later one, and take memory
+_SILENCE = 2.0  # seconds that a camera may lag the others: less reports slow ones as stopped
 
 
 class CameraNode(Managed):
-    """Each picture of each of the cell's cameras becomes one message on `detections`."""
+    """A detector that makes one message on `detections` of each picture of each camera."""
 
     def load(self) -> None:
         self._cell = cell = convert_cell.cell(self)
@@ -35,7 +35,7 @@ class CameraNode(Managed):
         about = "The degrees in RGB space by which a pixel may differ from its block's colour."
         tolerance = self.parameter("tolerance", TOLERANCE, about)
         colors = {str(name): block.color for name, block in cell.blocks.items()}
-        self._lookout = Lookout(BlockFinder(colors, cell.block_size, tolerance), cell.block_size)
+        self._finder = BlockFinder(colors, cell.block_size, tolerance)
         lossy = self.parameter("best_effort", False, "For a driver that publishes best effort.")
         policy = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
         self._qos = QoSProfile(depth=2, reliability=policy)
@@ -85,7 +85,7 @@ class CameraNode(Managed):
 
     def _look(self, name: str, color: Image, depth: Image, info: CameraInfo, pose: Matrix) -> None:
         try:
-            found, empty = self._lookout.look(from_images(color, depth, info, pose))
+            found, empty = self._finder.look(from_images(color, depth, info, pose))
         except InputError as error:
             self._faults[name] = f"camera '{name}': {error}"
             raise

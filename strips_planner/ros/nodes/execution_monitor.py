@@ -7,7 +7,7 @@ from uuid import uuid4
 import strips_planner.msg as msg
 from strips_planner.action import AchieveGoal, ExecuteStep, MakePlan
 from strips_planner.execution.coverage import Coverage
-from strips_planner.execution.events import Event, EventKind, GoalResult, Progress, ResultCode
+from strips_planner.execution.events import Event, GoalResult, Progress, ResultCode
 from strips_planner.execution.messages import (
     Achieve,
     Cancel,
@@ -32,14 +32,15 @@ from strips_planner.ros.managed import FLEETING, LATCHED, Managed
 from strips_planner.ros.runtime import config
 from strips_planner.ros.runtime.actions import Client, Server
 from strips_planner.views.archive import Archive
-from strips_planner.views.events import describe
+from strips_planner.views.events import TROUBLES, describe
 from strips_planner.views.recording import Recorder
 
 _ENDINGS = {ResultCode.SUCCEEDED: Ending.SUCCEEDED, ResultCode.CANCELED: Ending.CANCELED}
-_WARNINGS = {EventKind.FAILED, EventKind.UNCONFIRMED, EventKind.LOST, EventKind.ABORTED}
 
 
 class MonitorNode(Managed):
+    """The `Monitor` as the server of `achieve_goal`."""
+
     def load(self) -> None:
         self._domain, self._settings = config.domain(self), config.monitor_settings(self)
         self._settings.check(self._domain)
@@ -64,7 +65,7 @@ class MonitorNode(Managed):
         self._observations = self.create_publisher(msg.Observation, "observations", 10)
         self._plans = self.create_publisher(msg.Plan, "plan", LATCHED)
         self._events = self.create_publisher(msg.ExecutionEvent, "execution_events", 1000)
-        self._pulse = self.create_publisher(msg.MonitorHeartbeat, "monitor_heartbeat", FLEETING)
+        self._beats = self.create_publisher(msg.MonitorHeartbeat, "monitor_heartbeat", FLEETING)
         self.create_subscription(msg.Heartbeat, "heartbeats", self._on_heartbeat, FLEETING)
         self.create_subscription(msg.WorldState, "world_state", self._on_world, LATCHED)
         self._goals = Server(self, AchieveGoal, "achieve_goal", self._on_goal, self._on_cancel)
@@ -72,7 +73,7 @@ class MonitorNode(Managed):
     def tick(self) -> None:
         timeout = self._settings.liveness_timeout
         beat = msg.MonitorHeartbeat(session=self._session, timeout=timeout, beat=self.awake)
-        self._pulse.publish(beat)
+        self._beats.publish(beat)
         for fault in self._coverage.news():
             self.get_logger().warning(fault)
         due = sum(self.awake > since + timeout for since, _ in self._refusals)
@@ -101,7 +102,7 @@ class MonitorNode(Managed):
         self._handle(convert.from_world(world))
 
     def _on_heartbeat(self, heartbeat: msg.Heartbeat) -> None:
-        """A peer counts as alive only if it can be called, and a performer only if it hears us."""
+        """Count a peer as alive if it can be called, and a performer only if it hears us too."""
         name, timeout = heartbeat.name, self._settings.liveness_timeout
         client = self._planner if name == config.PLANNER else self._performers.get(name)
         if client is None or not client.server_is_ready():
@@ -119,7 +120,7 @@ class MonitorNode(Managed):
         client.reconcile(heartbeat.running, self.awake, timeout)
 
     def _on_outcome(self, attempt: str, ending: Ending, result: ExecuteStep.Result | None) -> None:
-        """A refusal is held until the performer is back or lost, or it would use up the repeats."""
+        """Pass a result on. A refusal waits out the liveness timeout, so as to spare repeats."""
         if result is None:  # the heartbeats will tell whether the step is running
             return
         stamp = convert.from_stamp(result.stamp) or self.now()
@@ -179,7 +180,7 @@ class MonitorNode(Managed):
     def _report(self, event: Event) -> None:
         self._events.publish(convert.to_event(event))
         _, line = describe(event).split(maxsplit=1)  # the log has its own times
-        if event.kind in _WARNINGS:
+        if event.kind in TROUBLES:
             self.get_logger().warning(line)
         else:
             self.get_logger().info(line)

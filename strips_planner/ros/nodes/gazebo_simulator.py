@@ -12,7 +12,7 @@ from strips_planner.sim.mujoco.physics import Physics
 
 
 class GazeboNode(MujocoNode):
-    """Configuring starts Gazebo. If that is lost, time would stop for good, so the node exits 2."""
+    """The cell in Gazebo, started on configuring. Losing it would stop time, so that exits 2."""
 
     def engine(self, cell: Cell, start: Mapping[str, Pose]) -> Physics:
         try:

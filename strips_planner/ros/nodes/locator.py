@@ -17,11 +17,11 @@ from strips_planner.ros.bridges.pose_sources import PoseSources
 from strips_planner.ros.conversions import convert_cell
 from strips_planner.ros.managed import SENSORS, Managed
 
-_PERIOD = 0.04
+_PERIOD = 0.04  # seconds between looks at TF: less cuts the delay, and costs CPU
 
 
 class LocatorNode(Managed):
-    """It follows the grippers too, to know a block again that was carried out of sight."""
+    """A bridge from detectors. It follows the grippers, to know a block carried out of sight."""
 
     def load(self) -> None:
         self._cell = convert_cell.cell(self)

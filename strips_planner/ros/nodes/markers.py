@@ -21,7 +21,7 @@ from strips_planner.views import shapes
 from strips_planner.views.robots import Robots
 from strips_planner.views.shapes import ReservedSpace, Shape
 
-_PERIOD = 0.1
+_PERIOD = 0.1  # seconds between pictures: less is smoother, and costs CPU
 _RESET = 2.0  # seconds; a stamp that is this far behind means that the clock was reset
 _KINDS = {
     "box": Marker.CUBE,
@@ -34,7 +34,7 @@ _KINDS = {
 
 
 class MarkersNode(Managed):
-    """Each message has the whole picture, so RViz may start late. Unwatched, it draws nothing."""
+    """Draws the cell while anyone watches, whole in each message, so RViz may start late."""
 
     def load(self) -> None:
         self._cell = convert_cell.cell(self)
@@ -79,7 +79,7 @@ class MarkersNode(Managed):
             self._publish([*still, *self._robots.shapes(), *self._space.shapes()])
 
     def _publish(self, picture: Iterable[Shape]) -> None:
-        """A marker with no stamp is drawn at once, whatever RViz's clock says."""
+        """Publish markers with no stamp, which are drawn at once whatever RViz's clock says."""
         markers, counts = [], Counter[str]()
         for shape in picture:
             markers.append(_marker(shape, counts[shape.group]))

@@ -16,7 +16,7 @@ from strips_planner.motion.commands import Grip
 from strips_planner.perception.tracker import is_look
 from strips_planner.ros.conversions import convert_cell
 from strips_planner.ros.conversions.convert import from_stamp, to_stamp
-from strips_planner.ros.conversions.images import Feed
+from strips_planner.ros.conversions.images import CameraTopics
 from strips_planner.ros.managed import LATCHED
 from strips_planner.ros.runtime.simulator import Simulator
 from strips_planner.sim.mujoco.cameras import PERIOD, Cameras
@@ -24,13 +24,13 @@ from strips_planner.sim.mujoco.physics import TICK, Physics
 from strips_planner.sim.mujoco.simulated_cell import SimulatedCell
 from strips_planner.sim.mujoco.window import Window
 
-_TICKS_A_FRAME = 2
-_PATIENCE = 5.0  # steady seconds for which time waits for a silent arm
-_AFTERMATH = 0.2  # simulated seconds for the arms to measure that they have stopped
+_TICKS_A_FRAME = 2  # more sends fewer messages, and makes the arms slower to react
+_PATIENCE = 5.0  # steady seconds that time waits for a silent arm: less leaves a slow one behind
+_AFTERMATH = 0.2  # simulated seconds for the arms to measure their rest: more delays the exit
 
 
 class MujocoNode(Simulator):
-    """Time waits for the arms, so a slow machine makes a slow run and not a different one."""
+    """The cell in MuJoCo. Time waits for the arms, so a slow machine makes the same run."""
 
     frame = TICK * _TICKS_A_FRAME
 
@@ -40,13 +40,13 @@ class MujocoNode(Simulator):
         seed = self.parameter("seed", 0, "Seeds the start, the noise and the disturbances.")
         about = "The number of random disturbances. -1 means the demo's own two."
         disturb = self.parameter("disturb", 0, about)
-        self._simulator = SimulatedCell(
-            self._cell, seed, None if disturb == -1 else disturb, self.engine
-        )
+        count = None if disturb == -1 else disturb
+        self._simulator = SimulatedCell(self._cell, seed, count, self.engine)
+        self._physics = self._simulator.physics
         self._viewer = self.parameter("viewer", False, "Open MuJoCo's viewer, given a display.")
         about = "Publish the images of the cell's cameras, and no detections."
         rendered = self.parameter("camera", False, about)
-        self._cameras = Cameras(self._cell, self._simulator.physics, seed) if rendered else None
+        self._cameras = Cameras(self._cell, self._physics, seed) if rendered else None
 
     def engine(self, cell: Cell, start: Mapping[str, Pose]) -> Physics:
         return Physics(cell, start)
@@ -59,11 +59,9 @@ class MujocoNode(Simulator):
         self._detections = self.create_publisher(msg.Detections, "detections", 10)
         self._status = self.create_publisher(msg.SimulatorStatus, "simulator_status", LATCHED)
         self._truth = self.create_publisher(JointState, "simulator_qpos", 100)
-        self._window = (
-            Window(self._simulator.physics, self.get_logger().warning) if self._viewer else None
-        )
+        self._window = Window(self._physics, self.get_logger().warning) if self._viewer else None
         if self._cameras:
-            self._feeds = {str(name): Feed(self, name) for name in self._cell.cameras}
+            self._images = {str(name): CameraTopics(self, name) for name in self._cell.cameras}
             self.create_subscription(msg.Detections, "detections", self._on_detections, 50)
         self.create_subscription(Header, "lockstep", self._on_turn, 10)
         for arm in self._cell.arms:
@@ -82,8 +80,8 @@ class MujocoNode(Simulator):
             self._window.close()
 
     def stopped(self) -> bool:
-        """The arms get the same Ctrl-C, and need a running world to brake in."""
-        return self._simulator.time > self._driven + _AFTERMATH
+        """Whether the arms are at rest. They get the same Ctrl-C, and need a world to brake in."""
+        return self._physics.time > self._driven + _AFTERMATH
 
     def advance(self) -> None:
         if self.paused or self._awaited():
@@ -92,14 +90,14 @@ class MujocoNode(Simulator):
         frames = [frame for _ in range(_TICKS_A_FRAME) for frame in self._simulator.step()]
         if len(self._simulator.disturbances) > disturbed:
             self._publish_status()
-        if self._simulator.physics.driven:
-            self._driven = self._simulator.time
+        if self._physics.driven:
+            self._driven = self._physics.time
         if not self._cameras:
             for frame in frames:
                 self._detections.publish(convert_cell.to_detections(*frame))
         elif self._cameras.due and self.active:
             name, picture = self._cameras.take()
-            self._feeds[name].publish(self._simulator.time, picture)
+            self._images[name].publish(self._physics.time, picture)
         self._publish_joints()
         self._show()
 
@@ -107,23 +105,20 @@ class MujocoNode(Simulator):
         if self._window:
             self._window.show()
         if self._truth.get_subscription_count():
-            header, qpos = (
-                Header(stamp=to_stamp(self._simulator.time)),
-                self._simulator.physics.data.qpos,
-            )
+            header, qpos = Header(stamp=to_stamp(self._physics.time)), self._physics.data.qpos
             self._truth.publish(JointState(header=header, position=qpos.tolist()))
 
     def _awaited(self) -> bool:
         return any(
-            stamp < self._simulator.time - TICK / 2 and self.awake < heard + _PATIENCE
+            stamp < self._physics.time - TICK / 2 and self.awake < heard + _PATIENCE
             for stamp, heard in self._turns.values()
         )
 
     def _publish_joints(self) -> None:
-        positions, self._advanced = self._simulator.joint_positions(), self.awake
+        positions, self._advanced = self._physics.joint_positions(), self.awake
         joints = JointState(name=list(positions), position=list(positions.values()))
-        joints.header.stamp = to_stamp(self._simulator.time)
-        self.publish_clock(self._simulator.time)
+        joints.header.stamp = to_stamp(self._physics.time)
+        self.publish_clock(self._physics.time)
         self._joints.publish(joints)
 
     def _publish_status(self) -> None:
@@ -142,7 +137,7 @@ class MujocoNode(Simulator):
         self._turns[turn.frame_id] = from_stamp(turn.stamp), self.awake
 
     def _on_detections(self, detections: msg.Detections) -> None:
-        """Time may run ahead of the last picture that was looked at only a little."""
+        """Let time run only a little ahead of the last picture that was looked at."""
         if is_look(detections.ids, self._cell.arms):
             self._turns[""] = from_stamp(detections.header.stamp) + 1.5 * PERIOD, self.awake
 
@@ -151,10 +146,9 @@ class MujocoNode(Simulator):
         sizes = {len(values) for point in points for values in (point.positions, point.velocities)}
         if message.joint_names == joints and len(points) > 1 and sizes == {len(joints)}:
             goal = convert_cell.from_trajectory(arm, message)
-            if (np.diff(goal.times) > 0).all() and np.isfinite(
-                goal.positions + goal.velocities
-            ).all():
-                self._simulator.command(goal)
+            finite = np.isfinite(goal.positions + goal.velocities).all()
+            if finite and (np.diff(goal.times) > 0).all():
+                self._physics.command(goal)
                 return
         needs = f"two or more points in order of time, with positions and velocities of {joints}"
         self.get_logger().error(f"refused a trajectory for '{arm}': it needs {needs}")
@@ -162,4 +156,4 @@ class MujocoNode(Simulator):
     def _on_grip(self, arm: str, command: JointState) -> None:
         for position, effort in zip(command.position[:1], command.effort, strict=False):
             if math.isfinite(position + effort):
-                self._simulator.command(Grip(arm, position, abs(effort)))
+                self._physics.command(Grip(arm, position, abs(effort)))

@@ -12,6 +12,8 @@ from strips_planner.ros.runtime.reporter import Reporter
 
 
 class PerceptionNode(Managed):
+    """The `Tracker` as a source of observations."""
+
     def load(self) -> None:
         self._cell = convert_cell.cell(self)
 
@@ -41,6 +43,6 @@ class PerceptionNode(Managed):
             self._reporter.report(replace(seen, facts=seen.facts | self._cell.facts))
 
     def _on_world(self, world: msg.WorldState) -> None:
-        """A person may say that an unseen block has gone. The arms are told of its empty place."""
+        """Drop unseen blocks that a person says have gone, and tell the arms of their places."""
         if places := self._tracker.dismiss(world.gone):
             self._vacancies.publish(convert_cell.to_detections(self._stamp, {}, places))

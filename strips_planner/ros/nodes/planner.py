@@ -35,7 +35,7 @@ class _Job:
 
 
 class PlannerNode(Managed):
-    """Requests are planned one at a time, in order of arrival."""
+    """The `Planner` as a server that takes requests one at a time, in order of arrival."""
 
     def load(self) -> None:
         self._domain, self._settings = config.domain(self), config.planner_settings(self)
@@ -92,7 +92,7 @@ class PlannerNode(Managed):
         self._server.end(key, Ending.SUCCEEDED if result.plan else Ending.FAILED, reply)
 
     def _search(self, job: _Job) -> PlanResult:
-        """Runs on the search thread. Whatever happens, the request gets an answer."""
+        """Plan, on the search thread. Whatever happens, the request gets an answer."""
         try:
             task = self._task(job)
             return self._planner.plan(

@@ -7,6 +7,8 @@ from strips_planner.ros.managed import Managed
 
 
 class ReservationsNode(Managed):
+    """`Reservations` on topics: claims in, grants out."""
+
     def load(self) -> None:
         self._cell = convert_cell.cell(self)
 

@@ -21,11 +21,11 @@ from strips_planner.ros.managed import LATCHED, Managed
 from strips_planner.ros.runtime import config
 from strips_planner.ros.runtime.reporter import Reporter
 
-_PERIOD = 0.1
+_PERIOD = 0.1  # seconds between reports: less cuts the delay, and costs CPU
 
 
 class SensorsNode(Managed):
-    """Each predicate is a source of its own, so one dead sensor does not hide the others."""
+    """One source for each predicate, so that a dead sensor does not hide the others."""
 
     def load(self) -> None:
         domain = config.domain(self)
@@ -38,7 +38,7 @@ class SensorsNode(Managed):
                 raise InputError(f"'{min(both)}' is among both the predicates and the readings")
             self._predicates = Predicates(file, domain, functions)
             self._readings = Readings(self._topics, domain)
-            self._gauges = {f: _gauge(f, each, functions) for f, each in self._topics.items()}
+            self._measures = {f: _measure(f, each, functions) for f, each in self._topics.items()}
 
     def start(self) -> None:
         self._reporters: dict[str, Reporter] = defaultdict(lambda: Reporter(self))
@@ -50,7 +50,7 @@ class SensorsNode(Managed):
             self._sources = PoseSources(self, file, file.frame, self._predicates.update_poses)
         for fact, reading in self._topics.items():
             qos = LATCHED if reading.latched else qos_profile_sensor_data
-            kind, measure = self._gauges[fact]
+            kind, measure = self._measures[fact]
             self.create_subscription(kind, reading.topic, partial(self._read, fact, measure), qos)
         self.create_timer(_PERIOD, self._report)
 
@@ -80,7 +80,7 @@ class SensorsNode(Managed):
             self._told |= seen.senses
 
 
-def _gauge(
+def _measure(
     fact: Fact, reading: Reading, functions: Functions
 ) -> tuple[Any, Callable[[Any], object]]:
     """The type of a reading's messages, and what to make of one."""

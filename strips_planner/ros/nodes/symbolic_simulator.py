@@ -11,6 +11,8 @@ from strips_planner.sim.scenario import read_scenario
 
 
 class SymbolicNode(Simulator):
+    """A `SymbolicRobot`, with a step server for each of its performers."""
+
     def load(self) -> None:
         super().load()
         path = self.path("scenario", "A scenario file, as for 'strips-planner run'.")

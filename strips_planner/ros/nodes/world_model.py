@@ -12,19 +12,18 @@ from strips_planner.ros.managed import LATCHED, TICK, Managed
 from strips_planner.ros.runtime import config
 from strips_planner.srv import UpdateWorld
 
-_COMPLAINT_LASTS = 5.0
+_COMPLAINT_LASTS = 5.0  # seconds that a refusal is a fault: more is seen, but outlives its cause
 
 
 class WorldModelNode(Managed):
-    """The world state is its heartbeat too, so it is published even when nothing changes."""
+    """The `WorldModel` on topics. Its state is its heartbeat, so it is sent unchanged too."""
 
     def load(self) -> None:
         domain = config.domain(self)
         about = "A PDDL problem file with the objects, facts and values to start from."
         problem = self.parameter("problem", "", about)
-        self._model = WorldModel(
-            domain, uuid4().hex, read_task(domain, problem) if problem else None
-        )
+        initial = read_task(domain, problem) if problem else None
+        self._model = WorldModel(domain, uuid4().hex, initial)
         self._published = self._complained = -math.inf
         self._complaint = ""
 

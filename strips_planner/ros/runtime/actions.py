@@ -26,9 +26,10 @@ _ENDINGS = {
 
 
 class Server(ActionServer):
-    """Accepts every goal, since a rejection carries no reason, and holds it until `end`.
+    """An action server that accepts every goal, and holds it until `end`.
 
-    An `execute` coroutine that awaited the end would keep Jazzy's executor spinning.
+    A rejection would carry no reason, and an `execute` coroutine that awaited the end would keep
+    Jazzy's executor spinning.
     """
 
     def __init__(
@@ -61,7 +62,7 @@ class Server(ActionServer):
             self._open[key].publish_feedback(feedback)
 
     def end(self, key: str, ending: Ending, result: Any) -> None:
-        """A goal is aborted, not canceled, unless its client asked for that."""
+        """End a goal. It is aborted, not canceled, unless its client asked for that."""
         if handle := self._open.pop(key, None):
             self._results[key] = ending, result
             super().notify_execute(handle, self._conclude)
@@ -96,7 +97,7 @@ class _Call:
 
 
 class Client(ActionClient):
-    """Each goal that is sent gets one call of `on_end`, with no result if it was lost."""
+    """An action client that calls `on_end` once for each goal, with no result if it was lost."""
 
     def __init__(
         self, node: Node, kind: Any, name: str, on_end: Callable[[str, Ending, Any], None]
@@ -119,7 +120,7 @@ class Client(ActionClient):
         reply.add_done_callback(partial(self._answered, tag))
 
     def cancel(self, tag: str) -> None:
-        """A goal that has not been accepted yet is canceled as soon as it is."""
+        """Cancel a goal, now or as soon as it has been accepted."""
         if call := self._calls.get(tag):
             call.canceled = True
             if call.handle:

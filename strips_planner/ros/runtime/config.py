@@ -39,6 +39,8 @@ _PLANNER_PARAMETERS = {
 
 @dataclass(frozen=True)
 class PlannerSettings:
+    """The config file's `planner` section."""
+
     strategy: str = "abstrips"
     improve: float = DEFAULT_IMPROVE
     time_limit: float = DEFAULT_TIME_LIMIT
@@ -49,6 +51,8 @@ class PlannerSettings:
 
 @dataclass(frozen=True)
 class Config:
+    """The config file."""
+
     monitor: MonitorSettings = field(default_factory=MonitorSettings)
     planner: PlannerSettings = field(default_factory=PlannerSettings)
 
@@ -67,12 +71,10 @@ def monitor_settings(node: Managed) -> MonitorSettings:
         settings = with_cell(settings, read_cell(cell))
     if settings.liveness_timeout < 3 * TICK - 1e-9:
         raise InputError(f"'liveness_timeout' must be at least {3 * TICK:g} s: three heartbeats")
-    for performer in settings.performers:
-        if performer.name == PLANNER or not re.fullmatch(
-            r"[A-Za-z](_?[A-Za-z0-9])*", performer.name
-        ):
+    for name in [performer.name for performer in settings.performers]:
+        if name == PLANNER or not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name):
             rule = f"letters, digits and single underscores, and not '{PLANNER}'"
-            raise InputError(f"'{performer.name}' cannot name a performer in ROS; use {rule}")
+            raise InputError(f"'{name}' cannot name a performer in ROS; use {rule}")
     return settings
 
 

@@ -14,7 +14,7 @@ _STDIN, _STDOUT, _STDERR = 0, 1, 2
 
 
 class Launcher:
-    """`launch`, `ros2 run` or `spawning`. A shell is none, so a node may outlive one.
+    """What started a node: `launch`, `ros2 run` or `spawning`. A node may outlive a mere shell.
 
     launch holds the far ends of a node's input and output. That tells of its death through any
     prefix or wrapper script, and even if it died before the node could look.
@@ -33,7 +33,7 @@ class Launcher:
         return self._muted or self._parent not in (None, str(os.getppid()))
 
     def mute(self) -> None:
-        """Once nobody reads it, a `print` would raise, perhaps just before a robot is halted."""
+        """Discard output that nobody reads, or a `print` could raise before a robot is halted."""
         if {stream for stream, _ in self._streams.poll(0)} == {_STDIN, _STDOUT}:
             self._muted = True
             nowhere = os.open(os.devnull, os.O_WRONLY)

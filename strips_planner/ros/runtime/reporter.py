@@ -10,11 +10,11 @@ import strips_planner.msg as msg
 from strips_planner.model.world import Observation
 from strips_planner.ros.conversions.convert import to_observation
 
-_PERIOD = 0.15  # seconds between observations that tell nothing new
+_PERIOD = 0.15  # seconds between observations with no news: less is fresher, for more traffic
 
 
 class Reporter:
-    """News goes out on `observations` at once, and the same again only now and then."""
+    """A publisher of `observations`: news at once, and the same again only now and then."""
 
     def __init__(self, node: Node) -> None:
         self._publisher = node.create_publisher(msg.Observation, "observations", 10)
@@ -26,9 +26,8 @@ class Reporter:
 
     def announce(self, source: str, predicates: Iterable[str]) -> None:
         """Tell what the source senses, so that nothing is done on a guess before it can report."""
-        self._publisher.publish(
-            to_observation(Observation(source, 0.0, announces=frozenset(predicates)))
-        )
+        announcement = Observation(source, 0.0, announces=frozenset(predicates))
+        self._publisher.publish(to_observation(announcement))
 
     def report(self, seen: Observation) -> None:
         latest = self._latest

@@ -12,7 +12,7 @@ from strips_planner.ros.managed import Managed
 
 
 class Simulator(Managed):
-    """Calls `advance` for each frame of simulated time, as often as `speed` allows."""
+    """A node that calls `advance` for each frame of simulated time, as fast as `speed` allows."""
 
     frame = 0.1
     """Simulated seconds."""

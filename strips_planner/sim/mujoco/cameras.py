@@ -12,7 +12,7 @@ from strips_planner.model.pose import Pose
 from strips_planner.motion.cell import Cell
 from strips_planner.perception.geometry import look_at
 from strips_planner.perception.poses import Frame, Point
-from strips_planner.perception.vision import BlockFinder, Lookout, Picture
+from strips_planner.perception.vision import BlockFinder, Picture
 from strips_planner.sim.mujoco.detector import Detector
 from strips_planner.sim.mujoco.physics import Physics
 
@@ -80,7 +80,7 @@ class CameraDetector(Detector):
     def __init__(self, cell: Cell, physics: Physics, seed: int = 0) -> None:
         self.cameras = Cameras(cell, physics, seed)
         colors = {str(name): block.color for name, block in cell.blocks.items()}
-        self._lookout = Lookout(BlockFinder(colors, cell.block_size), cell.block_size)
+        self._finder = BlockFinder(colors, cell.block_size)
         self._empty: list[Point] = []
         self._frames: list[tuple[float, Frame]] = []
 
@@ -90,7 +90,7 @@ class CameraDetector(Detector):
             self._frames.append((now + PERIOD, Frame(now, self.look(), self._empty)))
 
     def look(self) -> dict[str, Pose]:
-        found, self._empty = self._lookout.look(self.cameras.take()[1])
+        found, self._empty = self._finder.look(self.cameras.take()[1])
         return found
 
     def due(self, now: float) -> list[Frame]:
