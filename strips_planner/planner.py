@@ -1,7 +1,8 @@
 """The whole pipeline: ground, search, schedule, improve, and order."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 from strips_planner import strategies
 from strips_planner.grounding.grounder import Grounding
@@ -19,10 +20,9 @@ from strips_planner.search.state_space import StateSpace
 
 if TYPE_CHECKING:
     from strips_planner.classic.advice import Advice
-    from strips_planner.classic.methods import Solution
     from strips_planner.classic.trace import Trace
 
-DEFAULT_IMPROVE = 0.4
+DEFAULT_IMPROVE = 0.4  # seconds: more gives shorter schedules, and a later start
 DEFAULT_TIME_LIMIT = 60.0
 
 
@@ -34,6 +34,7 @@ class Planner:
     ) -> None:
         self._criticality = criticality or {}
         self._advice = advice
+        self._classical = partial(strategies.solve, criticality=criticality, advice=advice)
         self._grounding: Grounding | None = None
 
     def plan(
@@ -47,54 +48,43 @@ class Planner:
         canceled: Callable[[], bool] | None = None,
         progress: Callable[[str], object] | None = None,
     ) -> PlanResult:
-        """Plan without the calls in `avoid`. Every failure is a result with a status and a cause.
+        """Plan without the calls in `avoid`. A failure is a result with a status and a cause.
 
         `improve` is an amount of work, of about that many seconds, so that it repeats exactly.
         `progress` is told in a few words what is being done.
         """
-        deadline = Deadline(time_limit, canceled)
+        deadline, report = Deadline(time_limit, canceled), progress or (lambda _: None)
 
         def solve() -> PlanResult:
             if not improve >= 0:
                 raise InputError(f"improve must be 0 or more seconds, not {improve}")
             if strategies.uses_pipeline(strategy, self._advice):
-                return self._pipeline(task, strategy, improve, avoid, deadline, progress)
-            found = self._classical(task, strategy, avoid, deadline)
+                return self._pipeline(task, strategy, improve, avoid, deadline, report)
+            found = self._classical(strategy, task, deadline, avoid=avoid)
             plan = Scheduler(task, *self._space(task, avoid, deadline)).spread(found.calls)
             return PlanResult(Status.SOLVED, "", plan, strategy, found.levels)
 
         return _outcome(solve, task, avoid, deadline)
 
-    def explain(self, task: Task, strategy: str, time_limit: float, notes: "Trace") -> PlanResult:
-        """A strategy's first plan, as it found it. `notes` gets its way there, even if it fails."""
+    def explain(self, task: Task, strategy: str, time_limit: float, trace: "Trace") -> PlanResult:
+        """A strategy's first plan, as it found it. `trace` gets its way there, even if it fails."""
         deadline = Deadline(time_limit)
 
         def solve() -> PlanResult:
             if not strategies.uses_pipeline(strategy, self._advice) or strategy == "search":
-                calls = self._classical(task, strategy, None, deadline, notes).calls
+                calls = self._classical(strategy, task, deadline, trace=trace).calls
                 return PlanResult(Status.SOLVED, plan=partial_order(task, calls))
             ranks = criticalities(task, self._criticality)
             names = sorted(ranks, key=lambda name: (-ranks[name], name))
-            notes.section("Criticalities", [f"{name}: {ranks[name]}" for name in names])
-            result = self._pipeline(task, strategy, 0, None, deadline, None)
+            trace.section("Criticalities", [f"{name}: {ranks[name]}" for name in names])
+            result = self._pipeline(task, strategy, 0, None, deadline, lambda _: None)
             for level in result.levels:
-                notes.section(f"Criticality {level.criticality}", map(show, level.steps))
+                trace.section(f"Criticality {level.criticality}", map(show, level.steps))
             if result.message:
-                notes.section("Refinement", [result.message])
+                trace.section("Refinement", [result.message])
             return result
 
         return _outcome(solve, task, None, deadline)
-
-    def _classical(
-        self,
-        task: Task,
-        strategy: str,
-        avoid: CallFilter,
-        deadline: Deadline,
-        notes: "Trace | None" = None,
-    ) -> "Solution":
-        given: dict[str, Any] = {"criticality": self._criticality, "advice": self._advice}
-        return strategies.solve(strategy, task, deadline, avoid=avoid, trace=notes, **given)
 
     def _pipeline(
         self,
@@ -103,13 +93,11 @@ class Planner:
         improve: float,
         avoid: CallFilter,
         deadline: Deadline,
-        progress: Callable[[str], object] | None,
+        progress: Callable[[str], object],
     ) -> PlanResult:
-        if progress:
-            progress("grounding")
+        progress("grounding")
         space, start = self._space(task, avoid, deadline)
-        if progress:
-            progress(f"searching among {space.operators:,} actions")
+        progress(f"searching among {space.operators:,} actions")
         operators: list[int] | None = None
         levels: list[Level] = []
         message = ""
@@ -121,8 +109,7 @@ class Planner:
                 message = f"flat search took over: {failure}"
         if operators is None:
             strategy, operators = "search", flat_search(task, space, start, deadline, avoid)
-        if progress:
-            progress(f"scheduling a plan of {len(operators):,} steps")
+        progress(f"scheduling a plan of {len(operators):,} steps")
         plan = Scheduler(task, space, start).improve(operators, improve, deadline)
         return PlanResult(Status.SOLVED, message, plan, strategy, tuple(levels))
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Strategy(NamedTuple):
-    """A planning method. Those of `classic` are slow to import, so they are named here."""
+    """A planning method, whose function is only named, since `classic` is slow to import."""
 
     function: str
     """As `module.function` in `classic`."""
@@ -73,8 +73,9 @@ def solve(
         method = partial(_classic("abstrips.abstrips"), base=method, **levels)
     elif name == "gps" and advice:
         method = partial(method, table=advice.differences)
+    problem = _classic("problem.Problem")(task, deadline, avoid, trace or _classic("trace.Trace")())
     run: Callable[..., Solution] = _classic("methods.run_method")
-    return run(name, method, task, deadline, advice=advice, avoid=avoid, trace=trace)
+    return run(name, method, problem, advice.macros if advice else {})
 
 
 def _classic(path: str) -> Any:

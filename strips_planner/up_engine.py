@@ -58,7 +58,7 @@ def register(environment: Environment | None = None) -> None:
 
 
 class StripsPlanner(Engine, OneshotPlannerMixin):  # type: ignore[misc]
-    """A temporal problem gets a timed plan. Any other gets a sequence, or its partial order."""
+    """The engine: timed plans for temporal problems, and else sequences or partial orders."""
 
     def __init__(
         self,
@@ -123,10 +123,8 @@ class StripsPlanner(Engine, OneshotPlannerMixin):  # type: ignore[misc]
         """Plan without the steps that the library would read otherwise than PDDL does."""
         planner, avoided = Planner(), set[Call]()
         while True:
-            left, avoid = (
-                max(end - time.monotonic(), 1e-9),
-                avoided.__contains__ if avoided else None,
-            )
+            left = max(end - time.monotonic(), 1e-9)
+            avoid = avoided.__contains__ if avoided else None
             result = planner.plan(task, time_limit=left, avoid=avoid, **self._options)
             if avoided and result.status is Status.UNSOLVABLE:
                 message = f"{show(min(avoided))} lasts 0, and its start and its end conflict"

@@ -1,1 +1,1 @@
-"""The classical methods of the STRIPS family, each with its workings."""
+"""The classical methods of the STRIPS family, each with a trace of its search."""

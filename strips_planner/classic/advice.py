@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from strips_planner.classic.macros import Macro, macro
 from strips_planner.classic.operators import Unsupported
 from strips_planner.files.text import FilePath
+from strips_planner.files.yaml_reader import Name, read_settings
 from strips_planner.model.errors import InputError, suggestion, within
 from strips_planner.model.facts import Call
-from strips_planner.model.formulas import all_of, literals
+from strips_planner.model.formulas import literals
 from strips_planner.model.task import Domain
 
 _NAME = r"[^\s()?;][^\s();]*"
@@ -18,6 +19,8 @@ _STEP = re.compile(rf"\(\s*({_NAME}(?:\s+\??{_NAME})*)\s*\)")
 
 @dataclass(frozen=True)
 class Advice:
+    """The settings of the classical methods for one domain."""
+
     differences: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For `gps`: each predicate, the most important first, and the actions that reduce it."""
     postponed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -26,23 +29,19 @@ class Advice:
     """For every method: further operators to plan with."""
 
 
+@dataclass(frozen=True)
+class _File:
+    differences: dict[Name, tuple[Name, ...]] = field(default_factory=dict)
+    postponed: dict[Name, tuple[Name, ...]] = field(default_factory=dict)
+    macros: dict[Name, tuple[Name, ...]] = field(default_factory=dict)
+
+
 def read_advice(path: FilePath, domain: Domain) -> Advice:
-    """Raises `InputError` with the file and the cause."""
-    from strips_planner.files.yaml_reader import Name, read_settings  # noqa: PLC0415 (slow to import)
-
-    @dataclass(frozen=True)
-    class File:
-        differences: dict[Name, tuple[Name, ...]] = field(default_factory=dict)
-        postponed: dict[Name, tuple[Name, ...]] = field(default_factory=dict)
-        macros: dict[Name, tuple[Name, ...]] = field(default_factory=dict)
-
-    file = read_settings(path, File)
+    """Read an advice file, or raise `InputError` with the file and the cause."""
+    file = read_settings(path, _File)
     with within(path):
-        advice = Advice(
-            {str(name): row for name, row in file.differences.items()},
-            {str(name): row for name, row in file.postponed.items()},
-            {name: _macro(domain, name, steps) for name, steps in file.macros.items()},
-        )
+        macros = {str(name): _macro(domain, name, steps) for name, steps in file.macros.items()}
+        advice = Advice(dict(file.differences.items()), dict(file.postponed.items()), macros)
         _check(advice, domain)
     return advice
 
@@ -67,18 +66,11 @@ def _check(advice: Advice, domain: Domain) -> None:
     actions = {**domain.actions, **{name: each.action for name, each in advice.macros.items()}}
     _known(advice.differences, domain.predicates, "differences: unknown predicate")
     for predicate, row in advice.differences.items():
-        changers = [
-            name
-            for name, action in actions.items()
-            for effect in action.effects + action.end_effects
-            if any(fact[0] == predicate for fact, _ in effect.literals)
-        ]
-        _known(row, set(changers), f"differences: '{predicate}' is not changed by an action")
+        changers = {n for n, a in actions.items() if any(f[0] == predicate for f, _ in a.changes)}
+        _known(row, changers, f"differences: '{predicate}' is not changed by an action")
     _known(advice.postponed, actions, "postponed: unknown action")
     for name, row in advice.postponed.items():
-        action = actions[name]
-        needs = all_of([action.precondition, action.invariant, action.end_condition])
-        predicates = {fact[0] for fact, _ in literals(needs)} - domain.static
+        predicates = {fact[0] for fact, _ in literals(actions[name].conditions)} - domain.static
         _known(row, predicates, f"postponed: '{name}' has no changeable condition")
 
 

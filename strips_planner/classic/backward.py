@@ -1,4 +1,4 @@
-"""Backward search: regress the goal through operators, breadth first, until the start meets it.
+"""Backward search (Nilsson, 1980): regress the goal, breadth first, until the start meets it.
 
 An operator's variables stay unbound for as long as the goal has a use for them, so one goal stands
 for many ground ones. A goal is dropped if none of those is both possible and new.
@@ -8,17 +8,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from strips_planner.classic.invariants import Sought
+from strips_planner.classic.invariants import SubsumptionIndex
 from strips_planner.classic.operators import Goal, Operator, bind_goal, holds, listed, unmet
 from strips_planner.classic.problem import Problem
 from strips_planner.classic.regression import regress
-from strips_planner.classic.unification import is_ground, substitute, unify, variables
 from strips_planner.model.errors import Unsolvable
 from strips_planner.model.facts import Binding, Call, Literal, bind, show
+from strips_planner.model.unification import unify_atoms, variables
 
 
 class _Node(NamedTuple):
-    """Wherever `goal` holds, the calls of `plan` reach the task's goal."""
+    """A regressed goal: wherever it holds, the calls of `plan` reach that of the task."""
 
     goal: Goal
     plan: tuple[Call, ...] = ()
@@ -38,10 +38,8 @@ class _Search:
         self._calls: dict[str, list[Call]] = defaultdict(list)
         for operator in problem.operators:
             self._calls[operator.call[0]].append(operator.call)
-        self._matches: dict[Call, list[dict[str, str]]] = {
-            operator.call: [{}] for operator in problem.operators
-        }
-        self._sought = Sought()
+        self._matches = {operator.call: [dict[str, str]()] for operator in problem.operators}
+        self._seen = SubsumptionIndex()
         self._kept: list[tuple[_Node, int]] = []
         self._grounds: list[set[frozenset[Literal]]] = []
 
@@ -60,7 +58,7 @@ class _Search:
             fresh = schema.on(f"{name}.{len(node.plan) + 1}" for name in schema.call[1:])
             later = _Node(node.goal, (fresh.call, *node.plan))
             children: dict[_Node, None] = {}
-            for binding in _ways_to_help(fresh, node.goal):
+            for binding in _relevant_bindings(fresh, node.goal):
                 if not (cases := list(self._cases(later.bound(binding)))):
                     call = show(bind(fresh.call, binding))
                     self._tree.add(f"{call}: pruned, it undoes a part of the goal", entry)
@@ -107,18 +105,14 @@ class _Search:
                 values = "".join(f", {name} = {value}" for name, value in grounds[ground].items())
                 self._tree.add(f"{text}: holds at the start{values}", parent)
                 return list(node.bound(grounds[ground]).plan)
-        owners = [self._sought.within(ground) for ground in possible]
+        owners = [self._seen.subsumer(ground) for ground in possible]
         if None not in owners:
-            reason = (
-                self._repeat(possible, owners)
-                if possible
-                else self._impossible(node, list(grounds))
-            )
-            self._tree.add(f"{text}: pruned, {reason}", parent)
+            why = self._repeat(possible, owners) if possible else self._impossible(node, *grounds)
+            self._tree.add(f"{text}: pruned, {why}", parent)
             return None
         for ground, owner in zip(possible, owners, strict=True):
             if owner is None:
-                self._sought.add(ground, len(self._kept))
+                self._seen.add(ground, len(self._kept))
         self._grounds.append(set(possible))
         self._kept.append((node, self._tree.add(f"goal {len(self._kept) + 1}: {text}", parent)))
         return None
@@ -128,7 +122,7 @@ class _Search:
         verb = "repeats" if self._grounds[earlier[0]] == set(grounds) else "specialises"
         return f"it {verb} goal {' or '.join(str(number + 1) for number in earlier)}"
 
-    def _impossible(self, node: _Node, grounds: list[frozenset[Literal]]) -> str:
+    def _impossible(self, node: _Node, *grounds: frozenset[Literal]) -> str:
         if not grounds:
             return "impossible: no objects fit"
         clash = self._problem.invariants.clash
@@ -148,7 +142,7 @@ class _Search:
         self._problem.deadline.tick()
         if call not in self._matches:
             self._problem.deadline.check()
-            unifiers = (_flat(call, other) for other in self._calls[call[0]])
+            unifiers = (unify_atoms(call, other) for other in self._calls[call[0]])
             self._matches[call] = [unifier for unifier in unifiers if unifier is not None]
         return self._matches[call]
 
@@ -156,21 +150,15 @@ class _Search:
         return [each for each in goal if each.fact[0] not in self._static]
 
     def _settled(self, literal: Literal) -> bool:
-        known = literal.fact[0] in self._static and is_ground(literal.fact)
+        known = literal.fact[0] in self._static and not any(variables(literal.fact))
         return known and holds(literal, self._problem.start)
 
 
-def _ways_to_help(operator: Operator, goal: Goal) -> list[dict[str, str]]:
+def _relevant_bindings(operator: Operator, goal: Goal) -> list[dict[str, str]]:
     """The different bindings under which an effect of the operator is a literal of the goal."""
     ways = []
     for fact, positive in goal:
         for effect in operator.adds if positive else operator.deletes:
-            if (binding := _flat(effect, fact)) is not None and binding not in ways:
+            if (binding := unify_atoms(effect, fact)) is not None and binding not in ways:
                 ways.append(binding)
     return ways
-
-
-def _flat(one: tuple[str, ...], other: tuple[str, ...]) -> dict[str, str] | None:
-    """Their unifier, as a binding that needs only one look-up for each variable."""
-    unifier = unify(one, other)
-    return None if unifier is None else {name: substitute(name, unifier) for name in unifier}

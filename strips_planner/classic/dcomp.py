@@ -1,4 +1,4 @@
-"""DCOMP: solve the goals as if they were independent, then mend how their steps interact.
+"""DCOMP (Nilsson, 1980): solve the goals as if independent, then mend how their steps interact.
 
 Phase 1 finds solutions of the AND/OR graph, the smallest first. Phase 2 orders the steps of one.
 Phase 3 patches steps in where no order works. If that fails too, the next solution is tried.
@@ -20,9 +20,9 @@ from strips_planner.model.facts import Call, Literal
 from strips_planner.planning.dcomp import partial_order
 
 GRAPHS = (48, 4, 2, 1, 1, 1)
-"""The solutions of phase 1 to try: for the task, for a patch, for a patch in a patch, and so on."""
+"""Solutions of phase 1 to try for the task and each depth of patch. More solve more, slowly."""
 RIVALS = 8
-"""Solutions of one size, and orders of one solution, that are compared before one is taken."""
+"""Solutions of one size, and orders of each, to compare. More give shorter plans, slowly."""
 
 
 class _Choice(NamedTuple):
@@ -56,11 +56,8 @@ def dcomp(problem: Problem) -> list[Call]:
             _write(problem.trace, problem.goal, attempt)
     if best is None or best.steps is None:
         tried = f"none of the {len(attempts)} solutions of phase 1 that it tried"
-        raise GaveUp(
-            f"dcomp could order or patch {tried}"
-            if attempts
-            else "dcomp's AND/OR graph has no solution"
-        )
+        empty = "dcomp's AND/OR graph has no solution"
+        raise GaveUp(f"dcomp could order or patch {tried}" if attempts else empty)
     _write(problem.trace, problem.goal, best)
     return [step.call for step in best.steps]
 
@@ -71,7 +68,7 @@ class _Planner:
         self._patches: dict[tuple[Facts, frozenset[Literal]], list[Operator] | None] = {}
 
     def attempts(self, state: Facts, goal: Goal, depth: int) -> list[_Attempt]:
-        """All that were made, until some solutions of one size led to plans."""
+        """The attempts made at a goal, until some solutions of one size led to plans."""
         made: list[_Attempt] = []
         for _, alike in groupby(islice(self._graphs(state, goal), GRAPHS[depth]), len):
             while graphs := list(islice(alike, RIVALS)):
@@ -162,23 +159,19 @@ def _write(trace: Trace, goal: Goal, attempt: _Attempt) -> None:
             if (k := chosen.get(need)) is None:
                 tree.add(f"{need} holds at the start", under)
             else:
-                branch(
-                    graph[k].operator.preconditions, k, tree.add(f"{need} by {names[k + 2]}", under)
-                )
+                entry = tree.add(f"{need} by {names[k + 2]}", under)
+                branch(graph[k].operator.preconditions, k, entry)
+
+    def named(bits: int) -> str:
+        return ", ".join([names[k] for k in members(bits)]) or "none"
 
     branch(goal, None, tree.add(f"the goal {listed(goal)}"))
     table = trace.section("Phase 2: adders and deleters")
     for index, step in enumerate(analysis.steps[1:], 1):
         entry = table.add(names[index])
         for need in step.preconditions:
-            others = ~(1 << index)
-            adders, deleters = (
-                ", ".join([names[k] for k in members(steps & others)]) or "none"
-                for steps in (
-                    analysis.adders[need],
-                    analysis.adders[need.negated()] & ~(1 << START),
-                )
-            )
+            adders = named(analysis.adders[need] & ~(1 << index))
+            deleters = named(analysis.adders[need.negated()] & ~(1 << index | 1 << START))
             table.add(f"{need}: added by {adders}; deleted by {deleters}", entry)
     if order is None or steps is None:
         trace.section("Phase 3: patches", ["no order is safe, and no patch mends one"])

@@ -20,16 +20,15 @@ def forward(problem: Problem) -> list[Call]:
     grounding = Grounding(problem.task, problem.deadline)
     ground = grounding.ground
     goal_mask, goal_value = _test(grounding.literals(problem.task.goal, problem.deadline))
-    space = StateSpace(
-        ground, list(range(2 * len(ground.facts)))
-    )  # no action is left out as useless
+    every_literal = list(range(2 * len(ground.facts)))  # so that no action is left out as useless
+    space = StateSpace(ground, every_literal)
     tests = [
         (operator, *_test(ground.conditions[operator]))
         for operator in range(len(ground.calls))
         if not (problem.avoid and problem.avoid(ground.call(operator)))
     ]
     states = [space.state(grounding.start(problem.task))]
-    origins: dict[bytes, tuple[int, int] | None] = {states[0]: None}
+    origins: dict[bytes, tuple[bytes, int] | None] = {states[0]: None}
     tree = problem.trace.section("States")
     tree.add(f"1. {_facts(problem, ground, states[0])}")
     try:
@@ -37,12 +36,12 @@ def forward(problem: Problem) -> list[Call]:
             bits = int.from_bytes(state, "little")
             if bits & goal_mask == goal_value:
                 tree.add("the goal holds", number)
-                return [ground.call(operator) for operator in _path(states, origins, state)]
+                return [ground.call(operator) for operator in _path(origins, state)]
             problem.deadline.check()
             for operator in [op for op, mask, value in tests if bits & mask == value]:
                 if (child := space.after(state, [operator])) not in origins:
                     problem.spend()
-                    origins[child] = number, operator
+                    origins[child] = state, operator
                     states.append(child)
                     facts = "" if tree.full else _facts(problem, ground, child)
                     tree.add(f"{len(states)}. {show(ground.call(operator))}: {facts}", number)
@@ -53,21 +52,19 @@ def forward(problem: Problem) -> list[Call]:
 
 def search(problem: Problem) -> list[Call]:
     """The planner's own flat search, with its estimate at each state of the plan."""
-    grounding = Grounding(problem.task, problem.deadline)
+    task, deadline, avoid = problem.task, problem.deadline, problem.avoid
+    grounding = Grounding(task, deadline)
     ground = grounding.ground
-    space = StateSpace(
-        ground, grounding.literals(problem.task.goal, problem.deadline), problem.avoid
-    )
-    state = space.state(grounding.start(problem.task))
-    operators = flat_search(problem.task, space, state, problem.deadline, problem.avoid)
-    notes = problem.trace.section("The way taken, and the relaxed plan that estimates the rest")
+    space = StateSpace(ground, grounding.literals(task.goal, deadline), avoid)
+    state = space.state(grounding.start(task))
+    operators = flat_search(task, space, state, deadline, avoid)
+    section = problem.trace.section("The way taken, and the relaxed plan that estimates the rest")
     heuristic = FFHeuristic(space)
     for operator in operators:
         problem.deadline.check()
         rest = [show(ground.call(each)) for each in heuristic.relaxed_plan(state) or ()]
-        notes.add(
-            f"take {show(ground.call(operator))}", notes.add(f"h = {len(rest)}: {' '.join(rest)}")
-        )
+        entry = section.add(f"h = {len(rest)}: {' '.join(rest)}")
+        section.add(f"take {show(ground.call(operator))}", entry)
         state = space.after(state, [operator])
     return [ground.call(operator) for operator in operators]
 
@@ -79,19 +76,15 @@ def _test(literals: Iterable[int]) -> tuple[int, int]:
     return true | false, -1 if true & false else true
 
 
-def _path(
-    states: list[bytes], origins: dict[bytes, tuple[int, int] | None], state: bytes
-) -> list[int]:
+def _path(origins: dict[bytes, tuple[bytes, int] | None], state: bytes) -> list[int]:
     path = []
     while origin := origins[state]:
-        state = states[origin[0]]
-        path.append(origin[1])
+        state, operator = origin
+        path.append(operator)
     return path[::-1]
 
 
 def _facts(problem: Problem, ground: GroundTask, state: bytes) -> str:
     bits = int.from_bytes(state, "little")
     true = [fact for number, fact in enumerate(ground.facts) if bits >> number & 1]
-    return " ".join(
-        [show(fact) for fact in sorted(true) if fact[0] in problem.task.domain.predicates]
-    )
+    return " ".join([show(f) for f in sorted(true) if f[0] in problem.task.domain.predicates])

@@ -1,4 +1,4 @@
-"""GPS: means-ends analysis, driven by an operator-difference table.
+"""GPS (Newell and Simon, 1963): means-ends analysis, driven by an operator-difference table.
 
 To transform a state into a goal, reduce the most important difference and transform the result.
 To reduce a difference, apply an operator from its row of the table. To apply an operator,
@@ -26,13 +26,14 @@ def gps(problem: Problem, table: Table | None = None) -> list[Call]:
         f"Operator-difference table ({origin}), the most important difference first",
         [f"{predicate}: {', '.join(actions) or 'none'}" for predicate, actions in table.items()],
     )
-    for _, calls in _Analysis(problem, table).transform(problem.start, problem.goal, (), None):
+    analysis = _MeansEndsAnalysis(problem, table)
+    for _, calls in analysis.transform(problem.start, problem.goal, (), None, set()):
         return calls
     raise GaveUp("gps found no operator in its table that reduces the differences for good")
 
 
 def derive_table(problem: Problem) -> Table:
-    """The more predicates a difference depends on, the harder it is and the earlier it comes.
+    """An operator-difference table, hardest first: by how many predicates a difference depends on.
 
     Last are those whose operators use up something that no action gives back.
     """
@@ -51,17 +52,15 @@ def derive_table(problem: Problem) -> Table:
         used = {fact[0] for action in rows[predicate] for fact in problem.schemas[action].deletes}
         below = [predicate]
         for name in below:
-            conditions = [
-                need for action in rows[name] for need in problem.schemas[action].preconditions
-            ]
-            below += {fact[0] for fact, _ in conditions}.difference(below, ["="])
+            needed = {f[0] for a in rows[name] for f, _ in problem.schemas[a].preconditions}
+            below += needed.difference(below, ["="])
         return used <= added, len(below)
 
     return {name: rows[name] for name in sorted(rows, key=importance, reverse=True) if rows[name]}
 
 
-class _Analysis:
-    """Each goal yields every way to meet it. `above` has the differences being reduced."""
+class _MeansEndsAnalysis:
+    """The goal tree. Each goal yields every way to meet it; `above` is being reduced already."""
 
     def __init__(self, problem: Problem, table: Table) -> None:
         self._problem, self._table = problem, table
@@ -69,24 +68,15 @@ class _Analysis:
         self._tree = problem.trace.section("Goal tree")
 
     def transform(
-        self,
-        state: Facts,
-        goal: Goal,
-        above: Goal,
-        under: int | None,
-        seen: set[Facts] | None = None,
+        self, state: Facts, goal: Goal, above: Goal, under: int | None, seen: set[Facts]
     ) -> _Outcomes:
-        """`seen` has the states from which this same goal has been tried."""
+        """Each way from a state to a goal. `seen` has the states from which it has been tried."""
         self._problem.spend()
-        seen = seen or set()
         differences = unmet(goal, state)
-        obstacle = (
-            "this state was tried" if state in seen else self._obstacle(state, differences, above)
-        )
-        remark = obstacle or (
-            f"differs in {listed(differences)}" if differences else "no difference"
-        )
-        node = self._tree.add(f"transform to {listed(goal)}: {remark}", under)
+        obstacle = "this state was tried" if state in seen else ""
+        obstacle = obstacle or self._obstacle(state, differences, above)
+        remark = f"differs in {listed(differences)}" if differences else "no difference"
+        node = self._tree.add(f"transform to {listed(goal)}: {obstacle or remark}", under)
         seen.add(state)
         if obstacle:
             return
@@ -117,5 +107,5 @@ class _Analysis:
 
     def _apply(self, state: Facts, operator: Operator, above: Goal, under: int) -> _Outcomes:
         node = self._tree.add(f"apply {operator}", under)
-        for ready, calls in self.transform(state, operator.preconditions, above, node):
+        for ready, calls in self.transform(state, operator.preconditions, above, node, set()):
             yield operator.after(ready), [*calls, operator.call]

@@ -9,11 +9,11 @@ from strips_planner.model.limits import Deadline
 
 
 class Invariants:
-    """Which pairs of literals no reachable state has, such as `holding a` with `handempty`.
+    """The mutexes: pairs of literals that no reachable state has, as `holding a` and `handempty`.
 
-    The early planners were told these. Here they are a fixpoint: a pair is possible if the start
-    has it, or if an operator makes one and makes or keeps the other. It knows the literals of the
-    goal and of the operators' preconditions.
+    The early planners were told these. Here h² (Haslum and Geffner, 2000) finds them: a pair is
+    possible if the start has it, or if an operator makes one and makes or keeps the other. It knows
+    the literals of the goal and of the operators' preconditions.
     """
 
     def __init__(
@@ -33,10 +33,10 @@ class Invariants:
                 grown |= self._apply(operator)
 
     def allow(self, goal: Iterable[Literal]) -> bool:
-        """False only if no reachable state satisfies the goal."""
+        """Whether a goal may hold. False only if no reachable state satisfies it."""
         goal = list(goal)
         wanted = self._mask(goal)
-        return self._company(goal) & wanted == wanted
+        return self._compatible(goal) & wanted == wanted
 
     def clash(self, goal: Iterable[Literal]) -> Goal:
         """One literal, or else two, that make a goal impossible. Empty if there are none."""
@@ -47,22 +47,20 @@ class Invariants:
     def _mask(self, literals: Iterable[Literal]) -> int:
         return sum({self._bits.get(literal, 0) for literal in literals})
 
-    def _company(self, goal: Iterable[Literal]) -> int:
+    def _compatible(self, goal: Iterable[Literal]) -> int:
         """The literals that can hold beside each of these."""
-        company = self._reached
+        compatible = self._reached
         for literal in goal:
-            company &= self._beside.get(self._bits.get(literal, 0), 0)
-        return company
+            compatible &= self._beside.get(self._bits.get(literal, 0), 0)
+        return compatible
 
     def _apply(self, operator: Operator) -> bool:
         """Record the pairs that can hold after an operator, and say if any is new."""
         if not self.allow(operator.preconditions):
             return False
-        made, lost = (
-            self._mask(operator.effects),
-            self._mask(map(Literal.negated, operator.effects)),
-        )
-        after = self._company(operator.preconditions) & ~lost | made
+        made = self._mask(operator.effects)
+        lost = self._mask(map(Literal.negated, operator.effects))
+        after = self._compatible(operator.preconditions) & ~lost | made
         self._reached |= made
         grown = False
         for bit in filter(None, map(self._bits.get, operator.effects)):
@@ -74,20 +72,20 @@ class Invariants:
         return grown
 
 
-class Sought:
+class SubsumptionIndex:
     """Ground goals, in a trie that finds one that is a part of another."""
 
     def __init__(self) -> None:
         self._owner: int | None = None
-        self._next: dict[Literal, Sought] = {}
+        self._next: dict[Literal, SubsumptionIndex] = {}
 
     def add(self, goal: Iterable[Literal], owner: int) -> None:
         node = self
         for literal in sorted(goal):
-            node = node._next.get(literal) or node._next.setdefault(literal, Sought())
+            node = node._next.get(literal) or node._next.setdefault(literal, SubsumptionIndex())
         node._owner = owner
 
-    def within(self, goal: frozenset[Literal]) -> int | None:
+    def subsumer(self, goal: frozenset[Literal]) -> int | None:
         """The owner of a goal that asks for no more than this one."""
         nodes = [self]
         while nodes:

@@ -1,33 +1,30 @@
-"""Macro operators: a sequence of actions, with variables, composed into one."""
+"""Macro operators (Fikes, Hart and Nilsson, 1972): a sequence of actions composed into one."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from strips_planner.classic.operators import Goal, Operator, listed, schema
 from strips_planner.classic.regression import regress
-from strips_planner.classic.unification import variables
 from strips_planner.model.errors import InputError, require_known
 from strips_planner.model.facts import Call, Literal, bind, is_variable, show
 from strips_planner.model.formulas import Variable
 from strips_planner.model.numbers import Arithmetic, bind_expression
 from strips_planner.model.task import Action, Domain
+from strips_planner.model.unification import variables
 
 
 @dataclass(frozen=True)
 class Macro:
-    """`action` does just what `steps` do, wherever its precondition holds."""
+    """A macro operator. Its `action` does just what `steps` do, wherever its precondition holds."""
 
     steps: tuple[Call, ...]
     operator: Operator
     action: Action
 
     def __str__(self) -> str:
-        whole = self.operator
-        steps, adds, deletes = (
-            listed(map(show, x)) for x in (self.steps, whole.adds, whole.deletes)
-        )
-        needs = listed(whole.preconditions)
-        return f"{whole} is {steps}: needs {needs}; adds {adds}; deletes {deletes}"
+        op = self.operator
+        steps, adds, deletes = (listed(map(show, x)) for x in (self.steps, op.adds, op.deletes))
+        return f"{op} is {steps}: needs {listed(op.preconditions)}; adds {adds}; deletes {deletes}"
 
     def expand(self, call: Call) -> list[Call]:
         return [bind(step, self.action.binding(call)) for step in self.steps]
@@ -80,22 +77,19 @@ def _general(cases: list[Goal], assumed: list[Literal]) -> Goal:
 
 
 def _distinct(literals: Iterable[Literal]) -> Goal:
-    """Without repeats, whichever way round an equality is written."""
-    return tuple(
-        dict.fromkeys(
-            Literal(("=", *sorted(fact[1:])) if fact[0] == "=" else fact, positive)
-            for fact, positive in literals
-        )
-    )
+    """The literals without repeats, whichever way round an equality is written."""
+    ordered = (Literal(("=", *sorted(f[1:])) if f[0] == "=" else f, sign) for f, sign in literals)
+    return tuple(dict.fromkeys(ordered))
 
 
 def _parameters(domain: Domain, steps: Sequence[Call]) -> tuple[Variable, ...]:
     """The variables as they first appear, each with the types that fit all its uses."""
     kinds = {name: list(domain.types) for name in variables(tuple(steps))}
     for name, *args in steps:
+        step = show((name, *args))
         require_known("action", name, domain.actions)
         if len(args) != len(parameters := domain.actions[name].parameters):
-            raise InputError(f"{show((name, *args))}: '{name}' takes {len(parameters)} arguments")
+            raise InputError(f"{step}: '{name}' takes {len(parameters)} arguments")
         for arg, parameter in zip(args, parameters, strict=True):
             if not is_variable(arg) and arg not in domain.constants:
                 raise InputError(
@@ -104,7 +98,5 @@ def _parameters(domain: Domain, steps: Sequence[Call]) -> tuple[Variable, ...]:
             possible = kinds[arg] if is_variable(arg) else [domain.constants[arg]]
             possible[:] = [kind for kind in possible if domain.is_a(kind, parameter.types)]
             if not possible:
-                raise InputError(
-                    f"{show((name, *args))}: {arg} cannot be of the type of {parameter}"
-                )
+                raise InputError(f"{step}: {arg} cannot be of the type of {parameter}")
     return tuple([Variable(name, tuple(types)) for name, types in kinds.items()])

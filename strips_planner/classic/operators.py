@@ -1,4 +1,4 @@
-"""STRIPS operators: a list of preconditions, an add list and a delete list."""
+"""STRIPS operators (Fikes and Nilsson, 1971): preconditions, an add list and a delete list."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -94,12 +94,11 @@ def schema(domain: Domain, name: str) -> Operator:
             _check(domain, action, place)
         except Unsupported:
             raise Unsupported(f"a start and an end that may share a fact, in {place}") from None
-    made = [literal for effect in action.effects for literal in effect.literals]
     return Operator(
         (name, *[parameter.name for parameter in action.parameters]),
         conjunction(domain, action.precondition, place),
-        tuple([fact for fact, positive in made if positive]),
-        tuple([fact for fact, positive in made if not positive]),
+        tuple([fact for fact, positive in action.changes if positive]),
+        tuple([fact for fact, positive in action.changes if not positive]),
     )
 
 

@@ -1,8 +1,8 @@
-"""Phase 2 of DCOMP: order steps so that each deleter of a condition comes after its consumer, or
-has an adder between them.
+"""Phase 2 of DCOMP (Nilsson, 1980): ordering steps by their adders and deleters.
 
-The start is a step before all others, which deletes what is false in it. A step enters the plan
-only as such an adder, so one that another adder makes needless is dropped.
+Each deleter of a condition must come after its consumer, or have an adder between them. The start
+is a step before all others, which deletes what is false in it. A step enters the plan only as such
+an adder, so one that another adder makes needless is dropped.
 """
 
 from collections import Counter
@@ -16,17 +16,15 @@ from strips_planner.model.facts import Literal
 
 START, GOAL = 0, 1
 BUDGET = 100
-"""For each step, the orderings to look at before the best imperfect ones go to phase 3."""
+"""Orderings to look at for each step. More find safer ones, slowly, and leave less to phase 3."""
 
 
-class Conflict(NamedTuple):
-    consumer: int
-    literal: Literal
-    deleter: int
+type Conflict = tuple[int, Literal, int]
+"""A consumer, a condition of it, and a deleter that threatens that."""
 
 
 class Order(NamedTuple):
-    """`later` has, for each step, all those after it. Sets of steps are the bits of an integer."""
+    """A partial order, in bit sets of steps. `later` has, for each step, all those after it."""
 
     used: int
     later: tuple[int, ...]
@@ -34,29 +32,24 @@ class Order(NamedTuple):
     """The consumers and conditions that it leaves for phase 3."""
 
     def chained(self, *steps: int) -> "Order | None":
-        """With these steps in the plan in this order, if that makes no cycle."""
+        """The order with these steps in it in sequence, or None if that makes a cycle."""
         used, later = self.used, self.later
         for first, second in pairwise(steps):
             if first == second or later[second] >> first & 1:
                 return None
             used |= 1 << first
             tail = later[second] | 1 << second
-            later = tuple(
-                [
-                    old | tail if k == first or old >> first & 1 else old
-                    for k, old in enumerate(later)
-                ]
-            )
+            grown = [r | tail if k == first or r >> first & 1 else r for k, r in enumerate(later)]
+            later = tuple(grown)
         return Order(used, later, self.waived)
 
     def sequence(self) -> list[int]:
         """Its steps without the start and the goal, the lowest number first where that is free."""
         waiting, done = members(self.used)[2:], []
         while waiting:
-            done.append(
-                next(k for k in waiting if not any(self.later[j] >> k & 1 for j in waiting))
-            )
-            waiting.remove(done[-1])
+            ready = next(k for k in waiting if not any(self.later[j] >> k & 1 for j in waiting))
+            done.append(ready)
+            waiting.remove(ready)
         return done
 
 
@@ -97,9 +90,7 @@ class Analysis:
 
     def _refinements(self, order: Order) -> list[Order] | None:
         """The ways to settle the conflict that has the fewest, or None if there is no conflict."""
-        options = (
-            (conflict, self._remedies(order, conflict)) for conflict in self._conflicts(order)
-        )
+        options = ((each, self._remedies(order, each)) for each in self._conflicts(order))
         found = min(options, key=lambda option: len(option[1]), default=None)
         if found is None:
             return None
@@ -117,10 +108,10 @@ class Analysis:
                 for deleter in members(threats & ~(1 << consumer)):
                     waived = deleter != START and (consumer, literal) in order.waived
                     if not later[deleter] & before and not waived:
-                        yield Conflict(consumer, literal, deleter)
+                        yield consumer, literal, deleter
 
     def _remedies(self, order: Order, conflict: Conflict) -> list[Order]:
-        """The deleter goes last, or an adder comes between: first one that is in the plan."""
+        """The orders that put the deleter last or an adder between, first one that is in use."""
         consumer, literal, deleter = conflict
         adders = self.adders[literal]
         spare = {self.steps[k].call: k for k in reversed(members(adders & ~order.used))}

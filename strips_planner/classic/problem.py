@@ -1,9 +1,9 @@
-"""One task as the classical methods see it, with the limits and the notebook of one attempt."""
+"""One task as the classical methods see it, with the limits and the trace of one attempt."""
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from heapq import heappop, heappush
 
@@ -21,23 +21,26 @@ from strips_planner.classic.trace import Trace
 from strips_planner.grounding.ground_task import NEVER
 from strips_planner.grounding.grounder import Grounding
 from strips_planner.model.errors import GaveUp
-from strips_planner.model.facts import CallFilter, Literal
+from strips_planner.model.facts import Call, CallFilter, Literal
 from strips_planner.model.limits import Deadline
 from strips_planner.model.task import Task
 
-MAX_OPERATORS = 50_000
+type Method = Callable[[Problem], list[Call]]
+
+MAX_OPERATORS = 50_000  # more admits larger tasks, on which these methods only run out of time
 MAX_EFFORT = 2_000_000
-"""Bounds the memory of the methods that keep all that they have looked at."""
+"""More solves more, and costs memory in the methods that keep all that they have looked at."""
 
 
 @dataclass
 class Problem:
-    """Reading `schemas`, `goal` or what follows from them raises `Unsupported` beyond STRIPS."""
+    """A task as STRIPS. Past that, `schemas`, `goal` and what uses them raise `Unsupported`."""
 
     task: Task
     deadline: Deadline = field(default_factory=Deadline)
     avoid: CallFilter = None
     trace: Trace = field(default_factory=Trace)
+    _distances: dict[Facts, dict[Literal, int]] = field(default_factory=dict, init=False)
 
     def spend(self) -> None:
         """Count one unit of search. Raises `GaveUp` at a limit."""
@@ -77,7 +80,7 @@ class Problem:
         return sorted(self._achievers[literal], key=remoteness)
 
     def distance(self, goal: Iterable[Literal], state: Facts) -> float:
-        """The steps to a goal if nothing were ever deleted or shared. Infinite if it is lost."""
+        """The additive heuristic (Bonet and Geffner, 2001). Infinite if the goal is lost."""
         if state not in self._distances:
             if len(self._distances) > 100:
                 self._distances.clear()
@@ -100,10 +103,6 @@ class Problem:
                         for made in operator.effects:
                             heappush(agenda, (total, made))
         return found
-
-    @cached_property
-    def _distances(self) -> dict[Facts, dict[Literal, int]]:
-        return {}
 
     @cached_property
     def _achievers(self) -> dict[Literal, list[Operator]]:
@@ -134,12 +133,10 @@ class Problem:
             call = ground.call(number)
             if NEVER not in ground.conditions[number] and not (self.avoid and self.avoid(call)):
                 full = schemas[call[0]].on(call[1:])
-                instances.append(
-                    Operator(call, self._open(full.preconditions), full.adds, full.deletes)
-                )
+                instances.append(replace(full, preconditions=self._open(full.preconditions)))
         return instances
 
     def _open(self, goal: Goal) -> Goal:
-        """Without the static literals that hold, since they always will."""
+        """The goal without the static literals that hold, since they always will."""
         static = self.task.domain.static
         return tuple([g for g in goal if g.fact[0] not in static or not holds(g, self.start)])

@@ -1,11 +1,11 @@
-"""The one regression: what must hold before an operator for a goal to hold after it."""
+"""Regression (Waldinger, 1977): what must hold before an operator for a goal to hold after it."""
 
 from collections.abc import Iterable
 from itertools import product
 
 from strips_planner.classic.operators import Goal, Operator
-from strips_planner.classic.unification import substitute, unify
 from strips_planner.model.facts import Fact, Literal
+from strips_planner.model.unification import unify_atoms
 
 
 def regress(literal: Literal, operator: Operator) -> list[Goal]:
@@ -25,12 +25,8 @@ def regress(literal: Literal, operator: Operator) -> list[Goal]:
 
 def _matches(fact: Fact, effects: Iterable[Fact]) -> list[Goal]:
     """For each effect that can be this fact, the equalities that make it so."""
-    unifiers = [unify(effect, fact) for effect in effects]
-    return [
-        tuple([Literal(("=", name, substitute(name, unifier))) for name in unifier])
-        for unifier in unifiers
-        if unifier is not None
-    ]
+    unifiers = [each for effect in effects if (each := unify_atoms(effect, fact)) is not None]
+    return [tuple([Literal(("=", *pair)) for pair in unifier.items()]) for unifier in unifiers]
 
 
 def _none_of(matches: list[Goal]) -> list[Goal]:

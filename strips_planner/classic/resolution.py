@@ -1,4 +1,4 @@
-"""Resolution refutation on Horn clauses, with answer extraction.
+"""Resolution refutation (Robinson, 1965) on Horn clauses, with answer extraction (Green, 1969).
 
 The denied goal carries an answer literal and is the set of support: each step resolves one
 selected literal of a descendant of it with an axiom. The names that the prover or an encoding
@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from strips_planner.classic.unification import Term, substitute, unify
 from strips_planner.model.facts import is_variable
+from strips_planner.model.unification import Term, substitute, unify
 
 Atom = tuple[Term, ...]
 
@@ -20,7 +20,7 @@ DIFFER = "DIFFER"
 
 
 class Clause(NamedTuple):
-    """`head`, or the negation of an atom of `body`."""
+    """A Horn clause: `head`, or the negation of an atom of `body`."""
 
     head: Atom
     body: tuple[Atom, ...] = ()
@@ -45,7 +45,7 @@ class Inference(NamedTuple):
 
 
 def text(term: Term) -> str:
-    """Such as `do(trans(a,d,b), s0)`."""
+    """A term as text, such as `do(trans(a,d,b), s0)`."""
     if isinstance(term, str):
         return term.lower()
     comma = ", " if any(isinstance(part, tuple) for part in term) else ","
@@ -63,10 +63,8 @@ def refute(
 
     @cache
     def partners(atom: Atom) -> list[tuple[Clause, dict[str, Term]]]:
-        unifiers = (
-            (axiom, unify(axiom.head, atom)) for axiom in axioms if axiom.head[0] == atom[0]
-        )
-        return [(axiom, unifier) for axiom, unifier in unifiers if unifier is not None]
+        alike = [axiom for axiom in axioms if axiom.head[0] == atom[0]]
+        return [(axiom, mgu) for axiom in alike if (mgu := unify(axiom.head, atom)) is not None]
 
     agenda = deque([Inference(start) for start in _simplified(goal)])
     while agenda:
@@ -81,9 +79,8 @@ def refute(
         for axiom, unifier in partners(atom):
             body = clause.body[:place] + axiom.body + clause.body[place + 1 :]
             for new in _simplified(Clause(*substitute((clause.head, body), unifier))):
-                (agenda if _depth(new.head) > depth else level).append(
-                    Inference(new, parent, axiom)
-                )
+                queue = agenda if _depth(new.head) > depth else level
+                queue.append(Inference(new, parent, axiom))
         agenda.extendleft(reversed(level))
     return None
 
@@ -101,16 +98,13 @@ def _simplified(clause: Clause) -> Iterator[Clause]:
 
 
 def _renamed(atom: Atom, names: dict[str, str]) -> Atom:
-    return tuple(
-        [
-            _renamed(part, names)
-            if isinstance(part, tuple)
-            else names.setdefault(part, f"?V{len(names) + 1}")
-            if is_variable(part)
-            else part
-            for part in atom
-        ]
-    )
+    parts = list(atom)
+    for place, part in enumerate(atom):
+        if isinstance(part, tuple):
+            parts[place] = _renamed(part, names)
+        elif is_variable(part):
+            parts[place] = names.setdefault(part, f"?V{len(names) + 1}")
+    return tuple(parts)
 
 
 def _depth(term: Term) -> int:

@@ -1,4 +1,4 @@
-"""RSTRIPS: the goal stack, with the parts of a goal protected once they are achieved.
+"""RSTRIPS (Nilsson, 1980): the goal stack, with the parts of a goal protected once achieved.
 
 An operator may violate a protection only if an operator below it on the stack restores the goal.
 When violations block a goal, it is regressed through the last step and achieved before that step.
@@ -48,7 +48,7 @@ def rstrips(problem: Problem) -> list[Call]:
 
 
 class _Search:
-    """Each method yields every plan that it can make of `plan` by adding steps."""
+    """The search, whose methods yield every plan that they can make of `plan` by adding steps."""
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
@@ -77,11 +77,9 @@ class _Search:
             return
         entry = self._note(f"achieve {goal}, protecting {listed(stack.protected)}", stack.entry)
         stack = stack._replace(entry=entry)
-        violations = self._violations
+        above, violations = stack._replace(purposes=(*stack.purposes, goal)), self._violations
         for operator in self._problem.achievers(goal, plan.state):
-            yield from self._append(
-                operator, plan, stack._replace(purposes=(*stack.purposes, goal))
-            )
+            yield from self._append(operator, plan, above)
         if self._violations > violations or self._problem.distance([goal], plan.state) == math.inf:
             yield from self._earlier(goal, plan, stack)
 
@@ -89,9 +87,8 @@ class _Search:
         kept = tuple([goal for goal in stack.protected if goal not in operator.effects])
         if violated := [goal for goal in kept if self._before(operator, (goal,)) is None]:
             self._violations += 1
-            self._note(
-                f"{operator} would violate the protection of {listed(violated)}", stack.entry
-            )
+            remark = f"{operator} would violate the protection of {listed(violated)}"
+            self._note(remark, stack.entry)
             return
         if not set(stack.purposes).isdisjoint(unmet(operator.preconditions, plan.state)):
             return

@@ -1,4 +1,4 @@
-"""Planning as theorem proving: Green's and Kowalski's formulations of the situation calculus.
+"""Planning as theorem proving in the situation calculus, after Green (1969) and Kowalski (1979).
 
 Both prove that some situation meets the goal, and read the plan from the answer, a term such as
 `do(second, do(first, s0))`. `legal(action)` stands for the conditions that need no situation:
@@ -8,22 +8,22 @@ types, equalities and static facts. A negative literal is a predicate of its own
 from collections.abc import Callable, Iterator
 from typing import cast
 
-from strips_planner.classic.invariants import Sought
+from strips_planner.classic.invariants import SubsumptionIndex
 from strips_planner.classic.operators import Operator, holds
 from strips_planner.classic.problem import Problem
 from strips_planner.classic.resolution import DIFFER, Atom, Clause, Inference, refute, text
-from strips_planner.classic.unification import Term
 from strips_planner.model.errors import Unsolvable
 from strips_planner.model.facts import Call, Fact, Literal
+from strips_planner.model.unification import Term
 
 DO, S0, ANSWER, LEGAL, HOLDS, POSS, PACT = "DO", "S0", "ANSWER", "LEGAL", "HOLDS", "POSS", "PACT"
 S, U, FACT = "?S", "?U", "?F"
 
 
 def green(problem: Problem) -> list[Call]:
-    """Each predicate takes a situation, and each action has a frame axiom for each predicate."""
+    """Plan with a situation in each predicate, and a frame axiom for each action and predicate."""
 
-    def at(term: Fact, situation: Term) -> Atom:
+    def at(term: Term, situation: Term) -> Atom:
         return (*term, situation)
 
     theory = _Theory(problem, at)
@@ -35,17 +35,13 @@ def green(problem: Problem) -> list[Call]:
             axioms.append(Clause(at(made, after), body, f"effect of {name}"))
         for predicate, arity in theory.predicates.items():
             any_fact = (predicate, *[f"?F{place + 1}" for place in range(arity)])
-            spared = [
-                (DIFFER, any_fact, lost) for lost in theory.losses(schema) if lost[0] == predicate
-            ]
-            axioms.append(
-                Clause(at(any_fact, after), (at(any_fact, S), *spared), f"frame of {name}")
-            )
+            losses = [lost for lost in theory.losses(schema) if lost[0] == predicate]
+            axioms.append(theory.frame(schema, any_fact, losses))
     return theory.prove(axioms, theory.goal())
 
 
 def kowalski(problem: Problem) -> list[Call]:
-    """Facts are terms inside `holds`, so that one frame axiom for each action covers them all."""
+    """Plan with facts as terms inside `holds`, so that each action needs one frame axiom."""
 
     def at(term: Term, situation: Term) -> Atom:
         return (HOLDS, term, situation)
@@ -58,29 +54,24 @@ def kowalski(problem: Problem) -> list[Call]:
     ]
     for schema in problem.schemas.values():
         name, after = schema.call[0], (DO, schema.call, S)
-        axioms.append(
-            Clause((PACT, schema.call, S), theory.precondition(schema), f"precondition of {name}")
-        )
+        body = theory.precondition(schema)
+        axioms.append(Clause((PACT, schema.call, S), body, f"precondition of {name}"))
         for made, provisos in theory.effects(schema):
             axioms.append(Clause(at(made, after), provisos, f"effect of {name}"))
-        spared = [(DIFFER, FACT, lost) for lost in theory.losses(schema)]
-        axioms.append(Clause(at(FACT, after), (at(FACT, S), *spared), f"frame of {name}"))
+        axioms.append(theory.frame(schema, FACT, theory.losses(schema)))
     return theory.prove(axioms, (*theory.goal(), (POSS, S)))
 
 
 class _Theory:
     """What the formulations share. `at` says that a fact holds in a situation."""
 
-    def __init__(self, problem: Problem, at: Callable[[Fact, Term], Atom]) -> None:
+    def __init__(self, problem: Problem, at: Callable[[Term, Term], Atom]) -> None:
         self._problem, self._at = problem, at
-        wanted = [
-            *problem.goal,
-            *[need for each in problem.operators for need in each.preconditions],
-        ]
-        self._literals = {_term(literal): literal for literal in wanted}
+        conditions = [need for each in problem.operators for need in each.preconditions]
+        self._literals = {_term(literal): literal for literal in (*problem.goal, *conditions)}
         self._meanings = {at(term, S)[:-1]: literal for term, literal in self._literals.items()}
         self.predicates = {term[0]: len(term) - 1 for term in self._literals}
-        self._sought = Sought()
+        self._seen = SubsumptionIndex()
 
     def facts(self) -> list[Clause]:
         problem = self._problem
@@ -103,6 +94,10 @@ class _Theory:
         for fact in schema.deletes:
             if (term := _term(Literal(fact, False)))[0] in self.predicates:
                 yield term, tuple([(DIFFER, fact, add) for add in schema.adds if add[0] == fact[0]])
+
+    def frame(self, schema: Operator, fact: Term, losses: list[Fact]) -> Clause:
+        body = (self._at(fact, S), *[(DIFFER, fact, lost) for lost in losses])
+        return Clause(self._at(fact, (DO, schema.call, S)), body, f"frame of {schema.call[0]}")
 
     def losses(self, schema: Operator) -> list[Fact]:
         negations = [_term(Literal(fact, False)) for fact in schema.adds]
@@ -128,7 +123,7 @@ class _Theory:
         return calls[::-1]
 
     def _select(self, clause: Clause) -> Atom | None:
-        """Take every atom back through one action before any goes further.
+        """Pick the atom to resolve on: all go back through one action before any goes further.
 
         All then speak of one situation, and the clause is deleted if an invariant of the domain
         or an earlier clause subsumes it, whatever their answers.
@@ -139,9 +134,9 @@ class _Theory:
         for atom in (*later, *[a for kind in (PACT, LEGAL) for a in atoms if a[0] == kind]):
             return atom
         goal = frozenset([self._meanings[atom[:-1]] for atom in atoms if atom[0] != POSS])
-        if not self._problem.invariants.allow(goal) or self._sought.within(goal) is not None:
+        if not self._problem.invariants.allow(goal) or self._seen.subsumer(goal) is not None:
             return None
-        self._sought.add(goal, 0)
+        self._seen.add(goal, 0)
         return atoms[0]
 
     def _write(self, last: Inference) -> None:

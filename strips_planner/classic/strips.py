@@ -1,4 +1,4 @@
-"""STRIPS: the goal stack.
+"""STRIPS (Fikes and Nilsson, 1971): the goal stack.
 
 It solves the parts of a goal one after another, and protects none of them. A part that a later
 one has undone is noticed only when the whole is checked again, and is then solved again.
@@ -41,7 +41,7 @@ class _Node(NamedTuple):
 
 
 def strips(problem: Problem) -> list[Call]:
-    """Depth first. A dead end returns to the latest choice of an operator."""
+    """Plan with a goal stack, depth first. A dead end returns to the latest choice of operator."""
     trace = problem.trace.section("Goal stack, top first")
     choices = [_Node(problem.start, (_Compound(problem.goal),), ())]
     seen: set[tuple[Facts, _Stack]] = set()
@@ -50,10 +50,9 @@ def strips(problem: Problem) -> list[Call]:
         if not node.stack:
             return list(node.plan)
         problem.spend()
-        remark, following = (
-            ("dead end: been here", []) if node[:2] in seen else _step(problem, node)
-        )
-        seen.add(node[:2])
+        key = node.state, node.stack
+        remark, following = ("dead end: been here", []) if key in seen else _step(problem, node)
+        seen.add(key)
         choices += reversed(following)
         line = trace.add(remark if following else f"{remark}; back to the last choice")
         if following and len(following[0].stack) > len(node.stack) and not trace.full:
@@ -77,11 +76,8 @@ def _step(problem: Problem, node: _Node) -> tuple[str, list[_Node]]:
     if holds(top, state):
         return f"match {top}", [_Node(state, rest, plan)]
     purposes = {top, *[entry.purpose for entry in rest if isinstance(entry, _Pending)]}
-    operators = [
-        operator
-        for operator in problem.achievers(top, state)
-        if purposes.isdisjoint(unmet(operator.preconditions, state))
-    ]
+    ways = problem.achievers(top, state)
+    operators = [way for way in ways if purposes.isdisjoint(unmet(way.preconditions, state))]
     if not operators:
         return f"dead end: nothing adds {top} without needing a goal that waits for it", []
     stacks = [(_Compound(each.preconditions), _Pending(each, top), *rest) for each in operators]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from strips_planner.model.plan import Level
 
 MAX_ENTRIES = 1000
-"""Of one section. Later entries are only counted."""
+"""Of one section; later entries are only counted. More shows more, and costs time and memory."""
 
 
 class Entry(NamedTuple):
@@ -22,6 +22,8 @@ class Entry(NamedTuple):
 
 @dataclass
 class Section:
+    """A titled list, tree or graph of entries."""
+
     title: str
     entries: list[Entry] = field(default_factory=list)
     omitted: int = 0
@@ -31,7 +33,7 @@ class Section:
         return len(self.entries) >= MAX_ENTRIES
 
     def add(self, text: str, under: int | None = None, after: Iterable[int] = ()) -> int:
-        """Returns the entry's number, for later ones to refer to."""
+        """Add an entry, and return its number for later ones to refer to."""
         if self.full:
             self.omitted += 1
         else:
@@ -41,6 +43,8 @@ class Section:
 
 @dataclass
 class Trace:
+    """The record of one method's attempt at a task."""
+
     sections: list[Section] = field(default_factory=list)
     levels: tuple[Level, ...] = ()
     effort: int = 0

@@ -14,6 +14,8 @@ from strips_planner.model.errors import InputError
 
 
 class FileType(NamedTuple):
+    """A kind of file that an output may replace."""
+
     name: str
     signature: bytes
     """A regular expression for how such a file begins."""
@@ -25,7 +27,7 @@ MP4 = FileType("an MP4 video", rb"(?s).{4}ftyp")
 
 
 class Output:
-    """A file to write later. One that cannot or must not be written is refused now.
+    """A file to write later, which is refused now if it cannot or must not be written.
 
     It may replace only a file of its own type. No input is of such a type, so none can be lost,
     under whatever name or link it is given, and whichever other file refers to it.
@@ -42,7 +44,7 @@ class Output:
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
-        """Gives a file to fill, which takes the output's place if no exception is raised."""
+        """A file to fill, which takes the output's place if no exception is raised."""
         with _writing(self.path):
             if self._is_stream():
                 yield self.path
@@ -105,13 +107,13 @@ def _take_name(draft: Path, file: Path) -> bool:
 
 @contextmanager
 def _draft_beside(file: Path) -> Iterator[Path]:
-    """In a folder of its own, a draft gets the usual permissions and the file's own name."""
+    """A draft in a folder of its own, where it gets the file's name and the usual permissions."""
     with TemporaryDirectory(prefix=".draft-", dir=file.parent) as folder:
         yield Path(folder, file.name)
 
 
 def _sync(draft: Path) -> None:
-    """Or a power cut may leave the new name on an empty file."""
+    """Flush a draft to disk, or a power cut may leave the new name on an empty file."""
     with draft.open("rb") as file:
         fsync(file.fileno())
 

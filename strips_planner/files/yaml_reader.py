@@ -14,7 +14,7 @@ from typing import Any, NewType, Union, cast, get_args, get_origin, get_type_hin
 import yaml
 
 from strips_planner.files.text import FilePath, read_text
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import InputError, unknown
 
 Name = NewType("Name", str)
 """A PDDL name. It is read in lower case, as PDDL files are."""
@@ -108,7 +108,7 @@ class _Reader:
         entries = self._entries(node, Name)
         for name, (key, _) in entries.items():
             if name not in fields:
-                raise self._error(key, f"unknown key '{name}'{suggestion(name, fields)}")
+                raise self._error(key, unknown("key", name, fields))
         for name, field in fields.items():
             if name not in entries and field.default is field.default_factory:
                 raise self._error(node, f"the key '{name}' is missing")
@@ -147,7 +147,7 @@ class _Reader:
     def _choice(self, node: yaml.Node, choices: Mapping[str, Any]) -> Any:
         word = node.value.strip().lower()
         if word not in choices:
-            raise self._error(node, f"unknown value '{word}'{suggestion(word, choices)}")
+            raise self._error(node, unknown("value", word, choices))
         return choices[word]
 
     def _error(self, node: yaml.Node, message: str) -> InputError:

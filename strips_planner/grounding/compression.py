@@ -1,4 +1,4 @@
-"""Durative actions as single operators that run from start to end with nothing in between."""
+"""Action compression (Coles et al., 2009): a durative action as one operator, start to end."""
 
 from dataclasses import replace
 
@@ -23,25 +23,23 @@ from strips_planner.model.task import Action, Domain, Effect, Rule
 
 def compressed(domain: Domain) -> Domain:
     """An equivalent domain, for plans whose steps do not overlap, with no end parts."""
-    rules, derived = dict(domain.rules), dict(domain.derived)
-    actions = {
-        name: _Compression(domain, action, rules, derived).action() if action.durative else action
-        for name, action in domain.actions.items()
-    }
+    actions, rules, derived = dict(domain.actions), dict(domain.rules), dict(domain.derived)
+    for name, action in domain.actions.items():
+        if action.durative:
+            compression = _Compression(domain, action)
+            actions[name] = compression.action()
+            rules |= compression.rules
+            derived |= compression.derived
     return replace(domain, actions=actions, rules=rules, derived=derived)
 
 
 class _Compression:
-    """Regresses all that an action needs and does after its start back through that start."""
+    """The regression of an action's later conditions and effects through its start."""
 
-    def __init__(
-        self,
-        domain: Domain,
-        action: Action,
-        rules: dict[str, tuple[Rule, ...]],
-        derived: dict[str, int],
-    ) -> None:
-        self._domain, self._action, self._rules, self._derived = domain, action, rules, derived
+    def __init__(self, domain: Domain, action: Action) -> None:
+        self._domain, self._action = domain, action
+        self.rules: dict[str, tuple[Rule, ...]] = {}
+        self.derived: dict[str, int] = {}
         self._affected = {fact[0] for effect in action.effects for fact, _ in effect.literals}
         for _ in domain.rules:
             self._affected |= {
@@ -49,11 +47,8 @@ class _Compression:
                 for name, ways in domain.rules.items()
                 if any(fact[0] in self._affected for way in ways for fact, _ in literals(way.body))
             }
-        used = {
-            name
-            for effect in action.effects
-            for name in free_variables(all_of([effect.condition, *effect.literals]))
-        }
+        parts = [all_of([effect.condition, *effect.literals]) for effect in action.effects]
+        used = set().union(*map(free_variables, parts))
         self._context = tuple(each for each in action.parameters if each.name in used)
 
     def action(self) -> Action:
@@ -71,15 +66,8 @@ class _Compression:
                 lasting.append(Effect((literal,), effect.variables, condition))
         precondition = all_of([action.precondition, later])
         effects = tuple(effect for effect in lasting + ending if effect.condition is not FALSE)
-        return Action(
-            action.name,
-            action.parameters,
-            precondition,
-            effects,
-            action.cost,
-            False,
-            action.duration,
-        )
+        plain = Action(action.name, action.parameters, precondition, effects)
+        return replace(plain, cost=action.cost, duration=action.duration)
 
     def _regress(self, formula: Formula) -> Formula:
         return rewrite(formula, self._regress_leaf)
@@ -97,15 +85,15 @@ class _Compression:
     def _after_start(self, fact: Fact) -> Fact:
         """A derived fact that says: `fact` will hold once this action has started."""
         name = f"{fact[0]} after {self._action.name}"
-        if name not in self._derived:
+        if name not in self.derived:
             strata = self._domain.derived
-            self._derived[name] = strata[fact[0]] + max(strata.values()) + 1
+            self.derived[name] = strata[fact[0]] + max(strata.values()) + 1
             rules = []
             for rule in self._domain.rules[fact[0]]:
                 parameters, renaming = fresh_variables(rule.parameters)
                 body = rename_apart(rule.body, renaming)
                 rules.append(Rule(parameters + self._context, self._regress(body)))
-            self._rules[name] = tuple(rules)
+            self.rules[name] = tuple(rules)
         return (name, *fact[1:], *[variable.name for variable in self._context])
 
 

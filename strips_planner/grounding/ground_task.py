@@ -12,7 +12,7 @@ NEVER, ALWAYS = 0, 1
 
 @dataclass
 class GroundTask:
-    """Fact `f` has the literals `2 * f`, that it is true, and `2 * f + 1`, that it is false.
+    """A ground task. Fact `f` has the literals `2 * f` (it is true) and `2 * f + 1` (it is false).
 
     A unit makes its `effects` true where its `conditions` hold. The operators come first, then
     their conditional effects, then the axioms that derive facts. A durative action is one

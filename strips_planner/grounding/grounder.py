@@ -1,4 +1,4 @@
-"""From a task with variables to its reachable operators and axioms."""
+"""Grounding by relaxed reachability (Helmert, 2009): from a task to its operators and axioms."""
 
 import math
 from array import array
@@ -31,7 +31,7 @@ class Grounding:
     """The ground form of a task. It serves any later task that it `covers`."""
 
     def __init__(self, task: Task, deadline: Deadline, also: Iterable[Fact] = ()) -> None:
-        """`also` are further fluent facts to take as reachable."""
+        """Ground a task, with the fluent facts in `also` taken as reachable too."""
         self._task = task
         self.domain = compressed(task.domain)
         self.universe = Universe(replace(task, domain=self.domain), deadline)
@@ -48,11 +48,8 @@ class Grounding:
     def shares_statics(self, task: Task) -> bool:
         """Whether `task` differs from the one grounded at most in its fluent facts and its goal."""
         old, static = self._task, self.domain.static
-        return (task.domain, task.objects, task.values) == (
-            old.domain,
-            old.objects,
-            old.values,
-        ) and ({fact for fact in task.facts if fact[0] in static} == self.universe.facts)
+        same = (task.domain, task.objects, task.values) == (old.domain, old.objects, old.values)
+        return same and {fact for fact in task.facts if fact[0] in static} == self.universe.facts
 
     def covers(self, task: Task) -> bool:
         return self.shares_statics(task) and all(
@@ -121,13 +118,12 @@ class Grounding:
             first = self._offsets[name] = len(ground.facts)
             ground.facts += relation.facts((name,), ground.objects)
             if name in domain.derived:
-                ground.strata |= dict.fromkeys(
-                    range(first, len(ground.facts)), domain.derived[name]
-                )
+                numbers = range(first, len(ground.facts))
+                ground.strata |= dict.fromkeys(numbers, domain.derived[name])
         ground.numbers.update(zip(ground.facts, range(len(ground.facts)), strict=True))
 
     def _write_operators(self, action: Action, query: Query) -> int:
-        """Returns the number of the first."""
+        """Write a query's operators, and return the number of the first."""
         ground, count = self.ground, query.clause.count
         first = len(ground.calls)
         name = array("i", [ground.actions.index(action.name)]) * count
@@ -148,9 +144,8 @@ class Grounding:
         guards = [ALWAYS if 0 <= value < math.inf else NEVER for value in values]
         if len(values) == 1 and NEVER not in guards:
             return array("d", values) * len(which), []
-        return array("d", map(values.__getitem__, which)), [
-            array("i", map(guards.__getitem__, which))
-        ]
+        column = array("i", map(guards.__getitem__, which))
+        return array("d", map(values.__getitem__, which)), [column]
 
     def _write_units(self, query: Query, stratum: int, guards: Iterable[Ints] = ()) -> None:
         conditions = [*guards, *[self._column(query, each) for each in query.conditions]]

@@ -16,13 +16,13 @@ from strips_planner.model.formulas import (
 )
 
 MAX_CASES = 16
-"""A conjunction that would split into more cases keeps its further disjunctions whole."""
+"""Past this, a conjunction keeps its disjunctions whole: fewer operators, but more axioms."""
 
 _serial = count()
 
 
 class Case(NamedTuple):
-    """For some objects in place of `variables`, all of `parts` hold."""
+    """A disjunct: for some objects in place of `variables`, all of `parts` hold."""
 
     variables: tuple[Variable, ...]
     parts: tuple[Formula, ...]

@@ -1,4 +1,4 @@
-"""A plain domain that allows whatever overlapping durative actions could do, and a little more."""
+"""This project's own relaxation: plain actions that can do all that overlapping ones could."""
 
 from dataclasses import replace
 
@@ -6,9 +6,11 @@ from strips_planner.model.facts import Literal
 from strips_planner.model.formulas import TRUE, Formula, all_of
 from strips_planner.model.task import Action, Domain, Effect
 
+_MARKS = ("running", "doubled", "kept")
+
 
 def with_overlap(domain: Domain) -> Domain | None:
-    """A goal that this domain cannot reach is out of reach however the actions are timed.
+    """The relaxed domain. What it cannot reach is out of reach however the actions are timed.
 
     None if an effect at the end depends on a condition at the start, which is not modelled.
     """
@@ -22,22 +24,17 @@ def with_overlap(domain: Domain) -> Domain | None:
     return replace(domain, actions=actions, predicates=predicates)
 
 
-_MARKS = ("running", "doubled", "kept")
-
-
 def _parts(action: Action) -> list[Action]:
-    """Its start, a moment at which its invariant holds, and its end.
+    """An action's start, a moment at which its invariant holds, and its end.
 
     Once it has been started while already running, it may end any number of times.
     """
     names = [variable.name for variable in action.parameters]
     running, doubled, kept = (Literal((f"{action.name} {mark}", *names)) for mark in _MARKS)
 
-    def part(
-        name: str, needs: list[Formula], effects: tuple[Effect, ...], *marks: Literal
-    ) -> Action:
-        made = (*effects, Effect(marks))
-        return Action(f"{action.name} {name}", action.parameters, all_of(needs), made)
+    def part(name: str, given: list[Formula], effects: tuple[Effect, ...], mark: Literal) -> Action:
+        made = (*effects, Effect((mark,)))
+        return Action(f"{action.name} {name}", action.parameters, all_of(given), made)
 
     return [
         part("starts", [action.precondition], action.effects, running),

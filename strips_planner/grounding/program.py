@@ -1,4 +1,4 @@
-"""A task's conditions as a Datalog program, with a good join order for each."""
+"""A task's conditions as a Datalog program (Helmert, 2009), with a greedy join order for each."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ _MAX_JOINED = 64  # further fluent conditions would prune little, and make joins
 
 
 class Program:
-    """The relations by predicate. Those that no PDDL name can spell are the grounder's own."""
+    """A Datalog program's relations, by predicate. Names that PDDL cannot spell are its own."""
 
     def __init__(self, universe: Universe, fluents: Iterable[Fact]) -> None:
         self.universe = universe
@@ -52,9 +52,8 @@ class Program:
         predicate = f"({' '.join(variable.types)}) type"
         if predicate not in self._static:
             self._static.add(predicate)
-            self._atoms[predicate] = [
-                [n] for n, fits in enumerate(self.mask(variable.types)) if fits
-            ]
+            mask = self.mask(variable.types)
+            self._atoms[predicate] = [[number] for number, fits in enumerate(mask) if fits]
         return (predicate, variable.name)
 
 
@@ -80,9 +79,8 @@ class Query:
             for term in fact[1:]:
                 self.slots.setdefault(term, len(self.slots))
         dynamic = given + [fact for fact, positive in self.conditions if positive][:_MAX_JOINED]
-        self.clause = self._compile(
-            dynamic or [_START], [e for e in plain if program.is_static(e.fact)]
-        )
+        static = [each for each in plain if program.is_static(each.fact)]
+        self.clause = self._compile(dynamic or [_START], static)
 
     def pattern(self, fact: Fact) -> Pattern:
         relation = self._program.relation(fact[0], len(fact) - 1)
@@ -101,7 +99,7 @@ class Query:
         return Clause(slots, allowed.ljust(len(slots) * len(program.numbers)), joins, heads, size)
 
     def _join(self, body: list[Literal], first: int) -> Join:
-        """Go on with every mere test, then with the pattern that should match the fewest atoms."""
+        """A join order: every mere test, then the pattern that should match the fewest atoms."""
         unbound = {k: set(filter(is_variable, each.fact)) for k, each in enumerate(body)}
         patterns = [self.pattern(each.fact) for each in body]
 

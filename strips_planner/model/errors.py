@@ -30,9 +30,13 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     return f"; expected one of: {', '.join(names)}" if 0 < len(names) <= 12 else ""
 
 
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    return f"unknown {kind} '{name}'{suggestion(name, known)}"
+
+
 def require_known(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
-        raise InputError(f"unknown {kind} '{name}'{suggestion(name, known)}")
+        raise InputError(unknown(kind, name, known))
 
 
 def require_positive(**values: float) -> None:

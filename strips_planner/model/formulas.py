@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from strips_planner.model.facts import Binding, Literal, bind, is_variable, show
+from strips_planner.model.facts import Binding, Fact, Literal, bind, is_variable, show
 from strips_planner.model.numbers import (
     Expression,
     Values,
@@ -38,6 +38,8 @@ class Variable(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class And:
+    """A conjunction."""
+
     parts: tuple["Formula", ...]
 
     def __str__(self) -> str:
@@ -46,6 +48,8 @@ class And:
 
 @dataclass(frozen=True, slots=True)
 class Or:
+    """A disjunction."""
+
     parts: tuple["Formula", ...]
 
     def __str__(self) -> str:
@@ -54,7 +58,7 @@ class Or:
 
 @dataclass(frozen=True, slots=True)
 class Quantified:
-    """`forall` if `universal`, else `exists`."""
+    """A quantified formula: `forall` if `universal`, else `exists`."""
 
     universal: bool
     variables: tuple[Variable, ...]
@@ -81,6 +85,9 @@ class Comparison:
     def bound(self, binding: Binding) -> "Comparison":
         left, right = bind_expression(self.left, binding), bind_expression(self.right, binding)
         return Comparison(self.relation, left, right, self.positive)
+
+    def terms(self) -> list[Fact]:
+        return function_terms(self.left) + function_terms(self.right)
 
     def holds(self, values: Values, binding: Binding) -> bool:
         left, right = evaluate(self.left, binding, values), evaluate(self.right, binding, values)
@@ -182,8 +189,7 @@ def free_variables(formula: Formula) -> set[str]:
     if isinstance(formula, Literal):
         return set(filter(is_variable, formula.fact))
     if isinstance(formula, Comparison):
-        terms = function_terms(formula.left) + function_terms(formula.right)
-        return {name for term in terms for name in term if is_variable(name)}
+        return {name for term in formula.terms() for name in term if is_variable(name)}
     if isinstance(formula, Quantified):
         return free_variables(formula.body) - {variable.name for variable in formula.variables}
     return set().union(*map(free_variables, formula.parts))

@@ -15,7 +15,7 @@ MAX_SEARCH_BYTES = 2**30
 
 
 class Deadline:
-    """Ends work after `seconds`, or as soon as `canceled` returns true."""
+    """The end of the time for some work: after `seconds`, or once `canceled` returns true."""
 
     def __init__(
         self, seconds: float = math.inf, canceled: Callable[[], bool] | None = None

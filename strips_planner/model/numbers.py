@@ -21,6 +21,8 @@ OPERATIONS: dict[str, Callable[[float, float], float]] = {
 
 @dataclass(frozen=True, slots=True)
 class Arithmetic:
+    """An operation on numbers, applied from left to right."""
+
     operation: str
     operands: tuple["Expression", ...]
 

@@ -41,7 +41,7 @@ class Plan:
 
     @cached_property
     def orderings(self) -> tuple[tuple[int, int], ...]:
-        """By places, `(a, b)` where step `a` ends before step `b` starts."""
+        """The pairs of places `(a, b)` where step `a` ends before step `b` starts."""
         pairs = [
             (self.places[earlier.step], self.places[later.step])
             for earlier, later, least, _ in self.constraints
@@ -85,6 +85,8 @@ class Level(NamedTuple):
 
 
 class Status(StrEnum):
+    """How a call of the planner ended."""
+
     SOLVED = "solved"
     UNSOLVABLE = "unsolvable"
     GAVE_UP = "gave_up"
@@ -93,7 +95,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class PlanResult:
-    """A plan if `status` is `SOLVED`, else a message that says why there is none."""
+    """The outcome of planning: a plan if `status` is `SOLVED`, else a message that says why not."""
 
     status: Status
     message: str = ""

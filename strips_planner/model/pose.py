@@ -8,7 +8,7 @@ Pose = tuple[float, float, float, float]
 
 
 def yaw_quaternion(yaw: float) -> list[float]:
-    """As (w, x, y, z)."""
+    """A turn about z as a quaternion (w, x, y, z)."""
     return [math.cos(yaw / 2), 0.0, 0.0, math.sin(yaw / 2)]
 
 

@@ -50,12 +50,12 @@ class State:
         return State(self.universe, frozenset(fluents), self._doubtful)
 
     def holds(self, formula: Formula, binding: Binding | None = None) -> bool:
-        return self._judge(self.universe.instantiate(formula, binding or {}), self._is_true)[0]
+        return self._evaluate(self.universe.instantiate(formula, binding or {}), self._is_true)[0]
 
     def support(self, formula: Formula, binding: Binding | None = None) -> Verdict:
         """Whether the formula holds, and fluent literals that keep it that way while they hold."""
         ground = self.universe.instantiate(formula, binding or {})
-        holds, reasons = self._judge(ground, self._is_true)
+        holds, reasons = self._evaluate(ground, self._is_true)
         return holds, self._basic(reasons)
 
     def unmet(self, formula: Formula, binding: Binding | None = None) -> Formula | None:
@@ -64,7 +64,7 @@ class State:
         return next((substitute(part, binding or {}) for part in failed), None)
 
     def _basic(self, reasons: list[Literal]) -> list[Literal]:
-        """The same reasons, with each derived literal replaced by those that it follows from."""
+        """The reasons, with each derived literal replaced by those that it follows from."""
         if not self._derived:
             return reasons
         basic, seen, left = [], set(), list(reasons)
@@ -104,12 +104,12 @@ class State:
         while agenda:
             current = agenda.pop()
             if not found[current][0]:
-                found[current] = self._judge(self.universe.definition(current), so_far)
+                found[current] = self._evaluate(self.universe.definition(current), so_far)
                 if found[current][0]:
                     agenda += watchers.pop(current, ())
         self._derived.update(found)
 
-    def _judge(self, formula: Formula, is_true: Callable[[Fact], bool]) -> Verdict:
+    def _evaluate(self, formula: Formula, is_true: Callable[[Fact], bool]) -> Verdict:
         if isinstance(formula, Literal):
             holds = is_true(formula.fact) == formula.positive
             return holds, [formula if holds else formula.negated()]
@@ -119,7 +119,7 @@ class State:
         reasons: list[Literal] = []
         second_best: Verdict | None = None
         for part in formula.parts:
-            holds, because = self._judge(part, is_true)
+            holds, because = self._evaluate(part, is_true)
             if holds != decisive:
                 reasons += because
             elif self._doubtful and any(map(self._doubtful, self._basic(because))):

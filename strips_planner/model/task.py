@@ -14,12 +14,12 @@ from strips_planner.model.formulas import (
     comparisons,
     leaves,
 )
-from strips_planner.model.numbers import Expression, Values, function_terms
+from strips_planner.model.numbers import Expression, Values
 
 
 @dataclass(frozen=True)
 class Effect:
-    """Makes `literals` true, for each binding of `variables` under which the conditions hold.
+    """A conditional effect: `literals`, for each binding of `variables` that meets its conditions.
 
     `condition` is read just before the effect, and `start_condition` when the action starts.
     """
@@ -46,8 +46,16 @@ class Action:
     end_effects: tuple[Effect, ...] = ()
 
     @cached_property
+    def conditions(self) -> Formula:
+        return all_of([self.precondition, self.invariant, self.end_condition])
+
+    @cached_property
     def comparisons(self) -> list[Comparison]:
-        return comparisons(all_of([self.precondition, self.invariant, self.end_condition]))
+        return comparisons(self.conditions)
+
+    @cached_property
+    def changes(self) -> list[Literal]:
+        return [each for effect in self.effects + self.end_effects for each in effect.literals]
 
     def binding(self, call: Call) -> Binding:
         return {variable.name: arg for variable, arg in zip(self.parameters, call[1:], strict=True)}
@@ -63,9 +71,10 @@ class Rule:
 
 @dataclass(frozen=True)
 class Domain:
-    """`types` maps each type to all the types that it is: itself, its ancestors and `object`.
+    """A planning domain: types, predicates, functions, action schemas and derivation rules.
 
-    `derived` maps each derived predicate to its stratum: it negates only those of lower strata.
+    `types` maps each type to all that it is: itself, its ancestors and `object`. `derived` maps
+    each derived predicate to its stratum: it negates only those of lower strata.
     """
 
     name: str
@@ -80,12 +89,7 @@ class Domain:
     @cached_property
     def fluent(self) -> frozenset[str]:
         """The predicates that some action changes."""
-        return frozenset(
-            literal.fact[0]
-            for action in self.actions.values()
-            for effect in action.effects + action.end_effects
-            for literal in effect.literals
-        )
+        return frozenset(fact[0] for action in self.actions.values() for fact, _ in action.changes)
 
     @cached_property
     def static(self) -> frozenset[str]:
@@ -99,8 +103,7 @@ class Domain:
         while left:
             for leaf in leaves(left.pop()):
                 if isinstance(leaf, Comparison):
-                    terms = function_terms(leaf.left) + function_terms(leaf.right)
-                    names.update(term[0] for term in terms)
+                    names.update(term[0] for term in leaf.terms())
                 elif (name := leaf.fact[0]) not in names:
                     names.add(name)
                     left += [rule.body for rule in self.rules.get(name, ())]
@@ -112,7 +115,7 @@ class Domain:
 
 @dataclass(frozen=True)
 class Task:
-    """`objects` maps every name, the domain's constants too, to its type."""
+    """A planning task. `objects` maps every name, the domain's constants too, to its type."""
 
     domain: Domain
     objects: Mapping[str, str]

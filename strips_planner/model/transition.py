@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from strips_planner.model.errors import InvalidPlan, suggestion
+from strips_planner.model.errors import InvalidPlan, unknown
 from strips_planner.model.facts import Binding, Call, Fact, Literal, bind, show
 from strips_planner.model.formulas import TRUE, Condition, Formula, comparisons, conjuncts
 from strips_planner.model.numbers import Expression, bind_expression, evaluate, show_expression
@@ -25,7 +25,7 @@ class Happening(NamedTuple):
     changes: list[Literal]
 
     def as_step(self, number: int, call: Call) -> Step:
-        """It alone, as a step that takes no time."""
+        """The happening as a step that takes no time."""
         effects, resources = frozenset(_net(self.changes)), _both_ways(self.changes)
         return Step(number, call, frozenset(self.conditions), effects, resources, duration=0.0)
 
@@ -40,7 +40,7 @@ class GroundAction:
 
     def start(self, state: State) -> Happening:
         """Its start, which is all of an action that is not durative."""
-        conditions = self._require(state, self.action.precondition, "condition")
+        conditions = require(state, self.action.precondition, "condition", self.binding)
         reasons, changes = self._effects_of(self.action.effects, state, state)
         for effect in self.action.end_effects:
             if (condition := effect.start_condition) is not TRUE:
@@ -50,11 +50,11 @@ class GroundAction:
 
     def invariant(self, state: State) -> list[Literal]:
         """The literals by which its `over all` condition holds."""
-        return self._require(state, self.action.invariant, "over all condition")
+        return require(state, self.action.invariant, "over all condition", self.binding)
 
     def end(self, started: State, state: State) -> Happening:
         """Its end in `state`, when it was started in `started`."""
-        conditions = self._require(state, self.action.end_condition, "at end condition")
+        conditions = require(state, self.action.end_condition, "at end condition", self.binding)
         reasons, changes = self._effects_of(self.action.end_effects, started, state)
         return Happening(conditions + reasons, changes)
 
@@ -78,9 +78,6 @@ class GroundAction:
     def cost(self, universe: Universe) -> float:
         return self._amount(universe, self.action.cost, "cost")
 
-    def _require(self, state: State, formula: Formula, role: str) -> list[Literal]:
-        return require(state, formula, role, self.binding)
-
     def _effects_of(self, effects: tuple[Effect, ...], started: State, now: State) -> Happening:
         """The changes that are made `now`, and what in `now` decides them."""
         reasons: list[Literal] = []
@@ -96,7 +93,7 @@ class GroundAction:
         return Happening(reasons, changes)
 
     def _amount(self, universe: Universe, expression: Expression, role: str) -> float:
-        """An action cannot be taken where its duration or its cost is undefined or negative."""
+        """A duration or a cost. The action does not apply where it is undefined or negative."""
         value = evaluate(expression, self.binding, universe.values)
         if not 0 <= value < math.inf:
             text = show_expression(bind_expression(expression, self.binding))
@@ -106,12 +103,12 @@ class GroundAction:
 
 def apply(state: State, call: Call, number: int = 0) -> tuple[Step, State]:
     """Run an action from start to end with nothing else going on, or raise `InvalidPlan`."""
-    instance = GroundAction(state.universe, call)
-    start, end = instance.start(state), Happening([], [])
+    ground = GroundAction(state.universe, call)
+    start, end = ground.start(state), Happening([], [])
     during, early = state.after(start.changes), _net(start.changes)
     invariants: list[Literal] = []
-    if instance.action.durative:
-        invariants, end = instance.invariant(during), instance.end(state, during)
+    if ground.action.durative:
+        invariants, end = ground.invariant(during), ground.end(state, during)
     step = Step(
         number,
         call,
@@ -119,10 +116,10 @@ def apply(state: State, call: Call, number: int = 0) -> tuple[Step, State]:
         _overlay(early, end.changes),
         _both_ways(start.changes + end.changes),
         frozenset(invariants),
-        tuple([each.bound(instance.binding) for each in instance.action.comparisons]),
-        instance.duration(state.universe),
-        instance.cost(state.universe),
-        instance.action.durative,
+        tuple([each.bound(ground.binding) for each in ground.action.comparisons]),
+        ground.duration(state.universe),
+        ground.cost(state.universe),
+        ground.action.durative,
     )
     return step, during.after(end.changes)
 
@@ -161,12 +158,12 @@ def _action(universe: Universe, call: Call) -> Action:
     name, *args = call
     action = universe.domain.actions.get(name)
     if action is None:
-        raise InvalidPlan(f"unknown action '{name}'{suggestion(name, universe.domain.actions)}")
+        raise InvalidPlan(unknown("action", name, universe.domain.actions))
     if len(args) != len(action.parameters):
         raise InvalidPlan(f"'{name}' takes {len(action.parameters)} arguments")
     for parameter, arg in zip(action.parameters, args, strict=True):
         if arg not in universe.objects:
-            raise InvalidPlan(f"unknown object '{arg}'{suggestion(arg, universe.objects)}")
+            raise InvalidPlan(unknown("object", arg, universe.objects))
         if arg not in universe.members(parameter.types):
             raise InvalidPlan(f"'{arg}' does not fit the parameter {parameter}")
     return action

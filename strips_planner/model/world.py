@@ -78,7 +78,7 @@ class WorldState:
 
 @dataclass(frozen=True)
 class StepCommand:
-    """Start a step. `attempt` is never used twice, not even by a restarted monitor."""
+    """An order to start a step. No `attempt` is used twice, not even by a restarted monitor."""
 
     performer: str
     attempt: str
@@ -88,6 +88,8 @@ class StepCommand:
 
 
 class Ending(StrEnum):
+    """How an attempt at a step ended."""
+
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     CANCELED = "canceled"
@@ -109,7 +111,7 @@ class StepOutcome:
 
 @dataclass(frozen=True)
 class Heartbeat:
-    """A performer is alive. `running` has the attempts that it is working on, if it can tell."""
+    """A performer's sign of life. `running` has the attempts that it works on, if it can tell."""
 
     performer: str
     running: frozenset[str] | None = None

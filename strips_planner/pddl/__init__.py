@@ -1,1 +1,1 @@
-"""Reading, checking and grounding PDDL."""
+"""Reading and checking PDDL, and reading and writing plan files."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from strips_planner.model.errors import suggestion
+from strips_planner.model.errors import unknown
 from strips_planner.model.facts import Literal
 from strips_planner.model.formulas import TRUE, Formula, Quantified, all_of
 from strips_planner.model.numbers import Arithmetic, Expression
@@ -18,7 +18,7 @@ _UPDATES = ("increase", "decrease", "assign", "scale-up", "scale-down")
 
 
 def read_action(scope: Scope, section: Group, name: str) -> Action:
-    """The action's cost is 0 unless it increases `total-cost`."""
+    """An action schema. Its cost is 0 unless it increases `total-cost`."""
     durative = section.head == ":durative-action"
     fields = _fields(scope, section, _DURATIVE_KEYS if durative else _PLAIN_KEYS)
     scope, parameters = scope.declare(fields[":parameters"])
@@ -26,23 +26,13 @@ def read_action(scope: Scope, section: Group, name: str) -> Action:
     if durative:
         with scope.source.recovering():
             duration = _duration(scope, fields[":duration"])
-        conditions = _timed_conditions(scope, fields[":condition"], section)
+        start, invariant, end = _timed_conditions(scope, fields[":condition"], section)
     else:
-        conditions = {"start": scope.condition(fields[":precondition"], section)}
+        start, invariant, end = scope.condition(fields[":precondition"], section), TRUE, TRUE
     effects = _Effects(duration)
     effects.read(scope, fields[":effect"], section, Effect(()), "" if durative else "start")
-    return Action(
-        name,
-        parameters,
-        conditions["start"],
-        effects.at("start"),
-        effects.cost(),
-        durative,
-        duration,
-        conditions.get("all", TRUE),
-        conditions.get("end", TRUE),
-        effects.at("end"),
-    )
+    head = Action(name, parameters, start, effects.at("start"), effects.cost(), durative, duration)
+    return replace(head, invariant=invariant, end_condition=end, end_effects=effects.at("end"))
 
 
 def _fields(scope: Scope, section: Group, keys: tuple[str, ...]) -> dict[str, Group]:
@@ -58,7 +48,7 @@ def _fields(scope: Scope, section: Group, keys: tuple[str, ...]) -> dict[str, Gr
         value = next(items, None)
         with scope.source.recovering():
             if key not in keys:
-                raise ParseError(f"unknown keyword '{key}'{suggestion(key, keys)}", section, key)
+                raise ParseError(unknown("keyword", key, keys), section, key)
             if fields[key] is not absent or value is None:
                 fault = "has no value" if value is None else "is given twice"
                 raise ParseError(f"{key} {fault}", section, key)
@@ -84,11 +74,11 @@ def _amount(scope: Scope, item: Item, parent: Group) -> Expression:
     return amount
 
 
-def _timed_conditions(scope: Scope, item: Item, parent: Group) -> dict[str, Formula]:
+def _timed_conditions(scope: Scope, item: Item, parent: Group) -> list[Formula]:
     """What must hold at the `start`, over `all` and at the `end`."""
     parts = list(_timed_parts(scope, item, parent))
     times = ("start", "all", "end")
-    return {time: all_of(formula for when, formula in parts if when == time) for time in times}
+    return [all_of(formula for when, formula in parts if when == time) for time in times]
 
 
 def _timed_parts(scope: Scope, item: Item, parent: Group) -> Iterator[tuple[str, Formula]]:
@@ -110,7 +100,7 @@ def _timed_parts(scope: Scope, item: Item, parent: Group) -> Iterator[tuple[str,
 
 
 class _Effects:
-    """Flattens an effect into literals, grouped by their time, variables and conditions."""
+    """An action's effects as literals, grouped by their time, variables and conditions."""
 
     def __init__(self, duration: Expression) -> None:
         self._duration = duration
@@ -127,21 +117,20 @@ class _Effects:
     def read(self, scope: Scope, item: Item, parent: Group, within: Effect, time: str) -> None:
         with scope.source.recovering():
             group = as_group(item, parent, "an effect")
+            keyword = "" if group.head in scope.domain.predicates else group.head
             if not group or group.head == "and":
                 for part in group[1:]:
                     self.read(scope, part, group, within, time)
             elif moment(group):
                 self._timed(scope, group, within, time)
-            elif group.head in scope.domain.predicates:
-                self._literal(scope, group, within, time)
-            elif group.head == "forall":
+            elif keyword == "forall":
                 inner, variables, body = scope.quantify(group)
                 within = replace(within, variables=within.variables + variables)
                 self.read(inner, body, group, within, time)
-            elif group.head == "when":
+            elif keyword == "when":
                 condition, body = operands(group, 2)
                 self.read(scope, body, group, _guard(scope, condition, group, within, time), time)
-            elif group.head in _UPDATES:
+            elif keyword in _UPDATES:
                 self._update(scope, group, within)
             else:
                 self._literal(scope, group, within, time)
@@ -174,23 +163,18 @@ class _Effects:
             cause = f"changing the function '{name}' ({group.head}) is not supported"
             raise ParseError(f"{cause}; only total-cost may change", group)
         if group.head != "increase" or within != Effect(()):
-            raise ParseError(
-                "total-cost can only be increased, and not under when or forall", group
-            )
-        self._costs.append(
-            self._duration if amount == "?duration" else _amount(scope, amount, group)
-        )
+            cause = "total-cost can only be increased, and not under when or forall"
+            raise ParseError(cause, group)
+        cost = self._duration if amount == "?duration" else _amount(scope, amount, group)
+        self._costs.append(cost)
 
 
 def _guard(scope: Scope, item: Item, parent: Group, within: Effect, time: str) -> Effect:
     """`within`, under the further condition of a `when`."""
     if time:
         return replace(within, condition=all_of([within.condition, scope.condition(item, parent)]))
-    timed = _timed_conditions(scope, item, parent)
-    if timed["all"] is not TRUE:
+    start, invariant, end = _timed_conditions(scope, item, parent)
+    if invariant is not TRUE:
         raise ParseError("'over all' in the condition of 'when' is not supported", parent, item)
-    return replace(
-        within,
-        condition=all_of([within.condition, timed["end"]]),
-        start_condition=all_of([within.start_condition, timed["start"]]),
-    )
+    start, end = all_of([within.start_condition, start]), all_of([within.condition, end])
+    return replace(within, start_condition=start, condition=end)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from strips_planner.model.errors import suggestion
+from strips_planner.model.errors import unknown
 from strips_planner.model.facts import Fact, Literal
 from strips_planner.model.formulas import (
     RELATIONS,
@@ -67,11 +67,11 @@ class Scope:
         return *self.declare(as_group(variables, group, "variables")), body
 
     def condition(self, item: Item, parent: Group) -> Formula:
-        """The item as a formula. Mistakes are reported, and reading goes on."""
+        """The item as a formula. Errors are reported, and reading goes on."""
         try:
             return self._condition(as_group(item, parent, "a condition"))
-        except ParseError as mistake:
-            self.source.report(mistake)
+        except ParseError as error:
+            self.source.report(*error.args)
             return TRUE
 
     def fact(self, group: Group) -> Fact:
@@ -83,7 +83,7 @@ class Scope:
         if not name:
             raise ParseError(f"expected the name of a {kind}; is an 'and' missing?", group)
         if name not in signatures:
-            raise ParseError(f"unknown {kind} '{name}'{suggestion(name, signatures)}", group, name)
+            raise ParseError(unknown(kind, name, signatures), group, name)
         pairs = zip(operands(group, len(signatures[name])), signatures[name], strict=True)
         return (name, *[self._term(item, group, wanted.types) for item, wanted in pairs])
 
@@ -137,9 +137,8 @@ class Scope:
     def _is_numeric(self, item: Item) -> bool:
         if isinstance(item, Group):
             return True
-        return item not in self.objects and (
-            item in self.domain.functions or number(item) is not None
-        )
+        numeric = item in self.domain.functions or number(item) is not None
+        return numeric and item not in self.objects
 
     def _term(self, item: Item, parent: Group, wanted: tuple[str, ...]) -> str:
         """An argument. A wrong one is reported here, so that the next is checked as well."""
@@ -151,19 +150,15 @@ class Scope:
             cause = f"'{item}' is of type {self.objects[item]}"
         elif item in self.variables:
             variable = self.variables[item]
-            if any(
-                not kinds.isdisjoint(variable.types) and not kinds.isdisjoint(wanted)
-                for kinds in self.domain.types.values()
-            ):
+            domain = self.domain
+            if any(domain.is_a(k, variable.types) and domain.is_a(k, wanted) for k in domain.types):
                 return variable.name
             cause = f"{item} is of type {' or '.join(variable.types)}"
         else:
-            kind, known = (
-                ("variable", self.variables) if item[0] == "?" else ("object", self.objects)
-            )
-            hint = suggestion(item, known)
-            self.source.report(ParseError(f"unknown {kind} '{item}'{hint}", parent, item))
+            kind = "variable" if item[0] == "?" else "object"
+            known = self.variables if kind == "variable" else self.objects
+            self.source.report(unknown(kind, item, known), parent, item)
             return item
         expected = f"'{parent.head}' needs {' or '.join(wanted)} here"
-        self.source.report(ParseError(f"{cause}, but {expected}", parent, item))
+        self.source.report(f"{cause}, but {expected}", parent, item)
         return item

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from strips_planner.model.errors import suggestion
+from strips_planner.model.errors import suggestion, unknown
 from strips_planner.model.formulas import Variable
 from strips_planner.pddl.syntax import Group, Item, ParseError, Source, as_group, as_name, operands
 
@@ -30,8 +30,8 @@ def read_sections(
     sections: dict[str, list[Group]] = defaultdict(list)
     try:
         name, definition = _definition(source, kind)
-    except ParseError as mistake:
-        source.report(mistake)
+    except ParseError as error:
+        source.report(*error.args)
         source.check()
         raise
     for item in definition[2:]:
@@ -42,25 +42,23 @@ def read_sections(
                 named = f": '{section[1]}'" if section[1:] and isinstance(section[1], str) else ""
                 raise ParseError(f"{what} are not supported{named}", section)
             if section.head not in (*known, ":requirements"):
-                hint = suggestion(section.head, known)
-                raise ParseError(f"unknown section '{section.head}'{hint}", section)
+                raise ParseError(unknown("section", section.head, known), section)
             sections[section.head].append(section)
     for section in sections[":requirements"]:
         for item in section[1:]:
             if item not in _REQUIREMENTS.split():
                 word = item if isinstance(item, str) else "(...)"
-                hint = suggestion(word, _REQUIREMENTS.split())
-                source.report(ParseError(f"unknown requirement '{word}'{hint}", section, item))
+                source.report(unknown("requirement", word, _REQUIREMENTS.split()), section, item)
     return name, sections
 
 
 def _definition(source: Source, kind: str) -> tuple[str, Group]:
     root = source.root
     expected = f"expected '(define ({kind} NAME) ...)'"
-    if not root or not isinstance(root[0], Group) or root[0].head != "define" or not root[0][1:]:
-        raise ParseError(
-            expected if root else f"the {kind} is empty", root, root[0] if root else None
-        )
+    if not root:
+        raise ParseError(f"the {kind} is empty", root)
+    if not isinstance(root[0], Group) or root[0].head != "define" or not root[0][1:]:
+        raise ParseError(expected, root, root[0])
     if len(root) > 1:
         cause = f"text after the end of the {kind}; there may be a ')' too many before it"
         raise ParseError(cause, root, root[1])
@@ -109,7 +107,7 @@ def read_types(source: Source, sections: list[Group]) -> Types:
             ancestors |= fresh
             fresh = set[str]().union(*(parents[parent] for parent in fresh)) - ancestors
         if name in ancestors and name in places:
-            source.report(ParseError(f"the type '{name}' is its own ancestor", places[name], name))
+            source.report(f"the type '{name}' is its own ancestor", places[name], name)
         types[name] = frozenset({name, "object", *ancestors})
     return types
 
@@ -124,12 +122,10 @@ def read_objects(
                 name = as_name(item, section, "an object")
                 kind, *others = _known(source, section, kinds, types)
                 if others:
-                    source.report(
-                        ParseError(f"the object '{name}' must have one type", section, name)
-                    )
+                    source.report(f"the object '{name}' must have one type", section, name)
                 elif kind not in types[objects.setdefault(name, kind)]:
                     cause = f"'{name}' is declared both as {objects[name]} and as {kind}"
-                    source.report(ParseError(cause, section, name))
+                    source.report(cause, section, name)
     return objects
 
 
@@ -147,6 +143,6 @@ def _known(source: Source, group: Group, kinds: tuple[str, ...], types: Types) -
     for kind in kinds:
         if kind not in types:
             hint = suggestion(kind, types) if len(types) > 1 else "; declare it under :types"
-            source.report(ParseError(f"unknown type '{kind}'{hint}", group, kind))
+            source.report(f"unknown type '{kind}'{hint}", group, kind)
             return ("object",)
     return kinds

@@ -23,7 +23,7 @@ _RESERVED = ("and", "or", "not", "imply", "forall", "exists", *RELATIONS)
 
 
 def domain_from(source: Source) -> Domain:
-    """The domain, or as much of it as can be read. Mistakes are left in `source`."""
+    """The domain, or as much of it as can be read. Errors are left in `source`."""
     name, sections = read_sections(source, "domain", _SECTIONS)
     types = read_types(source, sections[":types"])
     constants = read_objects(source, sections[":constants"], types, {})
@@ -33,7 +33,6 @@ def domain_from(source: Source) -> Domain:
     domain = _with_rules(Scope(source, domain, constants), sections[":derived"])
     declared = sorted((group for key in _ACTIONS for group in sections[key]), key=lambda g: g.start)
     actions = _actions(Scope(source, domain, constants), declared)
-    source.context = ""
     return replace(domain, actions=actions)
 
 
@@ -62,13 +61,10 @@ def _signatures(
 def _actions(scope: Scope, sections: list[Group]) -> dict[str, Action]:
     actions: dict[str, Action] = {}
     for section in sections:
-        scope.source.context = ""
         with scope.source.recovering():
             name = as_name([*section, section][1], section, "the action")
             if name in actions:
-                scope.source.report(
-                    ParseError(f"the action '{name}' is defined twice", section, name)
-                )
+                scope.source.report(f"the action '{name}' is defined twice", section, name)
             scope.source.context = f"in action '{name}'"
             actions[name] = read_action(scope, section, name)
     if all(action.cost == 0 for action in actions.values()):
@@ -81,7 +77,6 @@ def _with_rules(scope: Scope, sections: list[Group]) -> Domain:
     places = {}
     predicates = scope.domain.predicates
     for section in sections:
-        scope.source.context = ""
         with scope.source.recovering():
             head, body = operands(section, 2)
             head = as_group(head, section, "a predicate")
@@ -95,12 +90,11 @@ def _with_rules(scope: Scope, sections: list[Group]) -> Domain:
                 raise ParseError(f"'{name}' takes {len(predicates[name])} arguments", head)
             rules[name] = (*rules.get(name, ()), Rule(parameters, inner.condition(body, section)))
             places[name] = head
-    scope.source.context = ""
     strata = _stratify(rules)
     if strata and max(strata.values()) >= len(strata):
         name = max(strata, key=strata.__getitem__)
         cause = f"'{name}' is derived from a predicate that depends on its own negation"
-        scope.source.report(ParseError(cause, places[name]))
+        scope.source.report(cause, places[name])
     return replace(scope.domain, rules=rules, derived=strata)
 
 

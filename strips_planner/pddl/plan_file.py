@@ -25,6 +25,8 @@ _STEP = re.compile(
 
 @dataclass(frozen=True)
 class WrittenStep:
+    """A step as a file gives it."""
+
     call: Call
     start: float | None = None
     duration: float | None = None
@@ -50,7 +52,7 @@ def read_plan(path: FilePath) -> WrittenPlan:
 
 
 def plan_text(plan: Plan) -> str:
-    """One step a line, in order of start time."""
+    """A plan as text: one step a line, in order of start time."""
     timed = sorted(zip(plan.starts, plan.steps, strict=True), key=lambda pair: pair[0])
     if any(step.durative for step in plan.steps):
         return "".join(
@@ -75,10 +77,8 @@ def _from_line(line: str, place: str) -> list[WrittenStep]:
         if not found or not call:
             expected = "expected '(action arg ...)' or 'start: (action arg ...) [duration]'"
             raise InputError(f"{place}: {expected}, found {line[:80]!r}")
-        start, duration = (
-            float(found[key]) if found[key] else None for key in ("start", "duration")
-        )
-        steps.append(WrittenStep(call, start, duration))
+        times = [float(found[key]) if found[key] else None for key in ("start", "duration")]
+        steps.append(WrittenStep(call, *times))
         position = found.end()
     return steps
 
@@ -96,9 +96,8 @@ def _from_json(text: str, path: str) -> WrittenPlan:
             raise InputError(f"{path}: an ordering names step {unknown[0]}, which is not there")
         return WrittenPlan(steps, tuple((places[a], places[b]) for a, b in record["orderings"]))
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}:{error.lineno}:{error.colno}: not valid JSON: {error.msg}"
-        ) from None
+        place = f"{path}:{error.lineno}:{error.colno}"
+        raise InputError(f"{place}: not valid JSON: {error.msg}") from None
     except InputError:
         raise
     except KeyError as error:

@@ -1,7 +1,5 @@
 """Reading a problem."""
 
-from collections.abc import Iterator
-
 from strips_planner.model.facts import Fact, show
 from strips_planner.model.formulas import TRUE, Formula
 from strips_planner.model.task import Domain, Task
@@ -13,7 +11,7 @@ _SECTIONS = (":domain", ":objects", ":init", ":goal", ":metric")
 
 
 def task_from(source: Source, domain: Domain) -> Task:
-    """The task, or as much of it as can be read. Mistakes are left in `source`."""
+    """The task, or as much of it as can be read. Errors are left in `source`."""
     _, sections = read_sections(source, "problem", _SECTIONS)
     for section in sections[":domain"]:
         with source.recovering():
@@ -22,15 +20,16 @@ def task_from(source: Source, domain: Domain) -> Task:
                 cause = f"the problem is for the domain '{name}', not '{domain.name}'"
                 raise ParseError(cause, section, name)
     for section in sections[":goal"][1:] + sections[":metric"][1:]:
-        source.report(ParseError(f"{section.head} is given twice", section))
+        source.report(f"{section.head} is given twice", section)
     objects = read_objects(source, sections[":objects"], domain.types, domain.constants)
     scope = Scope(source, domain, objects)
-    start = _Start(scope)
+    start = _InitialState(scope)
     for section in sections[":init"]:
         start.read(section)
     minimize_cost = any(_minimizes_cost(source, section) for section in sections[":metric"])
     goal = _goal(scope, sections[":goal"])
-    return Task(domain, objects, frozenset(start.true()), goal, start.values, minimize_cost)
+    facts = frozenset(fact for fact, true in start.facts.items() if true)
+    return Task(domain, objects, facts, goal, start.values, minimize_cost)
 
 
 def basic_fact(scope: Scope, group: Group) -> Fact:
@@ -42,13 +41,12 @@ def basic_fact(scope: Scope, group: Group) -> Fact:
 
 
 def _goal(scope: Scope, sections: list[Group]) -> Formula:
-    with scope.source.recovering():
-        if not sections:
-            raise ParseError("the problem has no :goal", scope.source.root, scope.source.root[0])
-        if len(sections[0]) != 2:
-            raise ParseError(
-                "expected one condition after :goal; join several with 'and'", sections[0]
-            )
+    source = scope.source
+    if not sections:
+        source.report("the problem has no :goal", source.root, source.root[0])
+    elif len(sections[0]) != 2:
+        source.report("expected one condition after :goal; join several with 'and'", sections[0])
+    else:
         return scope.condition(sections[0][1], sections[0])
     return TRUE
 
@@ -58,27 +56,24 @@ def _minimizes_cost(source: Source, section: Group) -> bool:
         if section[1:2] == ["minimize"] and section[2:] in ([measure], [[measure]]):
             return measure == "total-cost"
     cause = "this metric is not supported; minimize (total-cost) or (total-time)"
-    source.report(ParseError(cause, section))
+    source.report(cause, section)
     return False
 
 
-class _Start:
+class _InitialState:
     """The facts and function values of `:init`."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
-        self._facts: dict[Fact, bool] = {}
+        self.facts: dict[Fact, bool] = {}
         self.values: dict[Fact, float] = {}
-
-    def true(self) -> Iterator[Fact]:
-        return (fact for fact, true in self._facts.items() if true)
 
     def read(self, section: Group) -> None:
         for item in section[1:]:
             try:
                 self._entry(as_group(item, section, "a fact"))
-            except ParseError as mistake:
-                self._scope.source.report(mistake)
+            except ParseError as error:
+                self._scope.source.report(*error.args)
 
     def _entry(self, group: Group) -> None:
         head = group.head
@@ -92,7 +87,7 @@ class _Start:
             true = head != "not"
             atom = group if true else as_group(operands(group, 1)[0], group, "a fact")
             fact = basic_fact(self._scope, atom)
-            if self._facts.setdefault(fact, true) != true:
+            if self.facts.setdefault(fact, true) != true:
                 raise ParseError(f"{show(fact)} is stated to be both true and false", group)
 
     def _value(self, group: Group, target: Item, item: Item) -> None:

@@ -1,6 +1,7 @@
 """PDDL files and texts in, model values out. Every function raises `InputError` on bad input."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from strips_planner.files.text import FilePath, read_text
 from strips_planner.model.errors import InputError
@@ -22,7 +23,7 @@ def read_task(domain: Domain, path: FilePath) -> Task:
 
 
 def read_files(domain_path: FilePath, problem_path: FilePath) -> Task:
-    """Read both files, and report the mistakes of both at once."""
+    """Read both files, and report the errors of both at once."""
     source = Source(read_text(domain_path), str(domain_path))
     domain = domain_from(source)
     try:
@@ -57,11 +58,8 @@ def parse_fact(text: str, domain: Domain, objects: Mapping[str, str]) -> Fact:
 
 def parse_call(text: str, domain: Domain, objects: Mapping[str, str]) -> Call:
     signatures = {name: action.parameters for name, action in domain.actions.items()}
-
-    def call(scope: Scope, group: Group) -> Call:
-        return scope.application(group, signatures, "action")
-
-    return _parse(text, "step", domain, objects, call)
+    read = partial(Scope.application, signatures=signatures, kind="action")
+    return _parse(text, "step", domain, objects, read)
 
 
 def _parse[T](

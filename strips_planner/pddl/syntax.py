@@ -8,7 +8,7 @@ from itertools import islice
 from strips_planner.model.errors import InputError
 from strips_planner.model.limits import MAX_FILE_BYTES, MAX_NESTING
 
-MAX_ERRORS = 50
+MAX_ERRORS = 50  # more saves a rerun, and buries the first error under its consequences
 _COMMENT = re.compile(r";[^\n]*")
 _TOKEN = re.compile(r"[()]|\??[^\s()?\ufeff]+|\?")
 _SECTIONS = (":action", ":durative-action", ":derived", ":predicates", ":init", ":goal", ":metric")
@@ -34,11 +34,11 @@ class ParseError(Exception):
     """An error in `group`: at `item`, which is one of its members, or else at its bracket."""
 
     def __init__(self, message: str, group: Group, item: Item | None = None) -> None:
-        self.message, self.group, self.item = message, group, item
+        super().__init__(message, group, item)
 
 
 class Source:
-    """One text. It collects the mistakes found in it, so that one run reports them all."""
+    """A PDDL text. It collects the errors found in it, so that one run reports them all."""
 
     def __init__(self, text: str, name: str) -> None:
         if len(text) > MAX_FILE_BYTES:
@@ -55,26 +55,28 @@ class Source:
 
     @contextmanager
     def recovering(self) -> Iterator[None]:
-        """Report a mistake in the block, and go on after it."""
+        """Report an error in the block, and go on after it. A `context` set in it ends with it."""
+        outer = self.context
         try:
             yield
-        except ParseError as mistake:
-            self.report(mistake)
+        except ParseError as error:
+            self.report(*error.args)
+        self.context = outer
 
-    def report(self, mistake: ParseError) -> None:
-        token = mistake.group.start
-        if isinstance(mistake.item, Group):
-            token = mistake.item.start
-        elif mistake.item is not None:
-            token = self._find(mistake.item, token)
-        cause, _, advice = mistake.message.partition("; ")
+    def report(self, message: str, group: Group, item: Item | None = None) -> None:
+        token = group.start
+        if isinstance(item, Group):
+            token = item.start
+        elif item is not None:
+            token = self._find(item, token)
+        cause, _, advice = message.partition("; ")
         message = f"{cause} {self.context}".rstrip() + (advice and f"; {advice}")
         self._errors[token, message] = None
         if len(self._errors) >= MAX_ERRORS:
             raise InputError(f"{self.errors()}\nstopped after {MAX_ERRORS} errors")
 
     def errors(self) -> str:
-        """Every mistake in the order of the text, each with its place and its source line."""
+        """Every error in the order of the text, each with its place and its source line."""
         matches = _TOKEN.finditer(self._code)
         reports, offset, seen = [], 0, -1
         for token, message in sorted(self._errors):

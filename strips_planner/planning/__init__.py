@@ -1,1 +1,1 @@
-"""Criticalities, ABSTRIPS, DCOMP, arm scheduling and validation."""
+"""Criticalities, ABSTRIPS, DCOMP and validation."""

@@ -1,4 +1,4 @@
-"""ABSTRIPS: plan for the most critical conditions, then fill the gaps one level at a time."""
+"""ABSTRIPS (Sacerdoti, 1974): plan for the most critical conditions, then refine level by level."""
 
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -11,7 +11,7 @@ from strips_planner.search.goal_orderings import goal_orderings
 from strips_planner.search.state_space import StateSpace
 
 GAP_BUDGET = 400
-"""Evaluations for one gap. A gap that needs more shows that the skeleton is a poor one."""
+"""Evaluations for one gap. More fills harder gaps, and stays longer with a poor skeleton."""
 MANY_GOALS = 50
 """With more goals than this and no order among them, one search beats a search for each."""
 
@@ -57,9 +57,8 @@ def abstrips(
         node.after = {nodes[other] for other in orderings[goal] if goal not in orderings[other]}
     skeleton = list(nodes.values())
     for level in levels:
-        hidden = {
-            2 * f + sign for f, rank in enumerate(ranks) if f and rank < level for sign in (0, 1)
-        }
+        details = [fact for fact, rank in enumerate(ranks) if fact and rank < level]
+        hidden = {2 * fact + sign for fact in details for sign in (0, 1)}
         skeleton = _Refinement(space, start, level, hidden, deadline).run(skeleton)
     steps = [
         (n.operator, n.level) for n in skeleton if n.operator is not None and n.level is not None
@@ -70,7 +69,7 @@ def abstrips(
 
 
 class _Refinement:
-    """One level. It takes the skeleton's nodes nearest first, as far as their order allows."""
+    """The refinement of one level: the skeleton's nodes, nearest first where their order allows."""
 
     def __init__(
         self, space: StateSpace, start: bytes, level: int, hidden: set[int], deadline: Deadline
@@ -129,9 +128,8 @@ class _Refinement:
     def _fill(self, goals: list[int], targets: list[int]) -> list[int]:
         """The steps of one gap."""
         self._heuristic.aim(self._protected + goals, targets)
-        path: list[int] | None = BestFirstSearch(self._heuristic, self._state, self._deadline).run(
-            GAP_BUDGET
-        )
+        search = BestFirstSearch(self._heuristic, self._state, self._deadline)
+        path: list[int] | None = search.run(GAP_BUDGET)
         if path is None:
             raise RefinementFailed(f"a gap at criticality {self._level} could not be filled")
         return path
@@ -141,7 +139,7 @@ class _Refinement:
         if goal in self._hidden:
             return set()
         heuristic = self._heuristic
-        if not heuristic.protect(goal) or self._hidden or self._outlook(state) is not None:
+        if not heuristic.protect(goal) or self._hidden or self._relaxed_plan(state) is not None:
             self._protected.append(goal)
             return set()
         blocked: set[int] = heuristic.unreached_literals()
@@ -150,19 +148,19 @@ class _Refinement:
 
     def _shut_out(self, goal: int, blocked: set[int], state: bytes) -> _Node:
         """A step to take before a goal, where the goals that it blocks cannot come first."""
-        for operator in self._outlook(state) or ():
+        for operator in self._relaxed_plan(state) or ():
             shut_out = not blocked.isdisjoint(self._space.conditions[operator])
             if shut_out and not self._space.destroys(operator, goal):
                 return _Node(operator=operator, choices=[operator])
         raise RefinementFailed("an achieved goal stands in the way of another")
 
-    def _outlook(self, state: bytes) -> list[int] | None:
+    def _relaxed_plan(self, state: bytes) -> list[int] | None:
         self._heuristic.aim(self._goals)
         return self._heuristic.relaxed_plan(state)
 
     def _advance(self, node: _Node, path: list[int], state: bytes) -> None:
         """Add the gap's steps and then the node, which takes the last of them as its own."""
-        steps = [_Node(None, step, self._lookalikes(step), self._level) for step in path]
+        steps = [_Node(None, step, self._equivalents(step), self._level) for step in path]
         if steps and node.level is not None:
             steps[-1].level = node.level
         last = steps.pop() if steps else _Node()
@@ -173,7 +171,7 @@ class _Refinement:
     def _visible(self, literals: list[int]) -> set[int]:
         return {literal for literal in literals if literal not in self._hidden}
 
-    def _lookalikes(self, operator: int) -> list[int]:
+    def _equivalents(self, operator: int) -> list[int]:
         space = self._space
         shown = self._visible(space.effects[operator]) if self._hidden else None
         if not shown:
@@ -183,7 +181,7 @@ class _Refinement:
         return [unit for unit in alike if unit < space.operators]
 
     def _skeleton(self) -> list[_Node]:
-        """While each goal has one step, they stay as unordered as the goals. Else they line up."""
+        """The next skeleton: as unordered as the goals while each has one step, else in line."""
         done = [node for node in self._done if node.goal is not None or node.operator is not None]
         if any(node.goal is None for node in done):
             for earlier, later in pairwise(done):

@@ -1,9 +1,9 @@
-"""Criticalities: how early in the hierarchy each predicate's conditions are met."""
+"""Criticalities (Sacerdoti, 1974): how early conditions are met. Their derivation is our own."""
 
 from collections.abc import Mapping
 
 from strips_planner.files.text import FilePath
-from strips_planner.model.errors import InputError, suggestion
+from strips_planner.model.errors import require_known, within
 from strips_planner.model.formulas import literals
 from strips_planner.model.task import Domain, Task
 from strips_planner.search.state_space import StateSpace
@@ -18,13 +18,8 @@ def criticalities(task: Task, given: Mapping[str, int]) -> dict[str, int]:
     the plan is for. All the rest can be arranged around those.
     """
     domain = task.domain
-    supplied = {
-        fact[0]
-        for action in domain.actions.values()
-        for effect in action.effects + action.end_effects
-        for fact, positive in effect.literals
-        if positive
-    }
+    changes = [change for action in domain.actions.values() for change in action.changes]
+    supplied = {fact[0] for fact, positive in changes if positive}
     wanted = {fact[0] for fact, _ in literals(task.goal)}
     derived = dict.fromkeys(domain.fluent, IRREPLACEABLE)
     derived |= dict.fromkeys([*supplied, *domain.rules], DETAIL)
@@ -56,8 +51,7 @@ def read_criticality(path: FilePath, domain: Domain) -> dict[str, int]:
     from strips_planner.files.yaml_reader import Name, read_settings  # noqa: PLC0415 (slow to import)
 
     given = {str(name): rank for name, rank in read_settings(path, dict[Name, int]).items()}
-    for name in given:
-        if name not in domain.predicates:
-            hint = suggestion(name, domain.predicates)
-            raise InputError(f"{path}: unknown predicate '{name}'{hint}")
+    with within(path):
+        for name in given:
+            require_known("predicate", name, domain.predicates)
     return given

@@ -1,24 +1,25 @@
-"""Why a goal is out of reach: the goal fact, and the condition that nothing achieves."""
+"""Why a goal is out of reach, by this project's own walk back to what nothing achieves."""
 
 import math
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from strips_planner.model.facts import Binding, CallFilter, Fact, Literal, is_variable, show
+from strips_planner.model.facts import Binding, CallFilter, Literal, show
 from strips_planner.model.formulas import And, Formula, Or, all_of, conjuncts, substitute
 from strips_planner.model.numbers import bind_expression, evaluate, function_terms
 from strips_planner.model.task import Action
+from strips_planner.model.unification import unify_atoms
 from strips_planner.model.universe import Universe
 
-_MAX_WAYS = 2000
-_MAX_DEPTH = 12
+_MAX_WAYS = 2000  # more achievers may show a plainer cause, and delay the answer
+_MAX_DEPTH = 12  # a longer chain gets nearer the root cause, and is harder to read
 
 _Way = tuple[str, list[Formula | str]]
 """A step or rule, and what stands in its way: conditions that it needs, or a reason in words."""
 
 
 class Diagnosis:
-    """`reachable` tells whether a ground fluent literal can ever hold, when deletes are ignored."""
+    """An explainer of failure. `reachable` says if a fluent literal can hold, deletes ignored."""
 
     def __init__(
         self, universe: Universe, reachable: Callable[[Literal], bool], avoid: CallFilter
@@ -75,10 +76,9 @@ class Diagnosis:
     def _steps(self, action: Action, literal: Literal) -> Iterator[_Way]:
         for effect in action.effects + action.end_effects:
             variables = action.parameters + effect.variables
-            needs = all_of([action.precondition, action.invariant, action.end_condition])
-            needs = all_of([needs, effect.start_condition, effect.condition])
+            needs = all_of([action.conditions, effect.start_condition, effect.condition])
             for fact, positive in effect.literals:
-                known = _match(fact, literal.fact) if positive == literal.positive else None
+                known = unify_atoms(fact, literal.fact) if positive == literal.positive else None
                 if known is None or any(
                     known[v.name] not in self._universe.members(v.types)
                     for v in variables
@@ -100,13 +100,3 @@ class Diagnosis:
                 yield f"has no {name}, since {show(missing[0])} has no value"
             elif not 0 <= (value := evaluate(amount, binding, values)) < math.inf:
                 yield f"has a {name} of {value:g}"
-
-
-def _match(pattern: Fact, fact: Fact) -> Binding | None:
-    binding: dict[str, str] = {}
-    if pattern[0] == fact[0] and all(
-        (binding.setdefault(term, name) if is_variable(term) else term) == name
-        for term, name in zip(pattern, fact, strict=True)
-    ):
-        return binding
-    return None

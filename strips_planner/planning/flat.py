@@ -18,7 +18,7 @@ from strips_planner.search.state_space import StateSpace
 
 PATIENCE = 2000
 """Evaluations after which a look for goals that exclude each other is worth its time."""
-OVERLAP_BUDGET = 20_000
+OVERLAP_BUDGET = 20_000  # evaluations: more proves more tasks unsolvable, and delays giving up
 
 
 def flat_search(

@@ -1,4 +1,4 @@
-"""Judging a plan, whoever made it: as a sequence, as a partial order, or by its start times."""
+"""Plan validation: as a sequence, as a partial order, or by start times (Fox and Long, 2003)."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,16 +22,16 @@ TOLERANCE = 0.0011
 
 def validate(task: Task, plan: WrittenPlan) -> None:
     """Raise `InvalidPlan`, naming the first step and condition that fail."""
-    judge = _Judge(task, plan.steps)
+    validator = _Validator(task, plan.steps)
     if plan.orderings is not None:
-        judge.partial_order(plan.orderings)
+        validator.partial_order(plan.orderings)
     elif all(step.start is not None for step in plan.steps):
-        judge.timed()
+        validator.timed()
     else:
-        judge.sequence(range(len(plan.steps)))
+        validator.sequence(range(len(plan.steps)))
 
 
-class _Judge:
+class _Validator:
     def __init__(self, task: Task, written: Sequence[WrittenStep]) -> None:
         self._task, self._written = task, written
         self._start = State.of(task)
@@ -46,7 +46,7 @@ class _Judge:
         return steps
 
     def partial_order(self, orderings: Sequence[tuple[int, int]]) -> None:
-        """Judge every order and overlap that the orderings allow, and the start times by them."""
+        """Check every order and overlap that the orderings allow, and the start times by them."""
         ancestors = self._ancestors(orderings)
         order = list(range(len(self._written)))
         if any(before > after for before, after in orderings):
@@ -56,12 +56,10 @@ class _Judge:
         self._every_order(order, TruthCriterion(self._start.facts, steps, ancestors, descendants))
         for before, after in orderings:
             begins, follows = self._written[before].start, self._written[after].start
-            if begins is not None and follows is not None:
-                ends = begins + self._duration(before)
-                if follows < ends - TOLERANCE:
-                    raise InvalidPlan(
-                        f"{self._name(after)} starts before {self._name(before)} ends"
-                    )
+            if begins is None or follows is None:
+                continue
+            if follows < begins + self._duration(before) - TOLERANCE:
+                raise InvalidPlan(f"{self._name(after)} starts before {self._name(before)} ends")
 
     def _every_order(self, order: list[int], criterion: TruthCriterion) -> None:
         """Find for each step a way to meet its conditions that no order or overlap can spoil."""
@@ -76,7 +74,7 @@ class _Judge:
                 raise InvalidPlan(f"{flaw.message}, since {unordered}")
 
     def timed(self) -> None:
-        """Judge the steps at their times. All that starts or ends at one time is one happening."""
+        """Check the steps at their times. All that starts or ends at one time is one happening."""
         events = []
         for index, step in enumerate(self._written):
             with self._at(index):

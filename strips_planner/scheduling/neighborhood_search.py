@@ -1,4 +1,4 @@
-"""Changes to what a plan does: other ways through a few of its steps, and shorter holds."""
+"""Large neighbourhood search (Shaw, 1998): replanning windows of a plan, and shortening holds."""
 
 import random
 from collections import Counter
@@ -11,12 +11,12 @@ from strips_planner.search.state_space import StateSpace
 
 EVALUATIONS = 12
 """For one window. A way that takes longer to find is rarely a better one."""
-LONG_HOLD = 5
-MAX_HOLDS = 200
+LONG_HOLD = 5  # steps, and uses: fewer tries more holds, most of them not worth ending
+MAX_HOLDS = 200  # more frees more resources, at one replay of the plan each
 
 
 class NeighborhoodSearch:
-    """Offers the annealer what reordering cannot find: another route, machine or handover."""
+    """A source of the moves that reordering cannot find: another route, machine or handover."""
 
     def __init__(self, space: StateSpace, start: bytes, annealer: Annealer, by_cost: bool) -> None:
         self._space, self._start, self._annealer = space, start, annealer
@@ -58,6 +58,5 @@ class NeighborhoodSearch:
                 self._heuristic.ban(banned, -1)
             if path is not None and path != steps[first:last]:
                 self._annealer.replace(first, last, path)
-            self._debt += (
-                5000 + 150 * len(steps) + search.evaluations * (500 + 4 * self._space.units)
-            )
+            searched = search.evaluations * (500 + 4 * self._space.units)
+            self._debt += 5000 + 150 * len(steps) + searched  # in the list scheduler's work units

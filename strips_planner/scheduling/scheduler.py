@@ -11,31 +11,31 @@ from strips_planner.scheduling.neighborhood_search import NeighborhoodSearch
 from strips_planner.search.state_space import StateSpace
 
 # Work is counted, not timed, so that a budget gives the same plan on every machine.
-FIRST_WORK = 1_000_000
-ANNEALING_WORK = 4_000_000
-REPLANNING_WORK = 1_000_000
+FIRST_WORK = 1_000_000  # for pruning: more shortens the first plan, and delays it
+ANNEALING_WORK = 4_000_000  # of a round: more finds better orders and arms, and leaves fewer rounds
+REPLANNING_WORK = 1_000_000  # of a round: more finds other steps, at the same price
 LINKS_A_ROUND = 4000
 """Ordering a plan with this many causal links takes as long as a round."""
-ROUNDS_A_SECOND = 50
+ROUNDS_A_SECOND = 50  # more gives better plans, and overruns the budget on slower machines
 PATIENCE = 200
-"""For each second of budget and each pair of steps, the moves that may go by without a gain."""
+"""Moves without a gain, a second and a pair of steps. Fewer stop sooner, and miss late gains."""
 
 
 class Scheduler:
-    """Spreads a task's plans over its arms, and orders them."""
+    """The scheduler of one task: it spreads its plans over the arms, and orders them."""
 
     def __init__(self, task: Task, space: StateSpace, start: bytes) -> None:
         self._task, self._space, self._start = task, space, start
         self._state = State.of(task)
 
     def spread(self, calls: list[Call]) -> Plan:
-        """The same steps, each with the arm that ends it soonest."""
+        """A plan of these calls, each with the arm that ends it soonest."""
         operators = self._space.operators_for(self._start, calls)
         best = Annealer(self._space, self._start, operators, False).best
         return self._order(best if len(best) == len(operators) else operators)
 
     def improve(self, operators: list[int], seconds: float, deadline: Deadline) -> Plan:
-        """The rounds of a longer budget extend those of a shorter one, so it is never worse."""
+        """The best plan found in the budget. A longer one extends a shorter, so is never worse."""
         by_cost = self._task.minimize_cost
         annealer = Annealer(self._space, self._start, operators, by_cost)
         annealer.prune(FIRST_WORK)

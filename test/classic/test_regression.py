@@ -8,8 +8,8 @@ from plain_tasks import OBJECTS, example, random_task
 
 from strips_planner.classic.operators import bind_goal, holds, listed, schema, unmet
 from strips_planner.classic.regression import regress
-from strips_planner.classic.unification import substitute, unify
 from strips_planner.model.facts import Literal
+from strips_planner.model.unification import substitute, unify
 
 
 def test_a_unifier_makes_nested_terms_equal():

@@ -1,9 +1,9 @@
-"""The one unifier. It takes facts, calls and the nested terms of the situation calculus."""
+"""Unification (Robinson, 1965) of facts, calls and the nested terms of the situation calculus."""
 
 from collections.abc import Iterator, Mapping
 from typing import cast
 
-from strips_planner.model.facts import is_variable
+from strips_planner.model.facts import Fact, is_variable
 
 Term = str | tuple["Term", ...]
 """A name, a variable, or a functor and its arguments."""
@@ -11,9 +11,9 @@ Term = str | tuple["Term", ...]
 Substitution = Mapping[str, Term]
 
 
-def unify(one: Term, other: Term, known: Substitution | None = None) -> dict[str, Term] | None:
-    """The most general unifier that extends `known`. Of two variables, it binds that of `one`."""
-    found = dict(known or {})
+def unify(one: Term, other: Term) -> dict[str, Term] | None:
+    """The most general unifier. Of two variables, it binds that of `one`."""
+    found: dict[str, Term] = {}
     pairs = [(one, other)]
     while pairs:
         left, right = (_value(term, found) for term in pairs.pop())
@@ -32,6 +32,12 @@ def unify(one: Term, other: Term, known: Substitution | None = None) -> dict[str
     return found
 
 
+def unify_atoms(one: Fact, other: Fact) -> dict[str, str] | None:
+    """The unifier of two facts or calls, as a binding that needs one look-up for each variable."""
+    unifier = unify(one, other)
+    return None if unifier is None else {name: substitute(name, unifier) for name in unifier}
+
+
 def substitute[T: Term](term: T, substitution: Substitution) -> T:
     if isinstance(term, tuple):
         return cast(T, tuple([substitute(part, substitution) for part in term]))
@@ -45,10 +51,6 @@ def variables(term: Term) -> Iterator[str]:
             yield from variables(part)
     elif is_variable(term):
         yield term
-
-
-def is_ground(term: Term) -> bool:
-    return next(variables(term), None) is None
 
 
 def _value(term: Term, substitution: Substitution) -> Term:
