@@ -6,6 +6,7 @@ Exits 1 unless each tower stands, with no contact between the arms.
 """
 
 import argparse
+import heapq
 import math
 import sys
 from contextlib import closing
@@ -13,31 +14,41 @@ from contextlib import closing
 import numpy as np
 
 from strips_planner.execution.events import ResultCode
-from strips_planner.sim.mujoco.cameras import CameraDetector
-from strips_planner.sim.mujoco.demo import build_tower
+from strips_planner.perception.poses import Frame
+from strips_planner.perception.vision import BlockFinder
+from strips_planner.sim.mujoco.cameras import PERIOD, Cameras
+from strips_planner.sim.mujoco.detector import Detector
+from strips_planner.sim.mujoco.robot import build_tower
 from strips_planner.sim.mujoco.simulated_cell import SimulatedCell, demo_cell
 
 HANG = 300  # simulated seconds
 
 
-class Audited(CameraDetector):
-    """Notes each block's error in each picture, in millimetres: NaN if it was not found."""
+class CameraDetector(Detector):
+    """A detector that looks at rendered images, and takes only the tools from the true poses.
+
+    It notes each block's error in each picture, in millimetres: NaN if it was not found.
+    """
 
     def __init__(self, cell, physics, seed, errors):
-        super().__init__(cell, physics, seed)
-        self._truth, self._errors = physics.blocks, errors
+        super().__init__(seed)
+        self.cameras, self._errors = Cameras(cell, physics, seed), errors
+        colors = {name: block.color for name, block in cell.blocks.items()}
+        self._finder = BlockFinder(colors, cell.block_size)
 
-    def look(self):
-        found = super().look()
-        for name, pose in self._truth().items():
-            self._errors.append(1000 * math.dist(pose[:3], found.get(name, [math.nan] * 3)[:3]))
-        return found
+    def capture(self, now, blocks, tools):
+        heapq.heappush(self._queue, (now, Frame(now, dict(tools))))
+        if self.cameras.due:
+            found, empty = self._finder.look(self.cameras.take()[1])
+            heapq.heappush(self._queue, (now + PERIOD, Frame(now, found, empty)))
+            for name, pose in blocks.items():
+                self._errors.append(1000 * math.dist(pose[:3], found.get(name, [math.nan] * 3)[:3]))
 
 
 def built(seed, blocks, disturb, errors):
     cell = demo_cell(blocks)
     simulator = SimulatedCell(cell, seed, disturb)
-    simulator.detector = Audited(cell, simulator.physics, seed, errors)
+    simulator.detector = CameraDetector(cell, simulator.physics, seed, errors)
     with closing(simulator.detector.cameras):
         run = build_tower(cell, simulator, canceled=lambda: simulator.time > HANG)
     good = (

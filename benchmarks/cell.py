@@ -20,7 +20,7 @@ from monitoring import Baseline
 from strips_planner.execution.events import EventKind, ResultCode
 from strips_planner.model.plan import Plan
 from strips_planner.sim.loop import Run
-from strips_planner.sim.mujoco.demo import build_tower
+from strips_planner.sim.mujoco.robot import build_tower
 from strips_planner.sim.mujoco.simulated_cell import SimulatedCell, demo_cell
 
 TARGET = 1.6

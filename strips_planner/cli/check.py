@@ -1,4 +1,4 @@
-"""`strips-planner check`."""
+"""`strips-planner check`: report the errors in PDDL files."""
 
 import argparse
 

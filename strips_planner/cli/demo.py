@@ -20,7 +20,7 @@ from strips_planner.importing import import_undisturbed
 from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.shipped import CONFIG
-from strips_planner.views.demo import Verdict, disturbance
+from strips_planner.views.demo import DemoResult, disturbance
 from strips_planner.views.events import describe
 from strips_planner.views.report import report
 
@@ -37,9 +37,8 @@ def main(args: argparse.Namespace) -> int:
     if page and args.video and os.path.realpath(args.video) == os.path.realpath(args.report):
         raise InputError(f"{args.video}: the report and the video need a file each")
     cell = _complete(args)
-    simulator = _sim("simulated_cell").SimulatedCell(
-        cell, args.seed, args.disturb
-    )  # refuses bad arguments early, for ROS too
+    # It refuses bad arguments early, for ROS too.
+    simulator = _sim("simulated_cell").SimulatedCell(cell, args.seed, args.disturb)
     video = None if args.video is None else _sim("video").Video(args.video, simulator.physics.model)
     build = partial(_in_process, cell, simulator)
     if not args.no_ros:
@@ -48,16 +47,16 @@ def main(args: argparse.Namespace) -> int:
         else:
             build = import_module("strips_planner.ros.clients.demo").build_tower
     with interruption() as interrupted:
-        verdict = build(args, interrupted, video and video.add)
-    if page and verdict.report:
-        page.write(verdict.report)
+        result = build(args, interrupted, video and video.add)
+    if page and result.report:
+        page.write(result.report)
     elif page:
         print(f"{page.path} was not written: the monitor made no report.", file=sys.stderr)
     if video:
         with waiting("drawing the video") as say:
-            video.write(verdict.events, verdict.disturbances, say)
-    print(verdict.to_json() if args.json else verdict)
-    return verdict.exit_code
+            video.write(result.events, result.disturbances, say)
+    print(result.to_json() if args.json else result)
+    return result.exit_code
 
 
 def _require(purpose: str, extra: str, *modules: str) -> None:
@@ -67,7 +66,7 @@ def _require(purpose: str, extra: str, *modules: str) -> None:
 
 
 def _load_opengl() -> None:
-    """MuJoCo chooses its library when it is imported. EGL needs no display."""
+    """Import MuJoCo, which then chooses its OpenGL library. EGL needs no display."""
     if sys.platform == "linux":
         os.environ.setdefault("MUJOCO_GL", "egl")
     try:
@@ -78,7 +77,7 @@ def _load_opengl() -> None:
 
 
 def _sim(name: str) -> Any:
-    """These modules need the extras, so they are imported once those are known to be there."""
+    """Import a module that needs the extras, once those are known to be there."""
     return import_undisturbed(f"strips_planner.sim.mujoco.{name}")
 
 
@@ -100,7 +99,7 @@ def _in_process(
     args: argparse.Namespace,
     interrupted: Callable[[], bool],
     on_pose: Callable[[float, Iterable[float]], object] | None,
-) -> Verdict:
+) -> DemoResult:
     complain, told = partial(print, file=sys.stderr), 0
     window = _sim("window").Window(simulator.physics, complain) if args.viewer else None
 
@@ -120,13 +119,8 @@ def _in_process(
 
     with closing(window) if window else nullcontext():
         on_event = None if args.json else tell
-        run = _sim("demo").build_tower(cell, simulator, args.serial, on_event, interrupted, show)
+        run = _sim("robot").build_tower(cell, simulator, args.serial, on_event, interrupted, show)
     reported = run.code, run.message, run.replans, run.sim_seconds, run.events
-    truth = (
-        simulator.arm_contacts,
-        simulator.overlap_seconds,
-        simulator.tower_stands(),
-        simulator.disturbances,
-    )
+    truth = simulator.arm_contacts, simulator.overlap_seconds, simulator.tower_stands()
     page = report(run.recording, simulator.disturbances) if args.report else ""
-    return Verdict(*reported, *truth, page)
+    return DemoResult(*reported, *truth, simulator.disturbances, page)

@@ -1,4 +1,4 @@
-"""`strips-planner explain`."""
+"""`strips-planner explain`: show how a method reaches its plan."""
 
 import argparse
 import sys

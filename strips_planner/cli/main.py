@@ -13,7 +13,7 @@ DONE, FAILED, BAD_INPUT, GAVE_UP, BROKEN, INTERRUPTED = 0, 1, 2, 3, 4, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Python's own code for an exception is 1, which here is a verdict on the task."""
+    """Run a command. A crash gives `BROKEN`, since Python's own 1 is a verdict on the task."""
     try:
         try:
             return _run(_parser().parse_args(argv))
@@ -34,12 +34,10 @@ def _run(args: argparse.Namespace) -> int:
         code: int = import_module(f"strips_planner.cli.{args.command}").main(args)
     except (InputError, GaveUp) as error:
         bad = isinstance(error, InputError)
+        status, code = ("invalid_input", BAD_INPUT) if bad else ("gave_up", GAVE_UP)
         print(error, file=sys.stderr)
         if getattr(args, "json", False):
-            print(
-                json.dumps({"status": "invalid_input" if bad else "gave_up", "message": str(error)})
-            )
-        return BAD_INPUT if bad else GAVE_UP
+            print(json.dumps({"status": status, "message": str(error)}))
     return code
 
 

@@ -1,4 +1,4 @@
-"""`strips-planner plan`."""
+"""`strips-planner plan`: find a plan and print it."""
 
 import argparse
 import json

@@ -5,7 +5,6 @@ import json
 from importlib.util import find_spec
 
 from strips_planner.cli.interruption import interruption
-from strips_planner.execution.events import Event
 from strips_planner.files.outputs import HTML, Output
 from strips_planner.importing import import_undisturbed
 from strips_planner.sim.loop import run
@@ -15,15 +14,12 @@ from strips_planner.views.report import report
 
 
 def main(args: argparse.Namespace) -> int:
-    def tell(event: Event) -> None:
-        if not args.json:
-            print(describe(event), flush=True)
-
     page = None if args.report is None else Output(args.report, HTML)
     scenario = read_scenario(args.scenario)
     if scenario.cell and find_spec("mujoco"):
         import_undisturbed("mujoco")
     task, robot, settings = scenario.stage(args.seed or 0)
+    tell = None if args.json else lambda event: print(describe(event), flush=True)
     with interruption() as interrupted:
         result = run(task, robot, settings, tell, interrupted)
     if page:

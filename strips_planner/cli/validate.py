@@ -1,4 +1,4 @@
-"""`strips-planner validate`."""
+"""`strips-planner validate`: judge a plan file."""
 
 import argparse
 

@@ -7,20 +7,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
 
-_QUIET = 0.5
-_PERIOD = 0.1
+_QUIET = 0.5  # seconds before the line appears: less shows life sooner, but flashes on quick work
+_PERIOD = 0.1  # seconds between frames: less is smoother, and takes time from the search
 _ERASE = "\r\x1b[K"
 _UNWRAPPED = "\x1b[?7l{}\x1b[?7h"
 
 
 @contextmanager
 def waiting(words: str, limit: float | None = None) -> Iterator[Callable[[str], object]]:
-    """Gives a function that changes the words. Quick work, or a pipe, gets no line at all.
+    """Show a spinner, and give a function that changes its words.
 
-    It draws by hand, since importing a library beside a busy search would take seconds.
+    Quick work, or a pipe, gets none. It is drawn by hand, since importing a library beside a busy
+    search would take seconds.
     """
     if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
-        yield id
+        yield lambda _: None
         return
     import threading  # noqa: PLC0415 (only a terminal pays for the import)
 

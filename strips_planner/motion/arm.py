@@ -33,9 +33,9 @@ _ELSEWHERE = 0.3  # the share of the fingers' stroke that no controller's goal t
 
 
 class Arm:
-    """Every `start` gets one `Outcome`, once the arm is measured at rest and has no goal open.
+    """One arm's performer. With no step it stands still, unless another arm needs its space.
 
-    With no step the arm stands still, unless the step of another arm needs its space.
+    Every `start` gets one `Outcome`, once the arm is measured at rest and has no goal open.
     """
 
     def __init__(self, cell: Cell, name: str, controllers: Controllers | None = None) -> None:
@@ -100,7 +100,7 @@ class Arm:
             self._driver.restamps.witness(stamp, np.array([positions[j] for j in self._joints]))
 
     def witness_grip(self) -> None:
-        """The gripper's controller has reached its goal or stalled, so the fingers have moved."""
+        """Note that the fingers have moved: their controller has reached its goal or stalled."""
         sent, position = self._grip
         self._fingers.witness(sent, np.array([position]))
 
@@ -124,7 +124,7 @@ class Arm:
             self._interrupted = False
 
     def start(self, call: Call) -> None:
-        """After an interruption that no step has ended for, this one does, with no motion."""
+        """Begin a step. After an interruption that ended no step, it ends so, with no motion."""
         if self.busy:
             raise RuntimeError(f"{self._name} has not ended its step")
         self.busy, self._stopping, self._driver.yielding = True, None, False
@@ -142,10 +142,7 @@ class Arm:
         self._abandon(Ending.FAILED, message)
 
     def interrupt(self, reason: str, holding: bool = False) -> None:
-        """Someone else has ended a goal at a controller, which may be `holding` the arm already.
-
-        Every arm stops, every step ends, and no arm makes way again before a new step asks for it.
-        """
+        """Stop: someone else has ended a goal at a controller, which may be `holding` already."""
         if holding:
             self._driver.hold()
         self._outbox.append(Interruption(self._name, reason))
@@ -185,7 +182,7 @@ class Arm:
         return next((doubt for doubt, holds in doubts.items() if holds), "")
 
     def _heed(self, interruption: str) -> None:
-        """It overrules any other reason for which the arm was stopping."""
+        """Act on an interruption, which overrules any other reason for stopping."""
         self._interruption, self._interrupted = interruption, True
         self._abandon(Ending.INTERRUPTED, interruption)
         if self._stopping and self._stopping.ending is not Ending.INTERRUPTED:

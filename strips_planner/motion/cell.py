@@ -17,7 +17,7 @@ from strips_planner.model.facts import Fact
 
 @dataclass(frozen=True)
 class Gripper:
-    """`open` and `closed` are positions of `joint`; `span` is the gap when it is open."""
+    """A parallel gripper. `open` and `closed` are positions of `joint`; `span` is the open gap."""
 
     joint: str
     open: float
@@ -33,6 +33,8 @@ class Gripper:
 
 @dataclass(frozen=True)
 class Robot:
+    """A kind of arm."""
+
     urdf: str
     joints: tuple[str, ...]
     home: tuple[float, ...]
@@ -58,6 +60,8 @@ class Robot:
 
 @dataclass(frozen=True)
 class Mount:
+    """One arm: its robot, where it stands, and the zones that it reaches."""
+
     robot: Name
     base: tuple[float, float, float]
     reaches: tuple[Name, ...]
@@ -99,6 +103,8 @@ class Zone:
 
 @dataclass(frozen=True)
 class Block:
+    """A cube."""
+
     color: tuple[float, float, float] = (0.7, 0.7, 0.7)
     mass: float = 0.05
 
@@ -124,6 +130,8 @@ class Skills:
 
 @dataclass(frozen=True)
 class Cell:
+    """The cell file."""
+
     domain: Path
     skills: Skills
     robots: Mapping[Name, Robot]

@@ -37,7 +37,7 @@ class Trajectory:
 
 
 class Hold(Trajectory):
-    """Stay at the position that was last measured. A controller that can be canceled is."""
+    """A command to stay where last measured. A controller that can be canceled is."""
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,16 @@ _MOST = {"speed": 1, "latency": 1, "goal_time": 1, "path_tolerance": 0.15}
 
 
 class GripperType(Enum):
+    """The type of a gripper's action."""
+
     PARALLEL = "parallel_gripper_command"
     CLASSIC = "gripper_command"
 
 
 @dataclass(frozen=True)
 class Actions:
+    """The actions of one arm's controllers."""
+
     trajectory: str | None = None
     gripper: str | None = None
     gripper_type: GripperType = GripperType.PARALLEL
@@ -26,7 +30,7 @@ class Actions:
 
 @dataclass(frozen=True)
 class Controllers:
-    """Tolerances are radians, for any joint."""
+    """The controllers file. Tolerances are radians, for any joint."""
 
     speed: float = 0.25
     """The share of the cell file's speed and acceleration that is used."""

@@ -26,7 +26,7 @@ _RESEND = 0.08  # the least time between two trajectories, as a grant grows
 
 
 class Driver:
-    """Talks to the reservations and to the trajectory controller.
+    """An arm's trajectory executor, between the reservations and the trajectory controller.
 
     A controller may run a trajectory at any share of its speed, or pause it. So progress is what
     the joint states show, and the clock says only how far the arm can be at most.
@@ -99,7 +99,7 @@ class Driver:
 
     @property
     def _astray(self) -> bool:
-        """While the arm is driven, it is for the controller to judge the tolerance."""
+        """Whether the arm is off its path. While driven, its controller judges the tolerance."""
         driven = self._commanded or self._holding
         return self._error > (self._tolerance if self._tolerance and not driven else _ASTRAY)
 

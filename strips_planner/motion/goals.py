@@ -22,7 +22,7 @@ class Result:
 
 
 class Goals:
-    """Tells the arm which goals are open, and interrupts it when someone else ends one.
+    """An arm's open goals. The arm is told of them, and interrupted if someone else ends one.
 
     A controller has one goal at a time, so each that it accepts replaces the one before. A goal
     that was rejected or lost ends with no result. `names` are those of the two actions.
@@ -60,7 +60,7 @@ class Goals:
         self._send(tag, command)
 
     def followed(self, tag: str, ending: Ending, result: Result | None) -> None:
-        """A trajectory's goal has ended. A canceled one has the error code of success."""
+        """Take the end of a trajectory's goal. A canceled one has the error code of success."""
         if tag not in self._trajectories:
             return
         canceled, replaced = self._trajectories.pop(tag), tag != self._latest
@@ -81,7 +81,7 @@ class Goals:
         self._tell()
 
     def gripped(self, tag: str, ending: Ending, result: Result | None) -> None:
-        """A good grasp stalls, which aborts the goal. The joint states tell what the hand holds."""
+        """Take the end of a grip. A good one stalls and aborts; joint states tell what is held."""
         if tag != self._grip:
             return
         self._grip = ""

@@ -22,7 +22,7 @@ _NOWHERE = (0.0, 0.0, 100.0, 0.0)
 
 
 class Kinematics:
-    """Configurations are the positions of the arm's joints. The gripper counts as open."""
+    """An arm's kinematics and collisions, over its joints' positions, with the gripper open."""
 
     def __init__(self, cell: Cell, arm: str) -> None:
         robot = cell.robot(arm)

@@ -30,7 +30,7 @@ ROLL_CALL = 0
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """An arm at rest asks to exchange its route for one that starts where it stands."""
+    """A request by an arm at rest to exchange its route for one that starts where it stands."""
 
     arm: str
     ticket: int
@@ -39,7 +39,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Release:
-    """An arm was measured at or past the waypoint `passed`, and would go on to `wanted`."""
+    """Word that an arm is at or past the waypoint `passed`, and would go on to `wanted`."""
 
     arm: str
     ticket: int
@@ -51,10 +51,7 @@ class Release:
 
 @dataclass(frozen=True)
 class Interruption:
-    """Someone has stopped an arm at its controller, so all must stop.
-
-    One with no `reason` says that a step has ended for it, which tells the monitor.
-    """
+    """Word that someone has stopped an arm at its controller, so all must stop."""
 
     arm: str
     reason: str = ""
@@ -65,7 +62,7 @@ type Claim = Request | Release | Interruption
 
 @dataclass(frozen=True)
 class Grant:
-    """The arm may go as far as the waypoint `upto`, which never falls; or it is `REFUSED`."""
+    """Leave to go as far as the waypoint `upto`, which never falls; or it is `REFUSED`."""
 
     arm: str
     ticket: int
@@ -91,7 +88,7 @@ class _Entry:
 
 
 class Reservations:
-    """Nothing is granted until every arm has said where it stands. A silent arm keeps its space."""
+    """The arms' space. None is granted until all say where they are; silence frees none."""
 
     def __init__(self, arms: Iterable[str]) -> None:
         self._arms = list(arms)

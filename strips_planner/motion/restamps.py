@@ -8,7 +8,7 @@ from strips_planner.motion.commands import Array
 
 
 class Restamps:
-    """`joint_state_publisher` goes on repeating the last positions that it heard.
+    """A filter for old positions, which `joint_state_publisher` repeats with new stamps.
 
     Joints at rest may repeat theirs too, as may those whose controller is paused. So a repeat is
     old only if the controller has since had the joints somewhere else, by over `tolerance`.

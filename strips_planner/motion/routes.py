@@ -35,7 +35,7 @@ _STYLES = (_DIRECT, *[_DIRECT._replace(lean=lean) for lean in (0.6, -0.6, 1, -1)
 
 
 class NoRoute(Exception):
-    """The message says what is in the way."""
+    """The lack of a route. The message says what is in the way."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Route:
 
 
 class Router:
-    """Plans around the blocks. The other arms are left to the reservations."""
+    """A path planner around the blocks. The other arms are left to the reservations."""
 
     def __init__(self, cell: Cell, arm: str, kinematics: Kinematics) -> None:
         self._kinematics = kinematics

@@ -24,7 +24,7 @@ _TRIES = 12  # routes planned for one step
 
 
 class StepFailed(Exception):
-    """The message says why."""
+    """A skill's failure. The message says why."""
 
 
 class Skills:

@@ -16,12 +16,16 @@ from strips_planner.motion.cell import Cell, Robot
 
 @dataclass(frozen=True)
 class Limit:
+    """The most speed and effort of a joint."""
+
     velocity: float
     effort: float
 
 
 @dataclass(frozen=True)
 class Mimic:
+    """How a joint follows another."""
+
     joint: str
     offset: float
     multiplier: float

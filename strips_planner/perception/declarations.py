@@ -33,6 +33,8 @@ class Region:
 
 
 class Relation(Enum):
+    """A spatial relation that is built in."""
+
     IN_REGION = "in_region"
     NEAR = "near"
     ON_TOP_OF = "on_top_of"
@@ -40,7 +42,7 @@ class Relation(Enum):
 
 @dataclass(frozen=True, kw_only=True)
 class Test:
-    """Turns a measure into true or false. With no threshold, the measure has to be a bool."""
+    """A test that makes a measure true or false. With no threshold, it has to be a bool."""
 
     function: str | None = None
     above: float | None = None
@@ -50,21 +52,17 @@ class Test:
     def __post_init__(self) -> None:
         if self.hysteresis < 0:
             raise InputError("'hysteresis' must not be negative")
-        low, high = self.limits
+        low = -math.inf if self.above is None else self.above
+        high = math.inf if self.below is None else self.below
         if high - low <= 2 * self.hysteresis:
             raise InputError("'below' must exceed 'above' by more than twice 'hysteresis'")
-
-    @property
-    def limits(self) -> tuple[float, float]:
-        low = -math.inf if self.above is None else self.above
-        return low, math.inf if self.below is None else self.below
 
     @property
     def numeric(self) -> bool:
         return self.above is not None or self.below is not None
 
     def excess(self, measure: object) -> float:
-        """Negative on the true side. Raises `InputError` for a measure of the wrong kind."""
+        """How far a measure is on the false side. One of the wrong kind raises `InputError`."""
         value = measure.item() if hasattr(measure, "item") else measure  # of NumPy
         if isinstance(value, bool) and not self.numeric:
             return -math.inf if value else math.inf
@@ -138,6 +136,8 @@ class Sources:
 
 @dataclass(frozen=True)
 class Declarations(Sources):
+    """The sensors file."""
+
     frame: str = "map"
     unseen_after: float = 0.5
     regions: Mapping[Name, Region] = field(default_factory=dict)

@@ -11,14 +11,14 @@ from strips_planner.model.errors import InputError, suggestion
 
 
 class Functions:
-    """`package.module:name`, or `file.py:name` with the file relative to `folder`."""
+    """A loader of `package.module:name`, or `file.py:name` with the file relative to `folder`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._names = cache(self._load)
 
     def find(self, reference: str) -> Callable[..., object]:
-        """What the function raises comes out as an `InputError` that names it."""
+        """The function, wrapped so that what it raises is an `InputError` that names it."""
         place, _, name = reference.rpartition(":")
         if not place:
             raise InputError(f"expected module:function or file.py:function, not '{reference}'")

@@ -14,7 +14,7 @@ Matrix = NDArray[np.float64]
 
 
 def transform(position: Sequence[float], quaternion: Sequence[float] = (1, 0, 0, 0)) -> Matrix:
-    """The quaternion is (w, x, y, z). One of all zeros, which detectors send, means no turn."""
+    """A pose's matrix. The quaternion is (w, x, y, z); all zeros, as detectors send, is no turn."""
     matrix = np.eye(4)
     if any(quaternion):
         matrix[:3, :3] = Rotation.from_quat([*quaternion[1:], quaternion[0]]).as_matrix()
@@ -38,7 +38,7 @@ def look_at(position: Sequence[float], target: Sequence[float]) -> Matrix:
 
 
 def cube_pose(matrix: Matrix) -> Pose:
-    """A cube's yaw is that of its most level edge."""
+    """A cube's position, and the yaw of its most level edge."""
     edge = np.abs(matrix[2, :3]).argmin()
     x, y, z = matrix[:3, 3].tolist()
     return x, y, z, math.atan2(matrix[1, edge], matrix[0, edge])

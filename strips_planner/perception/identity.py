@@ -1,4 +1,4 @@
-"""Which object each detection is."""
+"""Data association by greedy nearest neighbours: which object each detection is."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ from strips_planner.perception.geometry import Matrix
 Vector = tuple[float, float, float]
 
 REACH = 0.15
-"""How far an object may move between two sightings and still be known by its place."""
+"""How far an object may move unseen and be known by its place. More confuses neighbours."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,15 @@ class Thing:
 
 
 class Sighting(NamedTuple):
+    """A pose that a detector reports, with its track's id and its class."""
+
     id: str
     class_id: str
     pose: Matrix
 
 
 class Identities:
-    """A class is not an identity: objects of one class are told apart by where they last were.
+    """The names of detections. Objects of one class are told apart by where they last were.
 
     An object that turns up far from there is named only if no other of its class is missing.
     """
@@ -66,7 +68,7 @@ class Identities:
         self._tracks: dict[str, str] = {}  # the id that the detector last gave each object
 
     def expect(self, name: str, position: Sequence[float]) -> None:
-        """An object has been carried here, perhaps out of sight."""
+        """Note that an object has been carried here, perhaps out of sight."""
         self._places[name] = position
 
     def name(self, sightings: Iterable[Sighting]) -> dict[str, Matrix]:
@@ -87,7 +89,7 @@ class Identities:
         return found
 
     def _match(self, names: list[str], sightings: list[Sighting]) -> dict[str, Sighting]:
-        """By place, then by the detector's own track, then newcomers, then by elimination.
+        """Match by place, then by the detector's own track, then newcomers, then by elimination.
 
         Place comes first because some detectors number each frame's objects afresh.
         """
@@ -100,16 +102,16 @@ class Identities:
             for index, sighting in free.items()
         )
 
-        def take(candidates: Iterable[tuple[str, int]]) -> None:
+        def assign(candidates: Iterable[tuple[str, int]]) -> None:
             for name, index in candidates:
                 if name not in matched and index in free:
                     matched[name] = free.pop(index)
 
-        take((name, index) for distance, name, index in pairs if distance <= self._reach)
-        take((n, i) for _, n, i in pairs if sightings[i].id == (self._tracks.get(n) or None))
+        assign((name, index) for distance, name, index in pairs if distance <= self._reach)
+        assign((n, i) for _, n, i in pairs if sightings[i].id == (self._tracks.get(n) or None))
         missing = [name for name in names if name not in matched]
         newcomers = [name for name in missing if name not in self._places]
         if len(free) >= len(missing) or len(newcomers) == len(missing):
-            take((name, index) for _, name, index in pairs)
-            take(zip(newcomers, list(free), strict=False))
+            assign((name, index) for _, name, index in pairs)
+            assign(zip(newcomers, list(free), strict=False))
         return matched

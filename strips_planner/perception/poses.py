@@ -8,7 +8,7 @@ import numpy as np
 
 from strips_planner.model.pose import Pose
 
-WINDOW = 5
+WINDOW = 5  # detections in a median: more outvote more strays, but follow a move later
 
 type Point = tuple[float, float, float]
 

@@ -15,13 +15,13 @@ from strips_planner.perception import relations
 from strips_planner.perception.declarations import Declarations, Relation, Spatial
 from strips_planner.perception.functions import Functions
 from strips_planner.perception.geometry import Matrix
-from strips_planner.perception.relations import Body, Switches
+from strips_planner.perception.relations import Body, SchmittTrigger
 
 _RESET = 10.0  # a frame that is late by more seconds shows that the clock was set back
 
 
 def parameters(domain: Domain, predicate: str) -> tuple[Variable, ...]:
-    """Those of a predicate that can be sensed."""
+    """The parameters of a predicate that can be sensed."""
     require_known("predicate", predicate, domain.predicates.keys() - domain.rules.keys())
     return domain.predicates[predicate]
 
@@ -31,7 +31,7 @@ class _Predicate:
     cases: dict[Fact, tuple[str, ...]]
     """Each fact that could hold, and the bodies that decide it."""
     excess: Callable[..., float]
-    switches: Switches
+    trigger: SchmittTrigger
     objects: list[str]
     """The bodies that are not regions."""
     named: set[str]
@@ -39,7 +39,7 @@ class _Predicate:
 
 
 class Predicates:
-    """An object that is out of sight keeps its facts, and is reported as unseen.
+    """The facts that follow from poses. An object out of sight keeps its own, and is unseen.
 
     While an object that no fact names is out of sight, such as the robot itself, its predicates
     are not reported at all, so the monitor knows that they are stale.
@@ -62,9 +62,8 @@ class Predicates:
             if not objects:
                 raise InputError(f"{name}: none of its facts depends on an object")
             named = {each for fact in cases for each in fact[1:]}
-            self._predicates[name] = _Predicate(
-                cases, excess, Switches(test.hysteresis), objects, named
-            )
+            trigger = SchmittTrigger(test.hysteresis)
+            self._predicates[name] = _Predicate(cases, excess, trigger, objects, named)
 
     def update_poses(
         self, stamp: float, poses: Mapping[str, Matrix], sought: Collection[str]
@@ -112,7 +111,7 @@ class Predicates:
             fact
             for fact, names in predicate.cases.items()
             if all(name in known for name in names)
-            and predicate.switches.holds(fact, predicate.excess(*[known[n] for n in names]))
+            and predicate.trigger.holds(fact, predicate.excess(*[known[n] for n in names]))
         )
 
     def _cases(self, name: str, test: Spatial) -> Iterator[tuple[Fact, tuple[str, ...]]]:
@@ -139,7 +138,7 @@ class Predicates:
         raise InputError(f"no object or region has a 'type' that fits {parameter}")
 
     def _check_sizes(self, test: Spatial, bodies: tuple[str, ...]) -> None:
-        """A relation that could never hold is a mistake."""
+        """Refuse a relation that could never hold."""
         if test.relation in (Relation.IN_REGION, Relation.ON_TOP_OF):
             name = bodies[1]
             size = (self._bodies.get(name) or self._file.objects[Name(name)]).size

@@ -9,15 +9,15 @@ from strips_planner.model.task import Domain
 from strips_planner.model.world import Observation
 from strips_planner.perception.declarations import Reading
 from strips_planner.perception.predicates import parameters
-from strips_planner.perception.relations import Switches
+from strips_planner.perception.relations import SchmittTrigger
 
 
 class Readings:
-    """A predicate is reported once all its facts have been read, and is as old as the oldest."""
+    """Facts read from topics. A predicate waits for all of its own, and has the oldest stamp."""
 
     def __init__(self, readings: Mapping[Fact, Reading], domain: Domain) -> None:
         self._readings = readings
-        self._switches = {fact: Switches(each.hysteresis) for fact, each in readings.items()}
+        self._triggers = {fact: SchmittTrigger(each.hysteresis) for fact, each in readings.items()}
         self._latest: dict[Fact, tuple[float, bool]] = {}
         self._predicates: dict[str, list[Fact]] = {}
         self.faults = {
@@ -29,13 +29,13 @@ class Readings:
             self._predicates.setdefault(fact[0], []).append(fact)
 
     def read(self, fact: Fact, stamp: float, measure: object) -> None:
-        """Raises `InputError` for a measure that tells nothing."""
-        holds = self._switches[fact].holds(fact, self._readings[fact].excess(measure))
+        """Take a measure, or raise `InputError` if it tells nothing."""
+        holds = self._triggers[fact].holds(fact, self._readings[fact].excess(measure))
         self._latest[fact] = math.inf if self._readings[fact].latched else stamp, holds
         self.faults.pop(fact, None)
 
     def doubt(self, fact: Fact, why: str) -> None:
-        """A bad message ends the life of a latched one too."""
+        """Forget a fact after a bad message, even if the one before was latched."""
         self._latest.pop(fact, None)
         self.faults[fact] = f"{show(fact)}: {why}"
 

@@ -39,13 +39,12 @@ def near(body: Body, other: Body) -> float:
 
 
 def on_top_of(upper: Body, lower: Body, gap: float) -> float:
-    """Negative if the upper one's centre is over the lower one, and its base within `gap` of it."""
+    """How far `upper` is from having its centre over `lower`, and its base within `gap` of it."""
     offset = upper.position - lower.position
     heights = sum(float(np.abs(body.rotation[2]) @ body.size) for body in (upper, lower))
     sides = np.delete(_beyond(offset * (1, 1, 0), lower), np.abs(lower.rotation[2]).argmax())
-    return (
-        float(max(abs(offset[2] - heights / 2) - gap, sides.max())) if offset[2] > 0 else math.inf
-    )
+    excess = float(max(abs(offset[2] - heights / 2) - gap, sides.max()))
+    return excess if offset[2] > 0 else math.inf
 
 
 def _beyond(offset: Matrix, box: Body) -> Matrix:
@@ -53,8 +52,8 @@ def _beyond(offset: Matrix, box: Body) -> Matrix:
     return beyond
 
 
-class Switches:
-    """A fact changes only once its measure is past the threshold by `hysteresis`, either way.
+class SchmittTrigger:
+    """A Schmitt trigger: a fact changes once its measure is `hysteresis` past the threshold.
 
     So a robot that crosses from one room into the next is never in both.
     """
@@ -64,7 +63,7 @@ class Switches:
         self._states: dict[Hashable, bool] = {}
 
     def holds(self, fact: Hashable, excess: float) -> bool:
-        """`excess` is negative on the true side of the threshold."""
+        """Whether the fact holds, given an `excess` that is negative on the true side."""
         if fact not in self._states or abs(excess) >= self._hysteresis:
             self._states[fact] = excess < 0
         return self._states[fact]

@@ -16,16 +16,14 @@ from strips_planner.perception.poses import WINDOW, Point, PoseFilter
 SOURCE = "perception"
 SENSED = frozenset({"on", "ontable", "clear", "in", "holding", "handempty"})
 
-_CONFIRM = 3  # detections in a row that a new place needs
-_STALL = 0.05  # seconds for which a gripper's gap stays put on a block
-_FLIGHT = 3.0  # seconds after which a block that rests on nothing known loses its old place
+_CONFIRM = 3  # detections in a row that a new place needs: more resist noise, but lag
+_STALL = 0.05  # seconds that a gap stays put on a block: less takes a slow hand for a grip
+_FLIGHT = 3.0  # seconds before a block in the air loses its place: less loses it in a mere fall
 _SILENCE = 0.5  # a longer gap between frames does not count against a hidden block
 # Seconds out of sight that are only flicker. Less makes the monitor wait for passing shadows; more
 # lets it believe an old place for longer.
 _FLICKER = 1.0
-_TRAIL = (
-    50  # reports of a tool that are kept: more serve a slower camera, and take longer to search
-)
+_TRAIL = 50  # reports of a tool that are kept: more serve a slower camera, but slow the search
 _SKEW = 0.05  # seconds between a report and a detection that are compared: more lets the tool move
 
 
@@ -45,7 +43,7 @@ class Layout(Protocol):
 
 
 class Place(NamedTuple):
-    """`holding` an arm, `on` a block, `ontable`, or none of these."""
+    """Where a block is: `holding` an arm, `on` a block, `ontable`, or none of these."""
 
     relation: str = ""
     other: str = ""
@@ -79,12 +77,12 @@ class _Hand:
 
 
 def is_look(names: Collection[str], arms: Collection[str]) -> bool:
-    """Tools alone come from joint encoders, and do not show that a camera is still working."""
+    """Whether a frame shows that a camera works. Tools alone come from joint encoders."""
     return not names or any(name not in arms for name in names)
 
 
 class Tracker:
-    """Detections name the blocks, and each arm's tool by the arm's name.
+    """The blocks' places, from detections that name each block, and each tool by its arm.
 
     A hidden block stays where it was, and is unseen. It is gone only once its place has been seen
     without it, and it has turned up nowhere else for `lost_after` seconds.
@@ -188,13 +186,13 @@ class Tracker:
         return math.dist(first[:3], second[:3]) / self._size
 
     def _check_load(self, hand: _Hand, stamp: float, load: Pose) -> None:
-        """A gripper's joint states may be old ones with new stamps, so sight overrules them."""
+        """Check a held block by sight, since joint states may be old ones with new stamps."""
         reported, tool = min(hand.trail, key=lambda report: abs(report[0] - stamp))
         if abs(reported - stamp) < _SKEW:
             hand.misses = hand.misses + 1 if self._apart(load, tool) > 2 else 0
 
     def _review_hidden(self, stamp: float, seen: list[str], empty: Sequence[Point]) -> None:
-        """A place is vacated if it looks empty, or another block or a shut hand is in it."""
+        """Vacate each place that looks empty, or has another block or a shut hand in it."""
         poses = self._filter.poses
         shut = [
             arm
@@ -219,7 +217,7 @@ class Tracker:
         self._tracks[block].place = self._tracks[block].candidate = None
 
     def _vouch_for_supports(self, block: str) -> None:
-        """A camera above a stack sees only its top, which shows that the rest is still there."""
+        """Count the blocks under this one as seen: a camera above a stack sees only its top."""
         place, candidate = self._tracks[block].place, self._tracks[block].candidate
         if place and place.relation == "on" and not candidate:
             support = self._tracks[place.other]
@@ -243,7 +241,7 @@ class Tracker:
         return facts + [("handempty", arm) for arm in free if arm not in occupied]
 
     def _review_hand(self, arm: str) -> None:
-        """A gripping hand holds the block at its tool, or the one it held unless that is away."""
+        """Give a gripping hand the block at its tool, or the one it held unless that is away."""
         hand, tool, former = self._hands[arm], self._filter.poses.get(arm), self.held.get(arm)
         if tool is None or not (hand.gripping or former):
             return

@@ -16,11 +16,11 @@ from strips_planner.perception.poses import Point
 TOLERANCE = 8.0
 """The degrees in RGB space by which a pixel may differ from a block's colour."""
 
-_DISTINCT = 3.0  # the least angle between two colours that can be told apart
-_DARK = 30  # of 255: below this, noise decides the colour
-_FEWEST, _MOST = 24, 250  # the points that a cube is fitted to
-_SKIN = 0.1  # how far from a face its points may lie, in edges
-_FACE = 0.15  # the share of the points that makes a face count as seen
+_DISTINCT = 3.0  # the least degrees between two colours: less allows more blocks, and mistakes them
+_DARK = 30  # of 255, the least brightness: less sees into shade, where noise decides the colour
+_FEWEST, _MOST = 24, 250  # the points that a cube is fitted to: more are surer, and slower
+_SKIN = 0.1  # how far from a face its points may lie, in edges: more bears noise, but blurs shapes
+_FACE = 0.15  # the share of the points that makes a face count as seen: less trusts a sliver
 # How far behind a place's centre a ray must end, in edges. A block stops it half an edge before,
 # and the table half an edge behind at least, so this halves the room for errors of depth.
 _BEYOND = 0.25
@@ -45,7 +45,7 @@ class Picture(NamedTuple):
 
 
 class BlockFinder:
-    """Each block has a colour of its own, which shade may darken but not tint.
+    """A detector of blocks by their own colours, which shade may darken but not tint.
 
     A block is reported only if what shows of it fixes its pose. So one that is half hidden is
     either right or missing, and a thing of the right colour but the wrong shape is passed over.
@@ -135,7 +135,7 @@ def _clusters(points: Matrix) -> list[Matrix]:
 
 
 def _thin(points: Matrix, count: int) -> Matrix:
-    """At random, since every nth pixel could all lie in a few columns."""
+    """A sample of the points. It is random, since every nth pixel could lie in a few columns."""
     return np.random.default_rng(0).choice(points, min(count, len(points)), replace=False)
 
 

@@ -12,11 +12,11 @@ from strips_planner.model.task import Domain, Task
 from strips_planner.model.transition import GroundAction
 from strips_planner.model.world import NEVER, Observation, WorldState
 
-_GONE_REMEMBERED = 1000
+_GONE_REMEMBERED = 1000  # names: more reach a slower listener, and lengthen each world state
 
 
 class WorldModel:
-    """A predicate is sensed by the one source that first claims it, or else it is believed.
+    """The world state. A predicate is sensed by the first source to claim it, or else believed.
 
     Sensed facts and values follow the newest stamp. Believed facts follow the order of arrival.
     """
@@ -88,7 +88,7 @@ class WorldModel:
         return True
 
     def _keep_time(self, now: float) -> None:
-        """After a reset of the clock, old stamps would make every new batch look late."""
+        """Drop the stamps from before a reset of the clock, or new batches would look late."""
         if now < self._now:
             self._stamps = {name: stamp for name, stamp in self._stamps.items() if stamp <= now}
             self._value_stamps = {t: s for t, s in self._value_stamps.items() if s <= now}

@@ -8,7 +8,7 @@ from strips_planner.model.facts import Call, Fact
 
 @dataclass(frozen=True)
 class Disturbance:
-    """Happens once `after_steps` steps have finished and the time is `at` or later."""
+    """A fault that happens once `after_steps` steps have finished, and no sooner than `at`."""
 
     after_steps: int = 0
     at: float = 0.0

@@ -32,7 +32,7 @@ from strips_planner.views.recording import Recorder, Recording
 
 
 class Loop:
-    """Carries the messages that ROS would. Planning takes one turn of the robot.
+    """The parts, and the messages that ROS would carry. Planning takes one turn of the robot.
 
     The robot's time serves as steady time too, since nothing here can pause on its own.
     """

@@ -25,4 +25,4 @@ class Robot(Protocol):
         """Let some time pass, and report on it. Each live performer gives a heartbeat."""
 
     def notice(self, event: Event) -> None:
-        """Hear each of the monitor's events, so that a script can disturb the world on cue."""
+        """Hear each of the monitor's events, so that disturbances can happen on cue."""

@@ -69,6 +69,8 @@ class _File:
 
 @dataclass(frozen=True)
 class Scenario:
+    """A scenario file, read and checked."""
+
     task: Task
     monitor: MonitorSettings = field(default_factory=MonitorSettings)
     disturbances: tuple[Disturbance, ...] = ()
@@ -84,7 +86,7 @@ class Scenario:
         )
 
     def stage(self, seed: int = 0) -> tuple[Task, Robot, MonitorSettings]:
-        """All that a run needs. Only a cell needs MuJoCo."""
+        """The task, the robot and the settings that a run needs. Only a cell needs MuJoCo."""
         if self.cell is None:
             robot = self.symbolic_robot(seed)
             return self.task, robot, replace(self.monitor, sensed=tuple(map(Name, robot.senses)))

@@ -23,9 +23,10 @@ from strips_planner.testing.trials import Outcome, Trial
 
 
 class System(GoalClient):
-    """`nodes` maps each name to `script.py` or `package/executable`, or to that and parameters.
+    """A test's running nodes, and a client of them. Each node's log is printed at the end.
 
-    A node with the name of a performer takes its place. Each node's log is printed at the end.
+    `nodes` maps each name to `script.py` or `package/executable`, or to that and parameters. A node
+    with the name of a performer takes its place.
     """
 
     def __init__(self, trial: Trial, nodes: Mapping[str, Any], timeout: float) -> None:
@@ -125,7 +126,7 @@ def _config(trial: Trial) -> str:
 
 
 def _command(home: Path, name: str, node: Any) -> tuple[list[str], graph.NodeSpec]:
-    """A parameter that is a `Path` is relative to the test."""
+    """The command and the spec of a user's node. A `Path` parameter is relative to the test."""
     program, given = node if isinstance(node, tuple) else (node, {})
     parameters = {k: str(home / v) if isinstance(v, Path) else v for k, v in given.items()}
     spec = graph.NodeSpec(str(program), name, {"use_sim_time": True, **parameters})

@@ -18,6 +18,8 @@ from strips_planner.views.events import describe
 
 @dataclass(frozen=True, repr=False)
 class Outcome:
+    """How a goal ended. It is true if the goal succeeded."""
+
     code: ResultCode
     message: str
     replans: int
@@ -45,7 +47,7 @@ class Outcome:
 
 
 class Trial:
-    """It goes through a scenario file, so a test can say just what such a file can."""
+    """A test's scenario. It goes through a scenario file, so it can say just what one can."""
 
     def __init__(
         self,
@@ -68,7 +70,7 @@ class Trial:
         self._keys["disturbances"] = [*faults, *keys.get("disturbances", ())]
 
     def write(self, name: str, content: Mapping[Any, object]) -> str:
-        """JSON is YAML."""
+        """Write a YAML file, as JSON, and return its path."""
         path = self.scratch / f"{name}.yaml"
         path.write_text(json.dumps(content, default=str, ensure_ascii=False), encoding="utf-8")
         return str(path)

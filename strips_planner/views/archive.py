@@ -11,7 +11,7 @@ from strips_planner.files.text import FilePath
 from strips_planner.views.recording import Recording
 from strips_planner.views.report import report
 
-_BACKLOG = 100
+_BACKLOG = 100  # reports that may wait for the disk: more lose fewer, and take memory
 
 
 class Archive:

@@ -7,7 +7,7 @@ from strips_planner.model.facts import show
 from strips_planner.views.causes import Causes
 from strips_planner.views.events import STEP_ENDINGS
 
-_LASTS = 3.5
+_LASTS = 3.5  # seconds that a caption stays: more are easier to read, and crowd the picture
 _ROUTINE = {
     EventKind.ACCEPTED,
     EventKind.PLANNING,

@@ -5,7 +5,7 @@ from strips_planner.model.facts import Call, Fact
 
 
 class Causes:
-    """Is asked about each event in turn. `changed` has the times at which facts last changed."""
+    """The causes of events, asked for in order. `changed` has when each fact last changed."""
 
     def __init__(self) -> None:
         self.changed: dict[Fact, float] = {}

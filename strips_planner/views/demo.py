@@ -14,7 +14,7 @@ def disturbance(time: float, words: str) -> str:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class DemoResult:
     """What the monitor reported, and what the simulator says of its own poses and contacts."""
 
     code: ResultCode
@@ -40,10 +40,8 @@ class Verdict:
     def to_json(self) -> str:
         code, message = self.code, self.message
         if self.false_success:
-            code, message = (
-                ResultCode.UNKNOWN,
-                "the goal was observed, but the tower does not stand",
-            )
+            code = ResultCode.UNKNOWN
+            message = "the goal was observed, but the tower does not stand"
         head = summary(code, message, self.replans, self.sim_seconds, self.events)
         return json.dumps(head | {"arm_contacts": self.arm_contacts})
 

@@ -1,4 +1,4 @@
-"""A method's workings as one Graphviz graph, with a cluster for each section."""
+"""A method's trace as one Graphviz graph, with a cluster for each section."""
 
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ def dot(sections: Iterable[Section]) -> str:
 
 
 def _cluster(number: int, section: Section) -> Iterator[str]:
-    """Entries that are linked become nodes; a section without links is one box of lines."""
+    """A section's lines: linked entries as nodes, or with no links, one box of them all."""
     more = f" ({section.omitted:,} more not shown)" if section.omitted else ""
     yield f"  subgraph cluster_{number} {{"
     yield f"    label={_label(section.title + more)};"

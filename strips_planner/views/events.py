@@ -5,6 +5,7 @@ from typing import Any
 
 from strips_planner.execution.events import Event, EventKind, ResultCode
 from strips_planner.model.facts import show
+from strips_planner.views.text import printable
 
 STEP_ENDINGS = frozenset({EventKind.FINISHED, EventKind.FAILED, EventKind.STOPPED})
 TROUBLES = frozenset({EventKind.FAILED, EventKind.UNCONFIRMED, EventKind.LOST, EventKind.ABORTED})
@@ -22,8 +23,8 @@ def describe(event: Event) -> str:
     if event.fact and event.kind is not EventKind.STARTED:
         details.append(f"{event.fact} {'holds' if event.kind is EventKind.SKIPPED else 'is false'}")
     text = ": ".join(filter(None, [subject, ", ".join(filter(None, details))]))
-    printable = "".join(letter if letter.isprintable() else " " for letter in text)
-    return f"{event.time:7.2f}  {event.kind:<11}  {' '.join(printable.split())}".rstrip()
+    words = printable(text, " ").split()
+    return f"{event.time:7.2f}  {event.kind:<11}  {' '.join(words)}".rstrip()
 
 
 def summary(

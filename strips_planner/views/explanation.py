@@ -1,4 +1,4 @@
-"""A method's workings and its plan's triangle table, as text."""
+"""A method's trace and its plan's triangle table, as text."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

@@ -22,7 +22,7 @@ _STYLES = {
 
 
 class LiveView:
-    """Anything but a terminal gets only the events' lines. Times count from the first event."""
+    """A goal's display. Only a terminal gets the bars. Times count from the first event."""
 
     def __init__(self, quiet: bool = False) -> None:
         self.events: list[Event] = []
@@ -80,7 +80,7 @@ class LiveView:
         self._bars.update(self._goal, words="canceling: waiting for every step to stop")
 
     def _occupy(self, performer: str, steps: list[Call]) -> None:
-        """A bar that has not been started pulses, until its performer says how far it is."""
+        """Show a performer's steps. Its bar pulses until it says how far it is."""
         self._steps[performer] = steps
         if performer not in self._rows:
             self._rows[performer] = self._bars.add_task(printable(performer), total=1, words="")

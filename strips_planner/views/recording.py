@@ -18,6 +18,8 @@ _OF_A_GOAL = {EventKind.ACCEPTED, EventKind.SUCCEEDED, EventKind.ABORTED, EventK
 
 
 class Moment(NamedTuple):
+    """What changed at one time."""
+
     time: float
     events: Sequence[Event] = ()
     facts: Sequence[Fact] = ()
@@ -32,6 +34,8 @@ class Moment(NamedTuple):
 
 @dataclass
 class Recording:
+    """One goal's run, as a list of moments."""
+
     goal: str
     settings: MonitorSettings
     moments: list[Moment] = field(default_factory=list)
@@ -79,7 +83,7 @@ def _steps(events: Iterable[Event], kind: EventKind) -> frozenset[int]:
 
 
 class Recorder:
-    """Holds only the goals that have not ended. The oldest of them is the one being pursued."""
+    """The recordings of the goals that have not ended. The oldest is the one being pursued."""
 
     def __init__(self, settings: MonitorSettings) -> None:
         self._settings = settings
@@ -125,7 +129,6 @@ class Recorder:
         recording, status = self._open.pop(result.goal_id), result.code.status
         recording.result = result
         ahead = frozenset[int]() if status is EventKind.SUCCEEDED else None
-        recording.add(
-            time, self._facts, [*events, Event(time, status, result.message)], plan, ahead
-        )
+        events = [*events, Event(time, status, result.message)]
+        recording.add(time, self._facts, events, plan, ahead)
         return recording

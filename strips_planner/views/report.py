@@ -14,7 +14,7 @@ _SCRIPTS = "dom", "replay", "timeline", "order", "triangle", "lists", "main"
 
 
 def report(recording: Recording, disturbances: Sequence[tuple[float, str]] = ()) -> str:
-    """Users' names reach the page only as JSON, and its script writes them only as text."""
+    """The page. Users' names reach it only as JSON, and its script writes them only as text."""
     data = json.dumps(report_data(recording, disturbances), separators=(",", ":"))
     script = "\n".join(_read(f"{name}.js") for name in _SCRIPTS)
     return Template(_read("report.html")).substitute(

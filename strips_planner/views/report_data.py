@@ -15,7 +15,7 @@ Json = dict[str, Any]
 
 
 def report_data(recording: Recording, disturbances: Sequence[tuple[float, str]]) -> Json:
-    """Facts are numbered, and times count from the goal's arrival."""
+    """The page's data, with facts numbered and times counted from the goal's arrival."""
     start, settings, result = recording.moments[0].time, recording.settings, recording.result
     numbers: dict[Fact, int] = defaultdict(lambda: len(numbers))
     causes, plans = Causes(), []

@@ -15,6 +15,8 @@ _GREY = 0.85, 0.85, 0.85, 1
 
 
 class Robots:
+    """The shapes of the arms' links."""
+
     def __init__(self, cell: Cell) -> None:
         spec = mujoco.MjSpec()
         for arm in cell.arms:
@@ -49,7 +51,7 @@ class Robots:
 
 
 def _shape(part: Element) -> Shape:
-    """In its link's frame."""
+    """The shape of a visual or a collision, in its link's frame."""
 
     def numbers(tag: str, name: str, default: str = "") -> Vector:
         element = part.find(tag)

@@ -13,11 +13,13 @@ from strips_planner.motion.reservations import REFUSED, Grant, Release, Request
 Vector = tuple[float, ...]
 
 _TEXT = 0.018
-_GRID = 0.05  # of the spheres that one link sweeps, one in each such cube is drawn
+_GRID = 0.05  # a link's sweep gets a sphere in each such cube: less is smoother, and slower
 _ARM_COLORS = (0.2, 0.55, 1.0), (1.0, 0.6, 0.1), (0.3, 0.9, 0.5), (0.9, 0.3, 0.8)
 
 
 class Shape(NamedTuple):
+    """One thing to draw."""
+
     group: str
     kind: str
     """box, cylinder, sphere, spheres, mesh or text."""
@@ -39,7 +41,7 @@ def zones(cell: Cell) -> Iterator[Shape]:
 
 
 def blocks(cell: Cell, poses: Mapping[str, Pose], world: WorldState) -> Iterator[Shape]:
-    """A block that is out of sight is faint, and one that has gone is left out."""
+    """The blocks. One that is out of sight is faint, and one that has gone is left out."""
     for name, block in cell.blocks.items():
         if name in poses and name not in world.gone:
             color, (*place, yaw) = (*block.color, 0.3 if name in world.unseen else 1), poses[name]
@@ -48,7 +50,7 @@ def blocks(cell: Cell, poses: Mapping[str, Pose], world: WorldState) -> Iterator
 
 
 def facts(cell: Cell, poses: Mapping[str, Pose], world: WorldState) -> Iterator[Shape]:
-    """Each fact stands beside the first block or arm that it names. Static ones are left out."""
+    """The facts that can change, each beside the first block or arm that it names."""
     places = {name: (x + 5 * cell.block_size, y, z) for name, (x, y, z, _) in poses.items()}
     for name, mount in cell.arms.items():
         places[name] = mount.base[0], mount.base[1] - 0.2, mount.base[2] + _TEXT
@@ -64,7 +66,7 @@ def _text(group: str, words: str, place: Vector) -> Shape:
 
 
 class ReservedSpace:
-    """Overhears the reservations: an arm has its route from where it is to where it may go."""
+    """Each arm's route from where it is to where it may go, overheard from the reservations."""
 
     def __init__(self, cell: Cell) -> None:
         colors = (_ARM_COLORS[place % len(_ARM_COLORS)] for place in range(len(cell.arms)))
@@ -75,7 +77,7 @@ class ReservedSpace:
         self._granted: dict[str, Grant] = {}
 
     def hear(self, message: Request | Release | Grant) -> None:
-        """A grant and its request come on two topics, and so in either order."""
+        """Take a message. A grant and its request come on two topics, and so in either order."""
         if (arm := message.arm) not in self._colors:
             return
         if isinstance(message, Request):

@@ -5,7 +5,7 @@ import pytest
 
 from strips_planner.cli.main import main
 from strips_planner.execution.events import ResultCode
-from strips_planner.views.demo import Verdict
+from strips_planner.views.demo import DemoResult
 
 
 @pytest.fixture(autouse=True)
@@ -73,5 +73,5 @@ def test_a_count_out_of_range_is_bad_input(capsys, option):
 
 
 def test_a_success_that_the_simulator_belies_is_an_abort():
-    verdict = Verdict(ResultCode.SUCCEEDED, "", 0, 1.0, [], 0, 0.0, tower_stands=False)
-    assert (verdict.exit_code, json.loads(verdict.to_json())["status"]) == (1, "aborted")
+    result = DemoResult(ResultCode.SUCCEEDED, "", 0, 1.0, [], 0, 0.0, tower_stands=False)
+    assert (result.exit_code, json.loads(result.to_json())["status"]) == (1, "aborted")

@@ -15,7 +15,7 @@ from strips_planner.motion.goals import Goals
 from strips_planner.motion.reservations import Reservations
 from strips_planner.perception.tracker import Tracker
 from strips_planner.shipped import CONFIG
-from strips_planner.sim.mujoco.simulated_cell import Simulator
+from strips_planner.sim.mujoco.simulator import Simulator
 
 START = {"a": (-0.3, 0.44, 0.02, 0.2), "b": (0, 0.085, 0.02, 0), "c": (0, -0.085, 0.02, 0)}
 

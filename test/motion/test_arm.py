@@ -15,7 +15,8 @@ from strips_planner.motion.urdf import read_limits
 from strips_planner.sim.mujoco.ground_truth import Scene
 from strips_planner.sim.mujoco.physics import TICK
 from strips_planner.sim.mujoco.robot import CellRobot
-from strips_planner.sim.mujoco.simulated_cell import Simulator, demo_cell
+from strips_planner.sim.mujoco.simulated_cell import demo_cell
+from strips_planner.sim.mujoco.simulator import Simulator
 
 START = {"a": (-0.5, 0.44, 0.02, 0.2), "b": (0.5, -0.44, 0.02, 0), "c": (0, 0.08, 0.02, 0.4)}
 ASIDE = (0, -0.4, 0.02, 0)

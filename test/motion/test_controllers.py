@@ -13,7 +13,7 @@ from strips_planner.motion.commands import Hold, Trajectory
 from strips_planner.motion.controllers import Controllers, GripperType, read_controllers
 from strips_planner.shipped import CONFIG
 from strips_planner.sim.mujoco import robot
-from strips_planner.sim.mujoco.demo import build_tower
+from strips_planner.sim.mujoco.robot import build_tower
 from strips_planner.sim.mujoco.simulated_cell import SimulatedCell, demo_cell
 
 

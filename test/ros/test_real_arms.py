@@ -18,7 +18,7 @@ from strips_planner.model.world import Ending
 from strips_planner.motion.cell import read_cell
 from strips_planner.motion.controllers import read_controllers
 from strips_planner.ros.conversions.convert import from_stamp
-from strips_planner.sim.mujoco.simulated_cell import Simulator
+from strips_planner.sim.mujoco.simulator import Simulator
 
 CELL = CONFIG / "ur5/cell.yaml"
 CONTROLLERS = """

@@ -8,7 +8,7 @@ from strips_planner.execution.settings import MonitorSettings
 from strips_planner.files.yaml_reader import read_settings
 from strips_planner.motion.cell import read_cell
 from strips_planner.shipped import CONFIG
-from strips_planner.sim.mujoco.demo import build_tower
+from strips_planner.sim.mujoco.robot import build_tower
 from strips_planner.sim.mujoco.simulated_cell import SimulatedCell
 
 

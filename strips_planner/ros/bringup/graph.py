@@ -115,11 +115,11 @@ def real_arms(
     ]
 
 
-def symbolic_demo(serial: bool = False, report: str = "") -> list[NodeSpec]:
+def symbolic_demo(report: str = "") -> list[NodeSpec]:
     domain = str(CONFIG / "cell.pddl")
     return [
         NodeSpec("symbolic_simulator", "simulator", {"scenario": str(CONFIG / "symbolic.yaml")}),
-        *core(domain, _SETTINGS, "", True, cell=DEMO_CELL, serial=serial, report=report),
+        *core(domain, _SETTINGS, "", True, cell=DEMO_CELL, report=report),
     ]
 
 

@@ -19,7 +19,7 @@ from strips_planner.ros.bringup import graph, spawning
 from strips_planner.ros.clients.goal_client import GoalClient
 from strips_planner.ros.conversions.convert import from_stamp
 from strips_planner.ros.managed import LATCHED
-from strips_planner.views.demo import Verdict, disturbance
+from strips_planner.views.demo import DemoResult, disturbance
 from strips_planner.views.events import describe
 
 _START = 180.0  # seconds for the nodes to start: enough when emulated, but slow to tell of a hang
@@ -30,7 +30,7 @@ def build_tower(
     args: argparse.Namespace,
     interrupted: Callable[[], bool],
     on_pose: Callable[[float, Iterable[float]], object] | None,
-) -> Verdict:
+) -> DemoResult:
     """Run the demo. Raises `GaveUp` if the nodes fail, so that there is no run to report on."""
     namespace = f"demo_{uuid4().hex[:8]}"
     os.environ.update(graph.LOCALHOST)
@@ -55,8 +55,8 @@ def build_tower(
                 client.node.create_subscription(
                     JointState, "simulator_qpos", lambda m: on_pose(_time(m), m.position), 100
                 )
-            verdict = client.build_tower([spec.name for spec in specs])
-        return replace(verdict, report=page.read_text("utf-8")) if page.exists() else verdict
+            result = client.build_tower([spec.name for spec in specs])
+        return replace(result, report=page.read_text("utf-8")) if page.exists() else result
 
 
 def _time(message: JointState) -> float:
@@ -100,7 +100,7 @@ class _DemoClient(GoalClient):
             msg.SimulatorStatus, "simulator_status", self._on_status, LATCHED
         )
 
-    def build_tower(self, names: list[str]) -> Verdict:
+    def build_tower(self, names: list[str]) -> DemoResult:
         def ready() -> object:
             return self._interrupted() or (self._status.goal and self.ready(*names))
 
@@ -114,7 +114,7 @@ class _DemoClient(GoalClient):
         seconds = events[-1].time - events[0].time if events else 0.0
         reported = result.code, result.message, result.replans, seconds, events
         truth = status.arm_contacts, status.overlap_seconds, status.tower_stands
-        return Verdict(*reported, *truth, _disturbances(status))
+        return DemoResult(*reported, *truth, _disturbances(status))
 
     def _pursue(self, goal: str) -> GoalResult:
         self.events.clear()  # of nodes that were late to start

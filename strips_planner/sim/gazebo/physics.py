@@ -14,11 +14,11 @@ from strips_planner.sim.gazebo.world import STEP, fingers
 from strips_planner.sim.mujoco.physics import TICK, Physics
 
 _STEPS = round(TICK / STEP)
-_CORRECTION = 0.5  # the share of a joint's error that one tick makes good
+_CORRECTION = 0.5  # the share of a joint's error that a tick makes good: more is tighter, but rings
 
 
 class GazeboPhysics(Physics):
-    """Gazebo does all the physics.
+    """The cell's physics, all done by Gazebo.
 
     MuJoCo's model is never stepped. It mirrors Gazebo's joints and blocks, to tell where the tools
     are and whether two arms touch.
@@ -30,7 +30,6 @@ class GazeboPhysics(Physics):
         self._running: dict[str, Trajectory] = {}
         self._targets = {arm: np.array(robot.home) for arm, robot in self._robots.items()}
         self._grips: dict[str, float] = {}
-        self._layout, self._in_contact = cell, False
         self.gazebo = Gazebo(cell, blocks, gui)
         super().__init__(cell, blocks)
 
@@ -43,7 +42,7 @@ class GazeboPhysics(Physics):
         return len(self._running)
 
     def command(self, goal: Trajectory | Grip) -> None:
-        """A grasp has the effort that the cell file gives."""
+        """Take a trajectory or a grip. A grip has the effort that the cell file gives."""
         if isinstance(goal, Grip):
             self._grips[goal.arm] = goal.position - self._robots[goal.arm].gripper.open
         else:
@@ -60,14 +59,14 @@ class GazeboPhysics(Physics):
         super().move(block, pose)
 
     def _drive(self, arm: str) -> None:
-        """The trajectory's own velocity, and a correction."""
+        """Send an arm its trajectory's own velocity, and a correction."""
         target = ahead = self._targets[arm]
         if goal := self._running.get(arm):
             target, ahead = goal.sample(self.time + np.array([0, TICK]))[0]
             if self.time > goal.start + goal.times[-1]:
                 del self._running[arm]
         self._targets[arm] = ahead
-        error = target - [self.data.joint(name).qpos[0] for name in self._layout.joints(arm)]
+        error = target - [self.data.joint(name).qpos[0] for name in self._cell.joints(arm)]
         grips = [share * self._grips[arm] for share in self._fingers[arm].values()]
         self.gazebo.command(arm, ((ahead - target + _CORRECTION * error) / TICK).tolist(), grips)
 
@@ -75,16 +74,13 @@ class GazeboPhysics(Physics):
         for name, model in self.gazebo.models.items():
             if robot := self._robots.get(name):
                 moved = {joint.name: joint.axis1.position for joint in model.joint}
-                for joint, zero in zip(
-                    robot.driven, (*robot.home, robot.gripper.open), strict=True
-                ):
-                    self.data.joint(self._layout.joint(name, joint)).qpos = zero + moved[joint]
+                zeros = *robot.home, robot.gripper.open
+                for joint, zero in zip(robot.driven, zeros, strict=True):
+                    self.data.joint(self._cell.joint(name, joint)).qpos = zero + moved[joint]
             else:
                 at, turn = model.pose.position, model.pose.orientation
                 pose = at.x, at.y, at.z, turn.w, turn.x, turn.y, turn.z
                 self.data.joint(f"block {name}").qpos = pose
         follow_mimics(self.model, self.data)
         mujoco.mj_forward(self.model, self.data)
-        touching = bool(self.data.sensordata.any())
-        self.arm_contacts += touching and not self._in_contact
-        self._in_contact = touching
+        self._count_contacts(bool(self.data.sensordata.any()))

@@ -22,12 +22,12 @@ from strips_planner.motion.cell import Cell
 from strips_planner.sim.gazebo.world import STEP, WORLD, write_world
 
 _RELEASES = {13: 10, 14: 11}  # of the transport, and of its messages
-_PATIENCE = 180.0  # steady seconds for the server to start, or to take a step
-_STATES_A_SECOND = 200  # a paused server repeats them without end
+_PATIENCE = 180.0  # steady seconds for a start or a step: more is slower to tell of a hang
+_STATES_A_SECOND = 200  # a paused server repeats them without end: fewer save CPU, but delay a step
 
 
 class GazeboLost(Exception):
-    """The message says how."""
+    """The server has ended or stopped answering. The message says which."""
 
 
 def bindings() -> tuple[Any, Callable[[str], Any]]:
@@ -44,7 +44,7 @@ def _message(release: int, name: str) -> Any:
 
 
 class Gazebo:
-    """The world stands still but for `advance`, so a slow machine makes only a slow run.
+    """A server whose world stands still but for `advance`, so a slow machine makes the same run.
 
     It has a partition of its own, unless `GZ_PARTITION` is set, and ends with this process.
     """
@@ -92,7 +92,7 @@ class Gazebo:
         self._ask("set_pose", self._kind("Pose")(name=name, position=position, orientation=turn))
 
     def _ask(self, service: str, request: Any) -> None:
-        """No answer is awaited: the bindings cannot hear one while a subscription is active."""
+        """Call a service, and await no answer: the bindings hear none while subscribed."""
         reply = self._kind("Boolean")
         self._node.request(f"/world/{WORLD}/{service}", request, type(request), reply, 0)
 
@@ -118,7 +118,7 @@ class Gazebo:
                 self._heard.wait(0.2)
 
     def _run(self, *arguments: str) -> subprocess.Popen[bytes]:
-        """It hears no terminal's Ctrl-C, since the arms need a running world to brake in."""
+        """Start Gazebo deaf to Ctrl-C, since the arms need a running world to brake in."""
         return subprocess.Popen(
             ["setpriv", "--pdeathsig", "KILL", "gz", "sim", *arguments],
             stdin=subprocess.DEVNULL,

@@ -14,9 +14,9 @@ from strips_planner.motion.urdf import read_limits, read_urdf, take_mimics
 
 WORLD = "cell"
 STEP = 0.004
-"""The seconds of one physics step."""
+"""The seconds of one physics step. More runs faster, but shakes the fingers."""
 
-_FINGER_MASS = 0.2  # a lighter finger shakes at this step
+_FINGER_MASS = 0.2  # kilograms: less is truer, but shakes at this step
 _SYSTEMS = {
     "physics": "Physics",
     "user-commands": "UserCommands",
@@ -26,7 +26,7 @@ _SYSTEMS = {
 
 
 def write_world(cell: Cell, blocks: Mapping[str, Pose], folder: Path, visuals: bool) -> Path:
-    """Each arm and block is a model of its name, which reports on `/model/NAME/state`.
+    """Write the world, with a model for each arm and block that reports on `/model/NAME/state`.
 
     An arm takes `Actuators` on `/model/NAME/command`: a velocity for each of its joints, and a
     position for the gripper's and for each that mimics it. A URDF cannot say where a joint starts,

@@ -2,22 +2,18 @@
 
 import math
 import weakref
-from collections.abc import Mapping
 
 import mujoco
 import numpy as np
 
 from strips_planner.model.errors import InputError
-from strips_planner.model.pose import Pose
 from strips_planner.motion.cell import Cell
 from strips_planner.perception.geometry import look_at
-from strips_planner.perception.poses import Frame, Point
-from strips_planner.perception.vision import BlockFinder, Picture
-from strips_planner.sim.mujoco.detector import Detector
+from strips_planner.perception.vision import Picture
 from strips_planner.sim.mujoco.physics import Physics
 
 PERIOD = 0.08
-"""The seconds between two pictures. The cameras take turns."""
+"""The seconds between two pictures, which the cameras take in turn. Less slows a run."""
 
 _WIDTH, _HEIGHT = 640, 480
 _COLOR_NOISE = 3  # of 255, at most
@@ -25,7 +21,7 @@ _DEPTH_NOISE = 0.0005  # the standard deviation at one metre; it grows with the 
 
 
 class Cameras:
-    """Whatever stands in the way hides a block, as the arms do."""
+    """The cell's cameras. Whatever stands in the way hides a block, as the arms do."""
 
     def __init__(self, cell: Cell, physics: Physics, seed: int = 0) -> None:
         self._poses = {
@@ -72,28 +68,3 @@ class Cameras:
         depth[depth > 4] = 0  # out of range
         depth += _DEPTH_NOISE * depth**2 * random.standard_normal(depth.shape, np.float32)
         return name, Picture(color, depth.round(3), self._intrinsics, pose)
-
-
-class CameraDetector(Detector):
-    """Stands in for a rig's detector in one process. Of the true poses it uses only the tools."""
-
-    def __init__(self, cell: Cell, physics: Physics, seed: int = 0) -> None:
-        self.cameras = Cameras(cell, physics, seed)
-        colors = {str(name): block.color for name, block in cell.blocks.items()}
-        self._finder = BlockFinder(colors, cell.block_size)
-        self._empty: list[Point] = []
-        self._frames: list[tuple[float, Frame]] = []
-
-    def capture(self, now: float, blocks: Mapping[str, Pose], tools: Mapping[str, Pose]) -> None:
-        self._frames.append((now, Frame(now, dict(tools))))
-        if self.cameras.due:
-            self._frames.append((now + PERIOD, Frame(now, self.look(), self._empty)))
-
-    def look(self) -> dict[str, Pose]:
-        found, self._empty = self._finder.look(self.cameras.take()[1])
-        return found
-
-    def due(self, now: float) -> list[Frame]:
-        frames = [frame for arrival, frame in self._frames if arrival <= now]
-        self._frames = [each for each in self._frames if each[0] > now]
-        return frames

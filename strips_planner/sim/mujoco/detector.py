@@ -16,7 +16,7 @@ _STRAY = 0.002  # the chance that a block is taken for another
 
 
 class Detector:
-    """Blocks are noisy, at times hidden or mistaken. Tools are exact, as from joint encoders.
+    """A detector whose blocks are noisy, hidden or mistaken. Tools are exact, as from encoders.
 
     It finds a block wherever that is, so it never has to call a place empty.
     """

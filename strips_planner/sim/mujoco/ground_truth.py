@@ -1,4 +1,4 @@
-"""The simulator's own truth about the blocks, for scripts and for judging. The robot has none."""
+"""The simulator's own truth about the blocks, for disturbing and judging. The robot has none."""
 
 import math
 from collections.abc import Sequence

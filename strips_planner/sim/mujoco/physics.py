@@ -15,13 +15,13 @@ from strips_planner.motion.urdf import attach_arm, follow_mimics, read_limits
 TICK = 0.02
 """The seconds that one `step` takes."""
 
-_SUBSTEPS = 10
+_SUBSTEPS = 10  # physics steps in a tick: more keep contacts steadier, and take longer
 _STIFFNESS, _DAMPING = 150.0, 3.0  # of a joint's servo, for each newton metre that it can exert
 _STATE = mujoco.mjtState.mjSTATE_FULLPHYSICS
 
 
 class Physics:
-    """Serves trajectories and gripper goals as ros2_control would. The arms start at home."""
+    """The MuJoCo world, which serves goals as ros2_control would. The arms start at home."""
 
     def __init__(self, cell: Cell, blocks: Mapping[str, Pose]) -> None:
         self._cell = cell
@@ -33,20 +33,14 @@ class Physics:
         self._ticks = 0
         self._names = [n for arm in cell.arms for n in (*cell.joints(arm), cell.gripper_joint(arm))]
         self._joints = np.array([model.joint(name).qposadr[0] for name in self._names])
-        self._tools: dict[str, int] = {
-            arm: model.body(f"{arm}_{cell.robot(arm).tool}").id for arm in cell.arms
-        }
-        self._blocks: dict[str, int] = {
-            name: model.body(f"block {name}").id for name in cell.blocks
-        }
+        self._tools = {str(a): model.body(f"{a}_{cell.robot(a).tool}").id for a in cell.arms}
+        self._blocks = {str(name): model.body(f"block {name}").id for name in cell.blocks}
         self._schedules: dict[str, Array] = {}
         self._controls = np.zeros((1, _SUBSTEPS, model.nu))
         self._state = np.zeros((1, mujoco.mj_stateSize(model, _STATE)))
         self._sensors = np.zeros((1, _SUBSTEPS, model.nsensordata))
         self._rollout = rollout.Rollout(nthread=0)
-        self._columns: dict[str, int] = {
-            arm: model.actuator(cell.joints(arm)[0]).id for arm in cell.arms
-        }
+        self._columns = {str(arm): model.actuator(cell.joints(arm)[0]).id for arm in cell.arms}
         for arm, first in self._columns.items():
             robot = cell.robot(arm)
             for name, position in zip(cell.joints(arm), robot.home, strict=True):
@@ -99,9 +93,7 @@ class Physics:
             sensordata=self._sensors,
         )
         self._ticks += 1
-        touching = bool(self._sensors.any())
-        self.arm_contacts += touching and not self._touching
-        self._touching = touching
+        self._count_contacts(bool(self._sensors.any()))
 
     def joint_positions(self) -> dict[str, float]:
         return dict(zip(self._names, self.data.qpos[self._joints].tolist(), strict=True))
@@ -113,10 +105,14 @@ class Physics:
         return self._poses(self._tools)
 
     def move(self, block: str, pose: Pose) -> None:
-        """What a person's hand does: the block is at `pose`, at rest. The robot never uses this."""
+        """Put a block at `pose`, at rest, as a person's hand does. The robot never uses this."""
         joint = self.data.joint(f"block {block}")
         joint.qpos, joint.qvel = [*pose[:3], *yaw_quaternion(pose[3])], 0
         mujoco.mj_kinematics(self.model, self.data)
+
+    def _count_contacts(self, touching: bool) -> None:
+        self.arm_contacts += touching and not self._touching
+        self._touching = touching
 
     def _poses(self, bodies: Mapping[str, int]) -> dict[str, Pose]:
         rows = list(bodies.values())

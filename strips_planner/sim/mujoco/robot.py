@@ -1,6 +1,6 @@
 """The MuJoCo cell as a `Robot`: the parts that are nodes in ROS, wired together in one process."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,23 +17,15 @@ from strips_planner.motion.reservations import Reservations
 from strips_planner.pddl.reader import parse_goal, read_domain
 from strips_planner.perception.tracker import SENSED, Tracker
 from strips_planner.sim.disturbances import Disturbance
+from strips_planner.sim.loop import Run, run
 from strips_planner.sim.mujoco.scenario_cell import ScenarioCell
-from strips_planner.sim.mujoco.simulated_cell import Simulator
+from strips_planner.sim.mujoco.simulated_cell import SimulatedCell
+from strips_planner.sim.mujoco.simulator import Simulator
 from strips_planner.sim.robot import Report
 
 
-def cell_task(cell: Cell, goal: str) -> Task:
-    """The cell's objects and static facts. Perception supplies the rest."""
-    domain = read_domain(cell.domain)
-    return Task(domain, cell.objects, cell.facts, parse_goal(goal, domain, cell.objects))
-
-
-def monitor_settings(cell: Cell, serial: bool = False) -> MonitorSettings:
-    return with_cell(MonitorSettings(serial=serial), cell)
-
-
 class CellRobot:
-    """The tracker and the arms get only detections and joint positions from the rig."""
+    """The tracker and the arms, which get only detections and joint positions from a simulator."""
 
     def __init__(self, cell: Cell, simulator: Simulator) -> None:
         self._simulator = simulator
@@ -56,7 +48,7 @@ class CellRobot:
                 self._arms[name].cancel()
 
     def notice(self, event: Event) -> None:
-        """The demo's script takes its cues from the simulator."""
+        """Ignore the event: the demo's person takes cues from the simulator."""
 
     def advance(self) -> list[Report]:
         frames, tracker = self._simulator.step(), self._tracker
@@ -86,18 +78,33 @@ class CellRobot:
         return []
 
 
-class _StagedRobot(CellRobot):
-    def __init__(self, cell: Cell, stage: ScenarioCell) -> None:
-        super().__init__(cell, stage)
-        self._stage = stage
+def build_tower(
+    cell: Cell,
+    simulator: SimulatedCell,
+    serial: bool = False,
+    on_event: Callable[[Event], object] | None = None,
+    canceled: Callable[[], bool] | None = None,
+    on_turn: Callable[[], object] | None = None,
+) -> Run:
+    """Run the demo in one process. Ask the simulator afterwards whether the tower stands."""
+    domain = read_domain(cell.domain)
+    task = Task(domain, cell.objects, cell.facts, parse_goal(simulator.goal, domain, cell.objects))
+    settings = with_cell(MonitorSettings(serial=serial), cell)
+    return run(task, CellRobot(cell, simulator), settings, on_event, canceled, on_turn)
+
+
+class _ScenarioRobot(CellRobot):
+    def __init__(self, cell: Cell, simulator: ScenarioCell) -> None:
+        super().__init__(cell, simulator)
+        self._scenario = simulator
 
     def start(self, command: StepCommand) -> None:
         super().start(command)
-        if self._stage.fails(command.call):
+        if self._scenario.fails(command.call):
             self._arms[command.performer].fault("the scenario makes it fail")
 
     def notice(self, event: Event) -> None:
-        self._stage.finished += event.kind is EventKind.FINISHED
+        self._scenario.finished += event.kind is EventKind.FINISHED
 
 
 def from_scenario(
@@ -114,11 +121,10 @@ def from_scenario(
             raise InputError(f"{path}: the problem's {kind} '{name}' is not in the cell")
     if missing := SENSED - task.domain.predicates.keys():
         raise InputError(f"in a cell, the domain needs the predicate '{min(missing)}'")
-    cell = replace(
-        whole, blocks={b: block for b, block in whole.blocks.items() if b in task.objects}
-    )
-    stage = ScenarioCell(cell, task.facts, disturbances, seed)
-    arms = monitor_settings(cell)
+    blocks = {name: block for name, block in whole.blocks.items() if name in task.objects}
+    cell = replace(whole, blocks=blocks)
+    simulator = ScenarioCell(cell, task.facts, disturbances, seed)
+    arms = with_cell(MonitorSettings(), cell)
     settings = replace(settings, performers=arms.performers, sensed=arms.sensed)
     task = replace(task, objects=cell.objects, facts=task.facts | cell.facts)
-    return task, _StagedRobot(cell, stage), settings
+    return task, _ScenarioRobot(cell, simulator), settings

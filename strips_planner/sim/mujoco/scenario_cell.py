@@ -1,4 +1,4 @@
-"""Staging a scenario file in the cell: its start, and the disturbances that a person can cause."""
+"""A scenario file in the cell: its start, and the disturbances that a person can cause."""
 
 from collections.abc import Collection, Iterable
 
@@ -8,13 +8,13 @@ from strips_planner.model.pose import Pose
 from strips_planner.motion.cell import Cell
 from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.mujoco.ground_truth import GroundTruth
-from strips_planner.sim.mujoco.simulated_cell import Simulator
+from strips_planner.sim.mujoco.simulator import Simulator
 
 
 class ScenarioCell(Simulator):
-    """A person makes the added `on` and `ontable` facts true, once no hand is near the place.
+    """A simulator in which a person makes the added `on` and `ontable` facts true.
 
-    What else that adds and deletes is left to the physics.
+    The person waits until no hand is near. What else that changes is left to the physics.
     """
 
     def __init__(
@@ -29,8 +29,8 @@ class ScenarioCell(Simulator):
         self._moves: list[tuple[Fact, frozenset[Fact]]] = []
         for number, each in enumerate(self._pending, 1):
             moves = _placements(each.add)
-            staged = moves or not (each.add or each.delete)
-            if not staged or each.gone or each.in_vain or each.hide or each.blind or each.kill:
+            possible = moves or not (each.add or each.delete)
+            if not possible or each.gone or each.in_vain or each.hide or each.blind or each.kill:
                 raise InputError(
                     f"disturbance {number}: a cell stages only 'fail', and 'add' with a fact "
                     "(on ...) or (ontable ...)"
@@ -38,12 +38,12 @@ class ScenarioCell(Simulator):
 
     def fails(self, call: Call) -> bool:
         """Whether the scenario makes this attempt at a step fail."""
-        self._take_cues()
+        self._trigger()
         if failing := call in self._failures:
             self._failures.remove(call)
         return failing
 
-    def _take_cues(self) -> None:
+    def _trigger(self) -> None:
         for each in list(self._pending):
             if self.finished >= each.after_steps and self.time >= each.at:
                 self._pending.remove(each)
@@ -51,14 +51,14 @@ class ScenarioCell(Simulator):
                 self._moves += [(fact, each.add) for fact in _placements(each.add)]
 
     def _interfere(self) -> None:
-        self._take_cues()
+        self._trigger()
         for move in list(self._moves):
             (_, block, *below), added = move
-            scene = GroundTruth(self._cell, self.physics)
-            zones = _zones(block, added) or [scene.zone(block) or next(iter(self._cell.zones))]
-            places = [scene.above(below[0])] if below else scene.free_spots(zones[0])
-            place = next((p for p in places if scene.safe(p) and not scene.at(p)), None)
-            if place and scene.clear(block) and not any(map(scene.held, below)):
+            truth = GroundTruth(self._cell, self.physics)
+            zones = _zones(block, added) or [truth.zone(block) or next(iter(self._cell.zones))]
+            places = [truth.above(below[0])] if below else truth.free_spots(zones[0])
+            place = next((p for p in places if truth.safe(p) and not truth.at(p)), None)
+            if place and truth.clear(block) and not any(map(truth.held, below)):
                 self.physics.move(block, place)
                 self._moves.remove(move)
 

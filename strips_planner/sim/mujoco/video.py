@@ -38,7 +38,7 @@ _COLORS = {"disturbance": "#ffc24d", "repeated": "#8fc0ff", "succeeded": "#6fe0a
 
 
 class Video:
-    """Raises `InputError` at once if the file cannot be written."""
+    """A run's poses, to be drawn. It raises `InputError` at once if the file cannot be written."""
 
     def __init__(self, path: FilePath, model: mujoco.MjModel) -> None:
         if (suffix := Path(path).suffix.lower()) not in _FORMATS:
@@ -60,7 +60,7 @@ class Video:
         disturbances: Sequence[tuple[float, str]],
         say: Callable[[str], object],
     ) -> None:
-        """From the first event to the last, in real time, and then a still of the end."""
+        """Draw the run in real time from its first event to its last, then a still of the end."""
         if not (events and self._poses):
             return
         width, height = self._format.size
@@ -88,7 +88,7 @@ class Video:
 
 @contextmanager
 def _encoder(file: Path, video: _Format) -> Iterator[Callable[[bytes], object]]:
-    """Raises `OSError` if ffmpeg fails, of which `imageio_ffmpeg.write_frames` says nothing."""
+    """Pipe frames to ffmpeg. Unlike `imageio_ffmpeg.write_frames`, raise `OSError` if it fails."""
     frames = "-f rawvideo -pix_fmt rgb24 -s {}x{} -r {} -i -".format(*video.size, video.rate)
     options = f"-y -loglevel error {frames} {video.options}".split()
     command = [imageio_ffmpeg.get_ffmpeg_exe(), *options, str(file.absolute())]
@@ -128,8 +128,5 @@ def _caption(frame: Image.Image, steps: dict[str, str], items: list[tuple[str, s
     for row, (performer, step) in enumerate(sorted(steps.items())):
         put(f"{performer}: {step}", line // 3 + row * line, "white")
     for row, (kind, words) in enumerate(reversed(items[-3:]), 1):
-        put(
-            f"{kind.upper()}  {words}",
-            frame.height - line // 3 - row * line,
-            _COLORS.get(kind, "#d0b8ff"),
-        )
+        top = frame.height - line // 3 - row * line
+        put(f"{kind.upper()}  {words}", top, _COLORS.get(kind, "#d0b8ff"))

@@ -12,8 +12,8 @@ import numpy as np
 from strips_planner.sim.mujoco.physics import Physics
 from strips_planner.sim.mujoco.viewpoint import aim, blocks, for_show
 
-_FRAME = 0.015
-_EXIT = 30.0
+_FRAME = 0.015  # the least seconds between frames: less is smoother, and slows the run
+_EXIT = 30.0  # seconds to wait for the viewer's thread: less exits sooner, and risks a crash
 _BESIDE = 0.03, 0, -0.012
 
 
@@ -22,7 +22,7 @@ def has_display() -> bool:
 
 
 class Window:
-    """Shows a copy, so a run is the same with it and without. Closing it does not end the run."""
+    """A viewer of a copy, so a run is the same without it. Closing it does not end the run."""
 
     def __init__(self, physics: Physics, complain: Callable[[str], object]) -> None:
         self._physics = physics
@@ -63,7 +63,7 @@ class Window:
             time.sleep(max(ahead, 0))
 
     def close(self) -> None:
-        """The process would crash if it ended while the viewer's thread was drawing."""
+        """Close it and await its thread, which would crash a process that ended as it drew."""
         if self._viewer:
             self._viewer.close()
         for thread in self._threads:

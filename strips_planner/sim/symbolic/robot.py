@@ -16,7 +16,7 @@ from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.robot import Report
 from strips_planner.sim.symbolic.world import RunningStep, SymbolicWorld
 
-_PERIOD = 0.25
+_PERIOD = 0.25  # seconds between observations: less is fresher, and makes a run take more turns
 
 
 class _Job(NamedTuple):
@@ -26,7 +26,7 @@ class _Job(NamedTuple):
 
 
 class SymbolicRobot:
-    """Senses every predicate but the `believed` ones, `latency` seconds late.
+    """A `Robot` that senses every predicate but the `believed` ones, `latency` seconds late.
 
     Each step takes its duration, give or take the fraction `jitter`. Disturbances begin with the
     first goal: when the planner is first asked, or else when a step starts.
@@ -49,7 +49,7 @@ class SymbolicRobot:
         self.world = SymbolicWorld(task)
         self.senses = frozenset(task.domain.predicates).difference(task.domain.rules, believed)
         self._objects = frozenset(task.objects)
-        self._script = list(disturbances)
+        self._pending = list(disturbances)
         self._latency = latency
         self._jitter = jitter
         self._random = random.Random(seed)
@@ -62,11 +62,11 @@ class SymbolicRobot:
         self._hidden_until: dict[str, float] = {}
         self._blind_until = -math.inf
         self._finished = 0
-        self._in_play = False
+        self._armed = False
         self._news = True
 
     def start(self, command: StepCommand) -> None:
-        self._begin_play()
+        self._arm_disturbances()
         if self._dead_until[command.performer] > self.time:
             return
         try:
@@ -83,20 +83,17 @@ class SymbolicRobot:
             self._report(attempt, Ending.CANCELED)
 
     def notice(self, event: Event) -> None:
+        ours = event.performer in self._dead_until
         if event.kind is EventKind.PLANNING:
-            self._begin_play()
-        elif (
-            event.kind is EventKind.FINISHED
-            and event.step
-            and event.performer not in self._dead_until
-        ):
+            self._arm_disturbances()
+        elif event.kind is EventKind.FINISHED and event.step and not ours:
             self._adopt(event.step)
         self._news |= event.kind in (EventKind.PLANNING, EventKind.REPLANNED)
 
     def advance(self) -> list[Report]:
         """Tell any news at once. Else go a period on, or in long strides towards a far end."""
         moments = [job.end for job in self._jobs.values()]
-        moments += [each.at for each in self._script if each.at > self.time]
+        moments += [each.at for each in self._pending if each.at > self.time]
         moment = min(moments, default=math.inf)
         calm = self._jobs and not self._latency
         stride = max(_PERIOD, (moment - self.time) / 8) if calm else _PERIOD
@@ -107,7 +104,7 @@ class SymbolicRobot:
         for attempt, job in sorted(self._jobs.items(), key=lambda item: item[1].end):
             if job.end <= time:
                 self._finish(attempt)
-        self._play()
+        self._disturb_if_due()
         self._news = False
         outcomes, self._outcomes = self._outcomes, []
         return [*outcomes, *self._observe(), *self._heartbeats()]
@@ -130,14 +127,14 @@ class SymbolicRobot:
             for attempt in self._running(disturbance.kill):
                 self._drop(attempt)
 
-    def _begin_play(self) -> None:
-        self._in_play = True
-        self._play()
+    def _arm_disturbances(self) -> None:
+        self._armed = True
+        self._disturb_if_due()
 
-    def _play(self) -> None:
-        for each in list(self._script) if self._in_play else ():
+    def _disturb_if_due(self) -> None:
+        for each in list(self._pending) if self._armed else ():
             if each.after_steps <= self._finished and each.at <= self.time:
-                self._script.remove(each)
+                self._pending.remove(each)
                 self.disturb(each)
 
     def _finish(self, attempt: str) -> None:
@@ -162,7 +159,7 @@ class SymbolicRobot:
             with suppress(InvalidPlan):  # the world has changed, so the step had no effect
                 self.world.finish(self.world.begin(call))
         self._finished += 1
-        self._play()
+        self._disturb_if_due()
 
     def _drop(self, attempt: str) -> None:
         self.world.change(self._jobs.pop(attempt).begun.undo)
@@ -182,18 +179,10 @@ class SymbolicRobot:
         task, queue = self.world.task, self._observations
         if self._blind_until <= self.time:
             facts = frozenset(fact for fact in task.facts if fact[0] in self.senses)
-            unseen = [name for name, until in self._hidden_until.items() if until > self.time]
-            queue.append(
-                Observation(
-                    "simulator",
-                    self.time,
-                    facts,
-                    self.senses,
-                    objects=task.objects,
-                    unseen=frozenset(unseen),
-                    gone=self._objects.difference(task.objects),
-                )
-            )
+            unseen = frozenset(n for n, until in self._hidden_until.items() if until > self.time)
+            gone = self._objects.difference(task.objects)
+            about = "simulator", self.time, facts, self.senses
+            queue.append(Observation(*about, objects=task.objects, unseen=unseen, gone=gone))
         due = sum(each.stamp + self._latency <= self.time for each in queue)
         return [queue.popleft() for _ in range(due)]
 

@@ -20,13 +20,13 @@ class RunningStep(NamedTuple):
 
 
 class SymbolicWorld:
-    """A step whose conditions do not hold raises `InvalidPlan`, and changes nothing."""
+    """A task's facts. A step whose conditions fail raises `InvalidPlan`, and changes nothing."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
 
     def change(self, changes: Iterable[Literal]) -> None:
-        """An add wins over a delete. Nothing can be true of an object that has gone."""
+        """Apply literals. An add wins over a delete, and nothing is true of an object that went."""
         changes = list(changes)
         known = self.task.objects.keys()
         added = {fact for fact, positive in changes if positive and known >= set(fact[1:])}
@@ -52,7 +52,7 @@ class SymbolicWorld:
         return RunningStep(call, duration, state, undo)
 
     def finish(self, begun: RunningStep) -> None:
-        """An action that is not durative has all its effects now, if it still applies."""
+        """End a step. One that is not durative has all its effects now, if it still applies."""
         state = State.of(self.task)
         instance = GroundAction(state.universe, begun.call)
         instance.invariant(state)
