@@ -12,7 +12,7 @@ from strips_planner.motion.arm import Arm
 from strips_planner.motion.commands import Outcome, Trajectory
 from strips_planner.motion.reservations import Reservations
 from strips_planner.motion.urdf import read_limits
-from strips_planner.sim.mujoco.ground_truth import Scene
+from strips_planner.sim.mujoco.ground_truth import GroundTruth
 from strips_planner.sim.mujoco.physics import TICK
 from strips_planner.sim.mujoco.robot import CellRobot
 from strips_planner.sim.mujoco.simulated_cell import demo_cell
@@ -79,7 +79,7 @@ def test_two_arms_stack_on_one_tower_within_the_limits_of_the_urdf(bench):
     bench.do("pickup a left_zone left", "pickup b right_zone right")
     bench.do("stack a c shared left")
     bench.do("stack b a shared right")
-    assert Scene(bench.cell, bench.physics).height("cab", "shared") == 3
+    assert GroundTruth(bench.cell, bench.physics).height("cab", "shared") == 3
     assert math.dist(bench.physics.blocks()["b"][:3], (0, 0.08, 0.1)) < 0.004
     assert bench.simulator.arm_contacts == 0
     limits = [limit.velocity for limit in read_limits(bench.cell.robot("left")).values()]
