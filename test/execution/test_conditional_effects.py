@@ -8,9 +8,11 @@ import pytest
 from random_tasks import FLUENT, OBJECTS, PREDICATES, Writer
 
 from strips_planner.execution.events import ResultCode
+from strips_planner.model.plan import PlanResult, Status
 from strips_planner.model.state import State
 from strips_planner.model.world import Observation
 from strips_planner.pddl.reader import parse_domain, parse_task
+from strips_planner.planning.dcomp import partial_order
 
 GLUING = """(:predicates (glue) (glued))
   (:durative-action dispense :duration (= ?duration 5) :condition () :effect {})"""
@@ -52,6 +54,18 @@ def test_an_effect_is_not_believed_if_its_condition_was_lost_while_nobody_looked
     assert (run.finish().code, run.holds("glued")) == (ResultCode.UNSOLVABLE, False)
 
 
+def test_a_harm_is_believed_if_its_condition_came_about_while_nobody_looked(bench, task_of):
+    domain = """(:predicates (gale) (sprayed) (drifted))
+      (:durative-action spray :duration (= ?duration 5) :condition ()
+        :effect (and (at end (sprayed)) (when (at end (gale)) (at end (drifted)))))"""
+    task = task_of(domain, "(:goal (and (sprayed) (not (drifted))))")
+    run = bench(task, robot={"believed": ("drifted",)}).achieve()
+    run.until_seen("started")
+    run.wait(4)
+    run.disturb(add="gale", blind=True, seconds=1.5)
+    assert (run.finish().code, run.holds("drifted")) == (ResultCode.UNSOLVABLE, True)
+
+
 SHIPPING = """(:predicates (fragile ?x) (padded ?x) (boxed ?x) (shipped ?x) (broken ?x))
   (:action pad :parameters (?x) :precondition (not (boxed ?x)) :effect (padded ?x))
   (:action box :parameters (?x) :effect (boxed ?x))
@@ -74,6 +88,43 @@ def test_a_change_that_does_the_plan_no_harm_causes_no_replan(bench, task_of):
     run.loop.world.observe(Observation("user", 0.0, objects={"jug": "object"}), 0.0)
     result = run.finish()
     assert (result.code, result.replans, run.motions) == (ResultCode.SUCCEEDED, 0, 2)
+
+
+@pytest.mark.parametrize(
+    ("condition", "change"),
+    [
+        ("(forall (?x) (checked ?x))", {"objects": {"jug": "object"}}),
+        ("(or (checked cup) (< (load) 9))", {"values": {("load",): 10}}),
+    ],
+    ids=["an object", "a value"],
+)
+def test_a_premise_of_a_later_step_is_noticed_before_the_first_starts(
+    bench, task_of, condition, change
+):
+    domain = f"""(:constants cup) (:predicates (checked ?x) (boxed) (shipped)) (:functions (load))
+      (:action box :effect (boxed))
+      (:action ship :precondition (and (boxed) {condition}) :effect (shipped))"""
+    start = "(= (load) 1)" if "values" in change else "(checked cup)"
+    run = bench(task_of(domain, f"(:init {start}) (:goal (shipped))")).achieve()
+    run.loop.world.observe(Observation("user", 0.0, **change), run.robot.time)
+    assert (run.finish().code, run.motions) == (ResultCode.UNSOLVABLE, 0)
+
+
+WORKSHOP = """(:predicates (daylight) (lamp) (primed) (read) (dark) (sanded) (painted))
+  (:durative-action prime :duration (= ?duration 5) :condition () :effect (at end (primed)))
+  (:action read :precondition (and (primed) (or (daylight) (lamp))) :effect (read))
+  (:action sand :effect (sanded))
+  (:action paint :precondition (sanded) :effect (painted))
+  (:action switch-off :precondition (painted) :effect (and (not (lamp)) (dark)))"""
+
+
+def test_steps_that_a_changed_premise_makes_interfere_keep_to_the_plans_order(bench, task_of):
+    run = bench(task_of(WORKSHOP, "(:init (daylight) (lamp)) (:goal (and (read) (dark)))"))
+    calls = [(name,) for name in ("prime", "read", "sand", "paint", "switch-off")]
+    run.loop.plan = lambda asked: PlanResult(Status.SOLVED, plan=partial_order(asked.task, calls))
+    run.achieve().disturb(delete="daylight")
+    assert (run.finish().code, run.planner_calls) == (ResultCode.SUCCEEDED, 1)
+    assert run.steps("started") == ["(prime)", "(sand)", "(paint)", "(read)", "(switch-off)"]
 
 
 @pytest.mark.parametrize("durative", [False, True])

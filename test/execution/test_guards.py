@@ -117,6 +117,22 @@ def test_a_guard_that_the_step_itself_makes_true_does_not_stop_it(weld, believed
     assert (run.finish().code, run.motions) == (ResultCode.SUCCEEDED, 1)
 
 
+@pytest.mark.parametrize(("believed", "stops"), [((), False), (("held",), True)])
+def test_a_fact_that_the_step_undoes_at_its_end_is_watched_unless_it_may_show_early(
+    bench, task_of, believed, stops
+):
+    domain = """(:predicates (held) (placed))
+      (:durative-action place :duration (= ?duration 5) :condition (over all (held))
+        :effect (at end (and (not (held)) (placed))))"""
+    run = bench(task_of(domain, "(:init (held)) (:goal (placed))"), robot={"believed": believed})
+    run.achieve().until_seen("started")
+    run.disturb(delete="held")
+    if believed:
+        run.loop.world.observe(Observation("user", 0.0, deleted=frozenset({("held",)})), 1.0)
+    run.wait(2)
+    assert bool(run.events("stopping")) == stops
+
+
 def test_a_stale_sensor_does_not_switch_off_a_guard_that_another_feeds(weld_with_sensor):
     run = weld_with_sensor(NOBODY)
     run.wait(4)

@@ -131,6 +131,14 @@ def test_once_a_person_has_said_whether_it_happened_the_goal_is_reached(dosing, 
     assert not run.loop.world.state(run.robot.time).in_doubt
 
 
+def test_a_dose_that_is_reported_done_but_is_not_seen_stays_in_doubt(dosing):
+    run = dosing(robot={})
+    run.disturb(in_vain=run.sent(StepCommand)[0].call)
+    assert run.finish().code is ResultCode.STEP_FAILED
+    result = run.achieve(goal_id="again").finish("again")
+    assert (result.code, doses(run)) == (ResultCode.STEP_IN_DOUBT, 1)
+
+
 def test_no_goal_succeeds_on_the_belief_that_a_dose_in_doubt_was_not_given(dosing):
     run = dosing()
     preempt(run)
