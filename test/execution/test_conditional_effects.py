@@ -125,6 +125,7 @@ def test_steps_that_a_changed_premise_makes_interfere_keep_to_the_plans_order(be
     run.achieve().disturb(delete="daylight")
     assert (run.finish().code, run.planner_calls) == (ResultCode.SUCCEEDED, 1)
     assert run.steps("started") == ["(prime)", "(sand)", "(paint)", "(read)", "(switch-off)"]
+    assert run.events("started")[2].time < run.events("started")[0].time + 5
 
 
 @pytest.mark.parametrize("durative", [False, True])

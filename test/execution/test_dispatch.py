@@ -82,6 +82,7 @@ def test_a_goal_goes_on_when_the_clock_is_set_back_just_after_it_came(painting):
     run.robot.time = 0.0
     run.robot._observations.clear()
     assert run.finish().code is ResultCode.SUCCEEDED
+    assert run.robot.time < 10
 
 
 def test_only_failures_in_a_row_ban_a_step(one_arm):
