@@ -1,8 +1,11 @@
 """Perception is late, partial or absent, and some predicates are only believed."""
 
+from dataclasses import replace
+
 import pytest
 
 from strips_planner.execution.events import ResultCode
+from strips_planner.model.plan import INITIAL
 from strips_planner.model.world import Observation, StepOutcome
 from strips_planner.pddl.reader import parse_domain, parse_task
 
@@ -217,8 +220,20 @@ def test_a_belief_that_is_lost_on_its_way_is_sent_again(one_arm):
     assert run.finish().replans == 0
 
 
-def test_steps_that_lock_one_resource_do_not_overlap(kitchen):
-    run = kitchen().achieve()
+def test_steps_that_lock_one_resource_do_not_overlap_even_if_the_plan_lets_them(kitchen):
+    run = kitchen(robot={"believed": ("busy",)})
+    planned = run.loop.plan
+
+    def unordered(request):
+        result = planned(request)
+        links = [
+            link._replace(supplier=INITIAL) if link.consumer >= 0 else link
+            for link in result.plan.links
+        ]
+        return replace(result, plan=replace(result.plan, constraints=(), links=tuple(links)))
+
+    run.loop.plan = unordered
+    run.achieve()
     assert run.finish().code is ResultCode.SUCCEEDED
     assert run.events("started")[1].time >= run.events("finished")[0].time
     assert run.motions == 2
@@ -233,12 +248,15 @@ def test_a_step_is_stopped_when_its_over_all_condition_breaks(kitchen):
     assert run.events("stopped")[0].time < run.events("started")[0].time + 1
 
 
-def test_a_step_goes_on_while_its_over_all_condition_holds_in_another_way(kitchen):
+def test_a_step_goes_on_just_as_long_as_its_over_all_condition_holds_in_another_way(kitchen):
     run = kitchen().achieve()
     run.until_seen("started")
     run.disturb(add="daylight", delete="lit")
-    assert run.finish().code is ResultCode.SUCCEEDED
-    assert not run.events("stopping")
+    run.wait(5)
+    assert not run.events("stopping") + run.events("finished")
+    run.disturb(delete="daylight")
+    run.wait(0.5)
+    assert run.steps("stopped") == run.steps("started")
 
 
 def test_a_step_does_not_start_against_a_static_condition_that_has_changed(kitchen):
