@@ -71,12 +71,12 @@ class UnluckyRobot(SymbolicRobot):
         )
         self.suffered = 0
         self._rng = rng
-        self._pending = [(rng.uniform(0, len(task.objects) - 2), kind) for kind in kinds]
+        self._misfortunes = [(rng.uniform(0, len(task.objects) - 2), kind) for kind in kinds]
 
     def advance(self) -> list[Report]:
-        for moment, kind in list(self._pending):
+        for moment, kind in list(self._misfortunes):
             if self._jobs and moment <= self.time and (options := list(self._options(kind))):
-                self._pending.remove((moment, kind))
+                self._misfortunes.remove((moment, kind))
                 self.disturb(self._rng.choice(options))
                 self.suffered += 1
         return super().advance()
