@@ -22,3 +22,15 @@ def test_an_action_that_its_performer_lacks_is_a_fault_until_it_has_it(example_t
     assert gaps.faults() == ["nothing serves 'place': it goes to 'hand', which can only pick"]
     gaps.hear("hand", ["pick", "place"])
     assert gaps.faults() == []
+
+
+def test_an_action_that_passes_by_the_performers_with_an_argument_is_served(example_task):
+    gaps = coverage(example_task, Performer("hand", argument="parcel"), Performer("base"))
+    gaps.hear("hand", ["pick", "place"])
+    gaps.hear("base", ["move"])
+    assert gaps.faults() == []
+    gaps.hear("hand", ["pick"])
+    assert [fault[:37] for fault in gaps.faults()] == [
+        "nothing serves 'place': it goes to 'h",
+        "nothing serves 'place': it goes to 'b",
+    ]
