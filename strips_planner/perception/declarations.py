@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import cast
 
 from strips_planner.files.yaml_reader import Name
 from strips_planner.model.errors import InputError, require_positive
@@ -104,7 +105,7 @@ class Spatial(Test):
 
 @dataclass(frozen=True, kw_only=True)
 class Reading(Test):
-    """One fact, from the latest message on a topic."""
+    """One fact or one value of a function, from the latest message on a topic."""
 
     topic: str
     type: str
@@ -112,6 +113,8 @@ class Reading(Test):
     equals: str | None = None
     latched: bool = False
     """Whether a message holds until the next, however late that comes."""
+    scale: float = 1.0
+    """What a function's measure is multiplied by."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -119,6 +122,14 @@ class Reading(Test):
             raise InputError("a reading needs either 'field' or 'function'")
         if self.equals is not None and (self.numeric or self.function):
             raise InputError("'equals' goes with 'field', and not with 'above' or 'below'")
+
+    def value(self, measure: object) -> float:
+        """The value that a measure gives a function. One that is no number raises `InputError`."""
+        value = measure.item() if hasattr(measure, "item") else measure  # of NumPy
+        number = isinstance(value, int | float) and not isinstance(value, bool)
+        if not (number and math.isfinite(scaled := self.scale * cast(float, value))):
+            raise InputError(f"{value!r} is not a number")
+        return scaled
 
 
 @dataclass(frozen=True)

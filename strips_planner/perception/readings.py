@@ -1,4 +1,4 @@
-"""A user's own predicates, from the values on topics."""
+"""A user's own predicates and functions, from the values on topics."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -13,25 +13,40 @@ from strips_planner.perception.relations import SchmittTrigger
 
 
 class Readings:
-    """Facts read from topics. A predicate waits for all of its own, and has the oldest stamp."""
+    """Facts and values read from topics.
+
+    A predicate waits for all of its own, and has the oldest stamp. Each value has its own stamp.
+    """
 
     def __init__(self, readings: Mapping[Fact, Reading], domain: Domain) -> None:
         self._readings = readings
         self._triggers = {fact: SchmittTrigger(each.hysteresis) for fact, each in readings.items()}
-        self._latest: dict[Fact, tuple[float, bool]] = {}
+        self._latest: dict[Fact, tuple[float, float]] = {}
+        self._terms = [fact for fact in readings if fact[0] in domain.functions]
         self._predicates: dict[str, list[Fact]] = {}
         self.faults = {
             fact: f"{show(fact)}: nothing on '{each.topic}'" for fact, each in readings.items()
         }
-        for fact in readings:
-            if len(fact) - 1 != (count := len(parameters(domain, fact[0]))):
-                raise InputError(f"{show(fact)}: '{fact[0]}' takes {count} arguments")
-            self._predicates.setdefault(fact[0], []).append(fact)
+        for fact, each in readings.items():
+            name, function = fact[0], fact in self._terms
+            count = len(domain.functions[name] if function else parameters(domain, name))
+            if len(fact) - 1 != count:
+                raise InputError(f"{show(fact)}: '{name}' takes {count} arguments")
+            if function and (each.numeric or each.hysteresis or each.equals is not None):
+                raise InputError(f"{show(fact)}: a function takes no threshold and no 'equals'")
+            if not function and each.scale != 1:
+                raise InputError(f"{show(fact)}: 'scale' is for a function")
+            if not function:
+                self._predicates.setdefault(name, []).append(fact)
 
     def read(self, fact: Fact, stamp: float, measure: object) -> None:
         """Take a measure, or raise `InputError` if it tells nothing."""
-        holds = self._triggers[fact].holds(fact, self._readings[fact].excess(measure))
-        self._latest[fact] = math.inf if self._readings[fact].latched else stamp, holds
+        reading = self._readings[fact]
+        if fact in self._terms:
+            value = reading.value(measure)
+        else:
+            value = self._triggers[fact].holds(fact, reading.excess(measure))
+        self._latest[fact] = math.inf if reading.latched else stamp, value
         self.faults.pop(fact, None)
 
     def doubt(self, fact: Fact, why: str) -> None:
@@ -46,3 +61,7 @@ class Readings:
                 stamp = min(now, *[latest[fact][0] for fact in facts])
                 true = frozenset(fact for fact in facts if latest[fact][1])
                 yield Observation(f"{source}/{name}", stamp, true, frozenset({name}))
+        for term in filter(latest.__contains__, self._terms):
+            stamp, value = latest[term]
+            name, senses = "/".join([source, *term]), frozenset(term[:1])
+            yield Observation(name, min(now, stamp), senses=senses, values={term: value})

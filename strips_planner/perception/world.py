@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Self
 
 from strips_planner.model.errors import InputError, InvalidPlan, require_known
 from strips_planner.model.facts import Call, Fact, show
@@ -12,13 +13,18 @@ from strips_planner.model.task import Domain, Task
 from strips_planner.model.transition import GroundAction
 from strips_planner.model.world import NEVER, Observation, WorldState
 
+MONITOR = "execution_monitor"
+"""The source of the believed effects of steps."""
+
 _GONE_REMEMBERED = 1000  # names: more reach a slower listener, and lengthen each world state
 
 
 class WorldModel:
     """The world state. A predicate is sensed by the first source to claim it, or else believed.
 
-    Sensed facts and values follow the newest stamp. Believed facts follow the order of arrival.
+    A function is sensed once any source claims it, and several may: each robot has its own charge.
+    Sensed facts and all values follow the newest stamp. Believed facts follow the order of arrival.
+    No container is changed in place, so a shallow copy can try a batch out.
     """
 
     def __init__(self, domain: Domain, epoch: str, initial: Task | None = None) -> None:
@@ -27,6 +33,7 @@ class WorldModel:
         self._objects = dict(initial.objects if initial else domain.constants)
         self._facts = initial.facts if initial else frozenset()
         self._values = dict(initial.values) if initial else {}
+        self._sensed: frozenset[str] = frozenset()
         self._owners: dict[str, str] = {}
         self._stamps: dict[str, float] = {}
         self._unseen: dict[str, frozenset[str]] = {}
@@ -35,6 +42,21 @@ class WorldModel:
         self._gone: list[str] = []
         self._receipt = ""
         self._now = -math.inf
+
+    @classmethod
+    def restored(cls, domain: Domain, saved: WorldState) -> Self:
+        """A model that goes on from a saved state, or `InputError` if that does not fit the domain.
+
+        What was sensed is awaited, until some source senses it again or sets it as believed.
+        """
+        model = cls(domain, saved.epoch)
+        batch = Observation(
+            "", 0.0, saved.facts, objects=saved.objects, values=saved.values, gone=saved.gone
+        )
+        model.observe(replace(batch, in_doubt=saved.in_doubt, receipt=saved.receipt), 0.0)
+        known = domain.predicates.keys() - domain.rules.keys() | domain.functions.keys()
+        model._sensed, model._value_stamps = frozenset(known & saved.sensed.keys()), {}
+        return model
 
     def state(self, now: float) -> WorldState:
         self._keep_time(now)
@@ -45,7 +67,7 @@ class WorldModel:
             self._objects,
             self._facts,
             self._values,
-            dict.fromkeys(self._owners, NEVER) | self._stamps,
+            dict.fromkeys(self._sensed, NEVER) | self._stamps,
             frozenset[str]().union(*unseen.values()),
             frozenset(self._gone),
             self._receipt,
@@ -60,11 +82,15 @@ class WorldModel:
         A late value is left out, and makes the batch late only if that has nothing else.
         """
         self._keep_time(now)
+        if batch.source == MONITOR:  # it may not have heard yet that a function is sensed
+            believed = {t: n for t, n in batch.values.items() if t[0] not in self._sensed}
+            batch = replace(batch, values=believed)
+        predicates = batch.senses.difference(self._domain.functions)
         measured = {term: batch.value_stamps.get(term, batch.stamp) for term in batch.values}
         news = {t: min(s, now) for t, s in measured.items() if s >= self._value_stamps.get(t, s)}
-        late = any(batch.stamp < self._stamps.get(name, NEVER) for name in batch.senses)
+        late = any(batch.stamp < self._stamps.get(name, NEVER) for name in predicates)
         if measured and not news:
-            bare = Observation(batch.source, batch.stamp)
+            bare = Observation(batch.source, batch.stamp, senses=batch.senses - predicates)
             late |= replace(batch, values={}, value_stamps={}) == bare
         objects = {**self._objects, **batch.objects}
         self._check(batch, objects)
@@ -79,13 +105,23 @@ class WorldModel:
             self._value_stamps = self._value_stamps | news
         self._in_doubt = (self._in_doubt | batch.in_doubt) - batch.happened - batch.cleared
         self._receipt = batch.receipt or self._receipt
-        self._owners |= dict.fromkeys(batch.senses | batch.announces, batch.source)
-        self._stamps |= dict.fromkeys(batch.senses, min(batch.stamp, now))
-        self._unseen |= dict.fromkeys(batch.senses, batch.unseen)
+        self._claim(batch, now)
         if batch.gone:
             self._remove(batch.gone)
         self._gone = [name for name in self._gone if name not in self._objects]
         return True
+
+    def _claim(self, batch: Observation, now: float) -> None:
+        """Note what a source senses, and how lately."""
+        claimed = batch.senses | batch.announces
+        stamps = {n: max(min(batch.stamp, now), self._stamps.get(n, NEVER)) for n in batch.senses}
+        if batch.source != MONITOR:
+            written = {fact[0] for fact in (*batch.facts, *batch.deleted, *batch.values)}
+            self._sensed -= written.difference(self._owners)
+        self._sensed |= claimed
+        self._owners = self._owners | dict.fromkeys(claimed, batch.source)
+        self._stamps = self._stamps | stamps
+        self._unseen = self._unseen | dict.fromkeys(batch.senses, batch.unseen)
 
     def _keep_time(self, now: float) -> None:
         """Drop the stamps from before a reset of the clock, or new batches would look late."""
@@ -100,7 +136,7 @@ class WorldModel:
     def _believe(self, call: Call) -> None:
         state = self._state(self._objects)
         effects = GroundAction(state.universe, call).final_effects(state, state)
-        self._facts = state.after(e for e in effects if e.fact[0] not in self._owners).facts
+        self._facts = state.after(e for e in effects if e.fact[0] not in self._sensed).facts
 
     def _merge(self, batch: Observation) -> frozenset[Fact]:
         changed = {fact for fact in self._facts - batch.facts if fact[0] in batch.senses}
@@ -128,7 +164,8 @@ class WorldModel:
         if constants := batch.gone.intersection(domain.constants):
             raise InputError(f"'{min(constants)}' is a constant of the domain, and cannot go")
         written = {fact[0] for fact in batch.facts | batch.deleted}
-        for name in sorted(batch.senses | batch.announces | written):
+        claimed = batch.senses | batch.announces
+        for name in sorted(claimed.difference(domain.functions) | written):
             if name in domain.rules:
                 raise InputError(f"'{name}' is derived, and cannot be set")
             require_known("predicate", name, domain.predicates)
@@ -139,6 +176,9 @@ class WorldModel:
         for term in batch.values:
             require_known("function", term[0], domain.functions)
             self._check_arguments(term, domain.functions[term[0]], objects)
+            if term[0] in self._owners and term[0] not in claimed:
+                cause = f"'{term[0]}' is sensed by '{self._owners[term[0]]}'"
+                raise InputError(f"{cause}, so only a source that senses it can set it")
         self._check_steps(batch, objects)
 
     def _check_steps(self, batch: Observation, objects: Mapping[str, str]) -> None:

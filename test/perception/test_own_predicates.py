@@ -17,7 +17,8 @@ from strips_planner.perception.world import WorldModel
 
 DOMAIN = parse_domain("""(define (domain d) (:types room box)
   (:predicates (robot-in ?r - room) (in ?b - box ?r - room) (on ?a ?b - box) (close ?b - box)
-               (upright ?b - box) (charged) (open ?r - room)))""")
+               (upright ?b - box) (charged) (open ?r - room))
+  (:functions (heat ?r - room)))""")
 WORLD = """
 objects:
   robot: {frame: base_link}
@@ -166,3 +167,15 @@ def test_a_predicate_waits_for_all_its_readings_and_is_as_old_as_the_oldest_that
     readings.read(("open", "b"), 5.0, False)
     (seen,) = readings.observe("s", 9.0)
     assert (seen.stamp, seen.facts) == (5.0, {("open", "a")})
+
+
+def test_each_value_of_a_function_is_reported_scaled_with_its_own_stamp():
+    readings = Readings({("heat", "a"): reading(scale=100), ("heat", "b"): reading()}, DOMAIN)
+    readings.read(("heat", "a"), 1.0, 0.25)
+    (seen,) = readings.observe("s", 9.0)
+    assert (seen.stamp, seen.senses, seen.values) == (1.0, {"heat"}, {("heat", "a"): 25})
+    for measure in (math.inf, True, "warm"):
+        with pytest.raises(InputError, match="not a number"):
+            readings.read(("heat", "b"), 1.0, measure)
+    with pytest.raises(InputError, match="a function takes no threshold"):
+        Readings({("heat", "a"): reading(above=3)}, DOMAIN)

@@ -152,3 +152,27 @@ def test_a_bad_batch_is_refused_whole(world, fields, cause):
     with pytest.raises(InputError, match=cause):
         world.observe(Observation("user", 1, deleted=facts("sealed a"), **fields), 1)
     assert world.state(1) == before
+
+
+def scale(source, stamp, box, kilograms):
+    weights = {("weight", box): kilograms}
+    return Observation(source, stamp, senses=frozenset({"weight"}), values=weights)
+
+
+def test_several_sources_sense_one_function_and_each_value_has_its_own_age(world):
+    assert world.observe(scale("left", 5, "a", 3), 6)
+    assert world.observe(scale("right", 4, "b", 7), 6)
+    assert not world.observe(scale("right", 3, "b", 9), 6)
+    state = world.state(6)
+    assert state.values == {("weight", "a"): 3, ("weight", "b"): 7}
+    assert state.value_stamps == {("weight", "a"): 5, ("weight", "b"): 4}
+    assert state.sensed == {"weight": 5}
+
+
+def test_a_sensed_function_is_not_set_by_a_user_or_by_believed_effects(world):
+    world.observe(scale("left", 1, "a", 3), 1)
+    guess = {("weight", "a"): 0}
+    with pytest.raises(InputError, match="'weight' is sensed by 'left'"):
+        world.observe(Observation("user", 2, values=guess), 2)
+    assert world.observe(Observation("execution_monitor", 2, values=guess, receipt="r"), 2)
+    assert (world.state(2).values, world.state(2).receipt) == ({("weight", "a"): 3}, "r")

@@ -1,4 +1,4 @@
-"""The `sensors` node: a user's own predicates, from poses and from any topic."""
+"""The `sensors` node: a user's own predicates and functions, from poses and from any topic."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -38,7 +38,10 @@ class SensorsNode(Managed):
                 raise InputError(f"'{min(both)}' is among both the predicates and the readings")
             self._predicates = Predicates(file, domain, functions)
             self._readings = Readings(self._topics, domain)
-            self._measures = {f: _measure(f, each, functions) for f, each in self._topics.items()}
+            self._measures = {
+                fact: _measure(fact, each, functions, fact[0] in domain.functions)
+                for fact, each in self._topics.items()
+            }
 
     def start(self) -> None:
         self._reporters: dict[str, Reporter] = defaultdict(lambda: Reporter(self))
@@ -81,7 +84,7 @@ class SensorsNode(Managed):
 
 
 def _measure(
-    fact: Fact, reading: Reading, functions: Functions
+    fact: Fact, reading: Reading, functions: Functions, is_value: bool
 ) -> tuple[Any, Callable[[Any], object]]:
     """The type of a reading's messages, and what to make of one."""
     with within(show(fact)):
@@ -90,8 +93,10 @@ def _measure(
         if reading.field is None:
             return kind, functions.find(reading.function or "")
         field = fields.Field(kind, reading.field)
+        if is_value and field.holds not in (int, float):
+            raise InputError(f"the field '{field.path}' is not a number")
         if reading.equals is None:
-            if field.holds not in ((int, float) if reading.numeric else (bool,)):
+            if field.holds not in ((int, float) if reading.numeric or is_value else (bool,)):
                 needs = {bool: "no threshold", str: "'equals'"}.get(field.holds, "a threshold")
                 raise InputError(f"the field '{field.path}' needs {needs}")
             return kind, field.read
