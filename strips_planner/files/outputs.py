@@ -93,6 +93,14 @@ def write_new(names: Iterator[Path], text: str) -> Path:
     return file
 
 
+def create(file: Path, content: bytes) -> None:
+    """Make a file, unless it exists or someone else makes it first."""
+    with _writing(file), _draft_beside(file) as draft:
+        draft.write_bytes(content)
+        _sync(draft)
+        _take_name(draft, file)
+
+
 def _take_name(draft: Path, file: Path) -> bool:
     try:
         try:

@@ -1,0 +1,1 @@
+"""What outlasts a crash of every node: the beliefs and the goals, in one SQLite file."""
