@@ -5,6 +5,7 @@ from enum import IntEnum, StrEnum
 from typing import Any
 
 from strips_planner.model.facts import Call, Literal, show
+from strips_planner.model.plan import PlanResult
 
 
 class EventKind(StrEnum):
@@ -12,7 +13,7 @@ class EventKind(StrEnum):
 
     ACCEPTED = "accepted"
     WAITING = "waiting"
-    """The goal waits for something, which the message names."""
+    """A goal or a step waits for something, which the message names."""
     PLANNING = "planning"
     PLANNED = "planned"
     REPLANNED = "replanned"
@@ -29,6 +30,8 @@ class EventKind(StrEnum):
     """Comes just before the `STARTED` of a step that had been started before."""
     LOST = "lost"
     RECOVERED = "recovered"
+    PAUSED = "paused"
+    RESUMED = "resumed"
     SUCCEEDED = "succeeded"
     ABORTED = "aborted"
     CANCELED = "canceled"
@@ -49,6 +52,8 @@ class Event:
     """The kernel that held: one more than the number of the plan's steps that were behind."""
     fact: Literal | None = None
     """The literal that decided it: true for a skip, false for a start, a repeat or a replan."""
+    goal_id: str = ""
+    """The goal that it is about: of several, the oldest. Empty if there is none."""
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that it has, as JSON values."""
@@ -69,6 +74,8 @@ class ResultCode(IntEnum):
     CANCELED = 2
     PREEMPTED = 3
     SHUT_DOWN = 4
+    PLANNED = 5
+    """A dry run found a plan."""
     INVALID_GOAL = 10
     UNSOLVABLE = 11
     PLANNER_GAVE_UP = 12
@@ -85,8 +92,9 @@ class ResultCode(IntEnum):
     @property
     def status(self) -> EventKind:
         """`SUCCEEDED`, `CANCELED` or `ABORTED`, as for a ROS action."""
-        named = {ResultCode.SUCCEEDED: EventKind.SUCCEEDED, ResultCode.CANCELED: EventKind.CANCELED}
-        return named.get(self, EventKind.ABORTED)
+        if self in (ResultCode.SUCCEEDED, ResultCode.PLANNED):
+            return EventKind.SUCCEEDED
+        return EventKind.CANCELED if self is ResultCode.CANCELED else EventKind.ABORTED
 
 
 @dataclass(frozen=True)
@@ -97,11 +105,15 @@ class GoalResult:
     code: ResultCode
     message: str
     replans: int = 0
+    unreached: tuple[str, ...] = ()
+    """The conjuncts of a partial goal that stay false."""
+    plan: PlanResult | None = None
+    """What a dry run found."""
 
 
 @dataclass(frozen=True)
 class Progress:
-    """Feedback on the active goal. `kernel` is 0 while there is no plan."""
+    """Feedback on a goal. `kernel` is 0 while there is no plan."""
 
     goal_id: str
     kernel: int

@@ -1,11 +1,14 @@
 """What goes into the monitor, and the commands that come out."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from strips_planner.execution.events import Event, GoalResult
-from strips_planner.execution.settings import Performer
-from strips_planner.model.facts import Call
+from strips_planner.execution.patterns import ANY, matches
+from strips_planner.execution.settings import Performer, first_to_serve
+from strips_planner.model.facts import Call, Fact
 from strips_planner.model.plan import PlanResult
 from strips_planner.model.task import Task
 from strips_planner.model.world import Heartbeat, Observation, StepCommand, StepOutcome, WorldState
@@ -18,17 +21,51 @@ class Now(NamedTuple):
     steady: float
 
 
+class Mode(StrEnum):
+    """How a new goal stands to those that are there."""
+
+    REPLACE = "replace"
+    QUEUE = "queue"
+    """It is taken up when the goals before it have ended."""
+    JOIN = "join"
+    """It is pursued together with the current ones."""
+
+
 @dataclass(frozen=True)
 class Achieve:
-    """A new goal, as PDDL text. It preempts any other."""
+    """A new goal, as PDDL text."""
 
     goal_id: str
     text: str
+    mode: Mode = Mode.REPLACE
+    plan: str = ""
+    """The text of a plan file to run."""
+    partial: bool = False
+    """Whether to reach as many of its conjuncts as can be reached."""
+    dry_run: bool = False
+    """Whether only to plan. That moves nothing, and touches no other goal."""
 
 
 @dataclass(frozen=True)
 class Cancel:
     goal_id: str
+
+
+@dataclass(frozen=True)
+class Pause:
+    """Start no more steps. Those that are running go on, and the goals are kept."""
+
+
+@dataclass(frozen=True)
+class Resume:
+    """End a pause, and take up the goals that a restart cut off."""
+
+
+@dataclass(frozen=True)
+class CutOff:
+    """The goals that an earlier monitor had not ended. They are held until `Resume`."""
+
+    goals: tuple[Achieve, ...]
 
 
 @dataclass(frozen=True)
@@ -53,13 +90,28 @@ class PlanReply:
 
 @dataclass(frozen=True)
 class Avoid:
-    """The calls that a plan must not use: `calls`, and all that one of `performers` serves."""
+    """The calls that a plan must not use."""
 
     calls: frozenset[Call] = frozenset()
+    """In these, `*` stands for any object."""
     performers: tuple[Performer, ...] = ()
+    """All that one of them serves."""
+    roster: tuple[Performer, ...] = ()
+    """If given, a call goes to the first of these that serves it, and is avoided if none does."""
+    absent: frozenset[str] = frozenset()
+    """The names of those on the roster whose calls are avoided."""
+
+    @cached_property
+    def _patterns(self) -> list[Call]:
+        return [call for call in self.calls if ANY in call]
 
     def __call__(self, call: Call) -> bool:
-        return call in self.calls or any(each.serves(call) for each in self.performers)
+        if call in self.calls or any(matches(pattern, call) for pattern in self._patterns):
+            return True
+        if any(each.serves(call) for each in self.performers):
+            return True
+        first = first_to_serve(self.roster, call)
+        return first.name in self.absent if first else bool(self.roster)
 
 
 @dataclass(frozen=True)
@@ -79,7 +131,14 @@ class PlanAdopted:
     """The plan that the events' indexes and kernels refer to from now on."""
 
     goal_id: str
+    """The oldest of `goal_ids`."""
     result: PlanResult
+    goal_ids: tuple[str, ...] = ()
+    """The goals that are being pursued."""
+    origin: float = 0.0
+    """The robot time from which the plan's times count."""
+    forecast: tuple[tuple[float, Fact, float], ...] = ()
+    """For each number that it changes: a robot time, the term, and its planned value from then."""
 
 
 @dataclass(frozen=True)
@@ -90,9 +149,8 @@ class StopStep:
     attempt: str
 
 
-Input = (
-    Achieve | Cancel | Shutdown | WorldState | StepOutcome | Heartbeat | PlannerAlive | PlanReply
-)
+Order = Achieve | Cancel | Pause | Resume | CutOff | Shutdown
+Input = Order | WorldState | StepOutcome | Heartbeat | PlannerAlive | PlanReply
 
 Output = (
     StepCommand

@@ -20,6 +20,7 @@ from strips_planner.execution.outbox import Abort, Outbox
 from strips_planner.execution.planner_link import PlannerLink
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.execution.start_up import StartUp
+from strips_planner.execution.status import MonitorState, Status
 from strips_planner.model.errors import GaveUp, InputError
 from strips_planner.model.formulas import Formula
 from strips_planner.model.task import Domain
@@ -67,6 +68,12 @@ class Monitor:
         if self._unread and (waiting := self._start_up.waiting):
             return Progress(self._unread[0].goal_id, 0, 0, (), 0, waiting=waiting)
         return None
+
+    def progresses(self) -> list[Progress]:
+        return [progress] if (progress := self.progress()) else []
+
+    def status(self) -> Status:
+        return Status(MonitorState.IDLE if self.idle else MonitorState.EXECUTING)
 
     def faults(self) -> list[str]:
         """What is wrong around the monitor, whether or not there is a goal."""

@@ -84,7 +84,7 @@ class StepCommand:
     attempt: str
     call: Call
     duration: float = 1.0
-    """The duration that the domain gives it."""
+    """The duration that the domain gives it, or that the planner chose within its bounds."""
 
 
 class Ending(StrEnum):
@@ -97,6 +97,16 @@ class Ending(StrEnum):
     """Someone other than the monitor stopped it: a protective stop, or an operator's cancel."""
 
 
+class Retry(StrEnum):
+    """A performer's advice on a step that failed."""
+
+    USUAL = "usual"
+    LATER = "later"
+    """It cannot be done just now. That is no fault of the step, which is tried again."""
+    NEVER = "never"
+    """Another try is pointless."""
+
+
 @dataclass(frozen=True)
 class StepOutcome:
     """The performer's word that an attempt is over and that it has stood still since `stamp`."""
@@ -107,6 +117,13 @@ class StepOutcome:
     message: str = ""
     refused: bool = False
     """Whether it was never begun."""
+    retry: Retry = Retry.USUAL
+    retry_after: float = 0.0
+    """The least time before the next try."""
+    facts: frozenset[Fact] = frozenset()
+    """What it found to be true. This, `deleted` and `values` overrule the step's effects."""
+    deleted: frozenset[Fact] = frozenset()
+    values: Values = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -119,3 +136,7 @@ class Heartbeat:
     """The attempts that succeeded lately, oldest first, in case no monitor heard of it."""
     interrupted: Mapping[str, str] = field(default_factory=dict)
     """Likewise, those that someone else stopped, each with its message."""
+    outcomes: Mapping[str, StepOutcome] = field(default_factory=dict)
+    """For those of `finished` that returned facts or values, the whole outcome."""
+    durations: Mapping[str, float] = field(default_factory=dict)
+    """For those of `finished`, the duration that they were sent with."""
