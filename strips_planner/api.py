@@ -6,13 +6,13 @@ from strips_planner.files.text import FilePath
 from strips_planner.model.errors import InputError
 from strips_planner.model.plan import PlanResult, Status
 from strips_planner.model.task import Domain
-from strips_planner.pddl.reader import read_files
+from strips_planner.pddl.reader import DomainPaths, read_files
 from strips_planner.planner import DEFAULT_IMPROVE, DEFAULT_TIME_LIMIT, Planner
 from strips_planner.planning.criticality import read_criticality
 
 
 def plan(
-    domain: FilePath,
+    domain: DomainPaths,
     problem: FilePath,
     *,
     strategy: str = "abstrips",

@@ -58,6 +58,8 @@ class Planner:
         def solve() -> PlanResult:
             if not improve >= 0:
                 raise InputError(f"improve must be 0 or more seconds, not {improve}")
+            if task.domain.changing or task.timed or task.metric:
+                raise GaveUp("changing functions and timed literals cannot be planned for yet")
             if strategies.uses_pipeline(strategy, self._advice):
                 return self._pipeline(task, strategy, improve, avoid, deadline, report)
             found = self._classical(strategy, task, deadline, avoid=avoid)
@@ -130,6 +132,8 @@ def _outcome(
     try:
         if not deadline.seconds > 0:
             raise InputError(f"the time limit must be more than 0 seconds, not {deadline.seconds}")
+        if missing := task.domain.missing(task.objects):
+            raise InputError("\n".join(missing))
         return solve()
     except InputError as error:
         return PlanResult(Status.INVALID_INPUT, str(error))

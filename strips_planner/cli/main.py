@@ -53,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, purpose: str, *files: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=purpose)
         for file in files:
-            sub.add_argument(file, metavar=file.upper())
+            sub.add_argument(file, metavar=file.upper(), nargs="+" if file == "domain" else None)
         return sub
 
     plan = command("plan", "find a plan", "domain", "problem")

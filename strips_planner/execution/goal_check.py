@@ -27,8 +27,8 @@ def unconfirmed(goal: Formula, beliefs: BeliefState, in_doubt: StepsInDoubt) -> 
     def hidden(literal: Literal) -> frozenset[str]:
         return unseen.get(literal.fact[0], frozenset()).intersection(literal.fact[1:])
 
-    def doubtful(literal: Literal) -> bool:
-        return literal.fact in shaken or bool(hidden(literal))
+    def doubtful(literal: object) -> bool:
+        return isinstance(literal, Literal) and (literal.fact in shaken or bool(hidden(literal)))
 
     universe = Universe(task, varying=unseen.keys())
     support = State(universe, task.facts - universe.facts, doubtful).support(goal)[1]

@@ -1,28 +1,34 @@
 """Conditions and goals, in negation normal form. `str` gives their PDDL text."""
 
 import math
-import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from strips_planner.model.facts import Binding, Fact, Literal, bind, is_variable, show
+from strips_planner.model.linear import ONE, as_sum, from_sum
 from strips_planner.model.numbers import (
+    TOLERANCE,
+    Arithmetic,
     Expression,
+    Update,
     Values,
     bind_expression,
     evaluate,
     function_terms,
+    outcomes,
+    replace_terms,
     show_expression,
 )
 
-RELATIONS: dict[str, Callable[[float, float], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "=": operator.eq,
-    ">=": operator.ge,
-    ">": operator.gt,
+RELATIONS: dict[str, Callable[[float], bool]] = {
+    "<": lambda difference: difference < -TOLERANCE,
+    "<=": lambda difference: difference <= TOLERANCE,
+    "=": lambda difference: abs(difference) <= TOLERANCE,
+    ">=": lambda difference: difference >= -TOLERANCE,
+    ">": lambda difference: difference > TOLERANCE,
 }
+_OPPOSITES = {"<": ">=", "<=": ">", "=": "/=", ">=": "<", ">": "<="}
 
 
 class Variable(NamedTuple):
@@ -86,13 +92,33 @@ class Comparison:
         left, right = bind_expression(self.left, binding), bind_expression(self.right, binding)
         return Comparison(self.relation, left, right, self.positive)
 
+    def negated(self) -> "Comparison":
+        return Comparison(self.relation, self.left, self.right, not self.positive)
+
     def terms(self) -> list[Fact]:
         return function_terms(self.left) + function_terms(self.right)
 
+    @property
+    def difference(self) -> Expression:
+        return Arithmetic("-", (self.left, self.right))
+
+    @property
+    def sense(self) -> str:
+        """Its relation with any negation taken into it, which makes `/=` of `=`."""
+        return self.relation if self.positive else _OPPOSITES[self.relation]
+
+    def regressed(self, updates: Iterable[Update]) -> "Comparison":
+        """What must hold before these updates for it to hold after them."""
+        meanings = outcomes(updates)
+        if meanings.keys().isdisjoint(self.terms()):
+            return self
+        parts = as_sum(replace_terms(self.difference, meanings))
+        bound = 0.0 - parts.pop(ONE, 0.0)
+        return Comparison(self.relation, from_sum(parts), bound, self.positive)
+
     def holds(self, values: Values, binding: Binding) -> bool:
-        left, right = evaluate(self.left, binding, values), evaluate(self.right, binding, values)
-        defined = not (math.isnan(left) or math.isnan(right))
-        return defined and RELATIONS[self.relation](left, right) == self.positive
+        gap = evaluate(self.left, binding, values) - evaluate(self.right, binding, values)
+        return not math.isnan(gap) and RELATIONS[self.relation](gap) == self.positive
 
 
 Condition = Literal | Comparison
@@ -136,15 +162,13 @@ def comparisons(formula: Formula) -> list[Comparison]:
 
 
 def negate(formula: Formula) -> Formula:
-    if isinstance(formula, Literal):
-        return formula.negated()
     if isinstance(formula, And):
         return any_of(map(negate, formula.parts))
     if isinstance(formula, Or):
         return all_of(map(negate, formula.parts))
     if isinstance(formula, Quantified):
         return Quantified(not formula.universal, formula.variables, negate(formula.body))
-    return Comparison(formula.relation, formula.left, formula.right, not formula.positive)
+    return formula.negated()
 
 
 def rewrite(formula: Formula, leaf: Callable[[Condition], Formula]) -> Formula:

@@ -1,30 +1,48 @@
 """What holds in a state, and why."""
 
-from collections import defaultdict
+import math
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Iterable
 
+from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Binding, Fact, Literal
-from strips_planner.model.formulas import And, Formula, Or, conjuncts, substitute
+from strips_planner.model.formulas import (
+    And,
+    Comparison,
+    Condition,
+    Formula,
+    Or,
+    conjuncts,
+    substitute,
+)
+from strips_planner.model.numbers import Update, Values, outcomes, updated, why_undefined
 from strips_planner.model.task import Task
 from strips_planner.model.universe import Universe
 
-Verdict = tuple[bool, list[Literal]]
-"""Whether a ground formula holds, and true literals that are enough to make it so."""
+Verdict = tuple[bool, list[Condition]]
+"""Whether a ground formula holds, and conditions that are enough to make it so."""
 
-Doubtful = Callable[[Literal], bool]
+Doubtful = Callable[[Condition], bool]
 
 
 class State:
     """A set of true facts; all others are false. Derived facts are worked out when asked for.
 
-    Of the ways in which a formula holds, its support is one with no `doubtful` literal, if any.
+    Functions have the universe's values, but for those that are `changed`. Of the ways in which a
+    formula holds, its support is one with no `doubtful` condition, if any.
     """
 
     def __init__(
-        self, universe: Universe, fluents: frozenset[Fact], doubtful: Doubtful | None = None
+        self,
+        universe: Universe,
+        fluents: frozenset[Fact],
+        doubtful: Doubtful | None = None,
+        changed: Values | None = None,
     ) -> None:
         self.universe = universe
         self.fluents = fluents
+        self.changed = changed or {}
+        self.values: Values = ChainMap(changed, universe.values) if changed else universe.values  # type: ignore[arg-type]
         self._doubtful = doubtful
         self._derived: dict[Fact, Verdict] = {}
 
@@ -39,21 +57,35 @@ class State:
         """The static and the fluent facts."""
         return self.universe.facts | self.fluents
 
-    def after(self, changes: Iterable[Literal]) -> "State":
-        """The state less the deletes, plus the adds: an add wins."""
-        changes = list(changes)
-        if not changes:
+    def after(self, changes: Iterable[Literal], updates: Iterable[Update] = ()) -> "State":
+        """The state less the deletes, plus the adds: an add wins. Updates must give numbers."""
+        changes, updates, changed = list(changes), list(updates), self.changed
+        if not changes and not updates:
             return self
+        if updates:
+            new = updated(updates, self.values)
+            for update in updates:
+                if not math.isfinite(new[update.term]):
+                    cause = why_undefined(outcomes(updates)[update.term], self.values)
+                    raise InvalidPlan(f"the effect {update} is undefined, since {cause}")
+            changed = {**changed, **new}
         fluents = set(self.fluents)
         fluents.difference_update([change.fact for change in changes if not change.positive])
         fluents.update([change.fact for change in changes if change.positive])
-        return State(self.universe, frozenset(fluents), self._doubtful)
+        return State(self.universe, frozenset(fluents), self._doubtful, changed)
 
     def holds(self, formula: Formula, binding: Binding | None = None) -> bool:
         return self._evaluate(self.universe.instantiate(formula, binding or {}), self._is_true)[0]
 
-    def support(self, formula: Formula, binding: Binding | None = None) -> Verdict:
-        """Whether the formula holds, and fluent literals that keep it that way while they hold."""
+    def support(
+        self, formula: Formula, binding: Binding | None = None
+    ) -> tuple[bool, list[Literal]]:
+        """`reasons` without the comparisons."""
+        holds, reasons = self.reasons(formula, binding)
+        return holds, [each for each in reasons if isinstance(each, Literal)]
+
+    def reasons(self, formula: Formula, binding: Binding | None = None) -> Verdict:
+        """Whether the formula holds, and fluent conditions that keep it so while they hold."""
         ground = self.universe.instantiate(formula, binding or {})
         holds, reasons = self._evaluate(ground, self._is_true)
         return holds, self._basic(reasons)
@@ -63,7 +95,7 @@ class State:
         failed = (part for part in conjuncts(formula) if not self.holds(part, binding))
         return next((substitute(part, binding or {}) for part in failed), None)
 
-    def _basic(self, reasons: list[Literal]) -> list[Literal]:
+    def _basic(self, reasons: list[Condition]) -> list[Condition]:
         """The reasons, with each derived literal replaced by those that it follows from."""
         if not self._derived:
             return reasons
@@ -72,7 +104,7 @@ class State:
             literal = left.pop()
             if literal not in seen:
                 seen.add(literal)
-                if literal.fact in self._derived:
+                if isinstance(literal, Literal) and literal.fact in self._derived:
                     left += self._derived[literal.fact][1]
                 else:
                     basic.append(literal)
@@ -113,10 +145,13 @@ class State:
         if isinstance(formula, Literal):
             holds = is_true(formula.fact) == formula.positive
             return holds, [formula if holds else formula.negated()]
+        if isinstance(formula, Comparison):
+            holds = formula.holds(self.values, {})
+            return holds, [formula if holds else formula.negated()]
         if not isinstance(formula, And | Or):
             raise TypeError(f"not ground: {formula}")
         decisive = isinstance(formula, Or)
-        reasons: list[Literal] = []
+        reasons: list[Condition] = []
         second_best: Verdict | None = None
         for part in formula.parts:
             holds, because = self._evaluate(part, is_true)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from strips_planner.model.facts import Binding, Call, Fact, Literal
 from strips_planner.model.formulas import (
@@ -11,15 +12,24 @@ from strips_planner.model.formulas import (
     Formula,
     Variable,
     all_of,
-    comparisons,
     leaves,
 )
-from strips_planner.model.numbers import Expression, Values
+from strips_planner.model.numbers import (
+    DURATION,
+    Expression,
+    Update,
+    Values,
+    function_terms,
+    show_expression,
+)
+
+BOTH = " and "
+"""Joins the names of the types of an object that has several."""
 
 
 @dataclass(frozen=True)
 class Effect:
-    """A conditional effect: `literals`, for each binding of `variables` that meets its conditions.
+    """A conditional effect: `literals` and `updates`, for each binding that meets its conditions.
 
     `condition` is read just before the effect, and `start_condition` when the action starts.
     """
@@ -28,6 +38,7 @@ class Effect:
     variables: tuple[Variable, ...] = ()
     condition: Formula = TRUE
     start_condition: Formula = TRUE
+    updates: tuple[Update, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,14 +55,26 @@ class Action:
     invariant: Formula = TRUE
     end_condition: Formula = TRUE
     end_effects: tuple[Effect, ...] = ()
+    longest: Expression | None = None
+    """If it is given, the planner chooses a duration from `duration` up to this."""
 
     @cached_property
     def conditions(self) -> Formula:
         return all_of([self.precondition, self.invariant, self.end_condition])
 
     @cached_property
-    def comparisons(self) -> list[Comparison]:
-        return comparisons(self.conditions)
+    def effect_conditions(self) -> list[Formula]:
+        effects = self.effects + self.end_effects
+        return [f for e in effects for f in (e.condition, e.start_condition) if f is not TRUE]
+
+    @cached_property
+    def updates(self) -> list[Update]:
+        return [each for effect in self.effects + self.end_effects for each in effect.updates]
+
+    @cached_property
+    def reads_duration(self) -> bool:
+        """Whether its effects depend on how long it lasts."""
+        return any(DURATION in function_terms(update.amount) for update in self.updates)
 
     @cached_property
     def changes(self) -> list[Literal]:
@@ -85,6 +108,12 @@ class Domain:
     actions: Mapping[str, Action]
     rules: Mapping[str, tuple[Rule, ...]] = field(default_factory=dict)
     derived: Mapping[str, int] = field(default_factory=dict)
+    borrowed: tuple["Borrowed", ...] = ()
+
+    @cached_property
+    def changing(self) -> frozenset[str]:
+        """The functions that some action changes."""
+        return frozenset(u.term[0] for action in self.actions.values() for u in action.updates)
 
     @cached_property
     def fluent(self) -> frozenset[str]:
@@ -109,8 +138,45 @@ class Domain:
                     left += [rule.body for rule in self.rules.get(name, ())]
         return frozenset(names - self.rules.keys() - {"="})
 
+    def missing(self, objects: Mapping[str, str]) -> list[str]:
+        """An error for each object that the domain borrows, and that is not among these."""
+        return [
+            error if name not in objects else f"{error}\n    '{name}' is of type {objects[name]}"
+            for name, types, error in self.borrowed
+            if name not in objects or not self.is_a(objects[name], types)
+        ]
+
     def is_a(self, kind: str, types: tuple[str, ...]) -> bool:
-        return not self.types[kind].isdisjoint(types)
+        return any(not self.types[each].isdisjoint(types) for each in kind.split(BOTH))
+
+
+class Borrowed(NamedTuple):
+    """An object that a domain names and leaves to the problem, with the types that fit there."""
+
+    name: str
+    types: tuple[str, ...]
+    error: str
+    """What to say, with the place in the domain, if there is no such object."""
+
+
+class TimedLiteral(NamedTuple):
+    """A literal that becomes true at a time, whatever the plan does."""
+
+    time: float
+    literal: Literal
+
+    def __str__(self) -> str:
+        return f"(at {self.time:.15g} {self.literal})"
+
+
+class Metric(NamedTuple):
+    """What a plan is judged by: an expression on the final values, time and cost."""
+
+    expression: Expression
+    maximize: bool = False
+
+    def __str__(self) -> str:
+        return f"{'maximize' if self.maximize else 'minimize'} {show_expression(self.expression)}"
 
 
 @dataclass(frozen=True)
@@ -123,3 +189,7 @@ class Task:
     goal: Formula
     values: Values = field(default_factory=dict)
     minimize_cost: bool = False
+    metric: Metric | None = None
+    """Any other than the least makespan or the least cost."""
+    timed: tuple[TimedLiteral, ...] = ()
+    """In the order of their times."""

@@ -2,12 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from strips_planner.model.errors import InvalidPlan
+from strips_planner.model.numbers import TOLERANCE
 
-_DECIMALS = 9  # so that sums of durations such as 0.1 meet their bounds exactly
+SEPARATION = 0.001
+"""Validators want events that depend on each other to be this far apart."""
 
 
 class TimePoint(NamedTuple):
@@ -41,10 +44,34 @@ def earliest_times(constraints: Iterable[Constraint]) -> dict[TimePoint, float]:
     for _ in range(len(gaps) + 1):
         settled = True
         for earlier, later, gap in gaps:
-            if (time := round(times[earlier] + gap, _DECIMALS)) > times[later]:
+            if (time := times[earlier] + gap) > times[later] + TOLERANCE:
                 times[later], settled = time, False
         if times[ORIGIN]:
             break
         if settled:
-            return times
+            return defaultdict(float, {point: round(time, 9) for point, time in times.items()})
     raise InvalidPlan("its time constraints contradict each other")
+
+
+def event_order(
+    constraints: Collection[Constraint], times: Mapping[TimePoint, float]
+) -> dict[TimePoint, tuple[float, int]]:
+    """A key that sorts events by time, and then as the constraints order them.
+
+    A timed literal has the key `(time, 0)`. Only events with that time as a deadline go before it.
+    """
+    earlier: dict[TimePoint, list[TimePoint]] = {point: [] for point in times}
+    for each in constraints:
+        earlier[each.later].append(each.earlier)
+    try:
+        order = [point for point in TopologicalSorter(earlier).static_order() if point != ORIGIN]
+    except CycleError:
+        raise InvalidPlan("its constraints order an event before itself") from None
+    due = {c.later for c in constraints if c.earlier == ORIGIN and times[c.later] >= c.most}
+    for point in reversed(order):
+        if point in due:
+            due.update(each for each in earlier[point] if times.get(each) == times[point])
+    return {
+        point: (times[point], rank - len(order) if point in due else rank + 1)
+        for rank, point in enumerate(order)
+    }

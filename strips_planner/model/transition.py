@@ -5,33 +5,46 @@ and DCOMP all call it.
 """
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from strips_planner.model.errors import InvalidPlan, unknown
 from strips_planner.model.facts import Binding, Call, Fact, Literal, bind, show
-from strips_planner.model.formulas import TRUE, Condition, Formula, comparisons, conjuncts
-from strips_planner.model.numbers import Expression, bind_expression, evaluate, show_expression
+from strips_planner.model.formulas import (
+    TRUE,
+    Comparison,
+    Condition,
+    Formula,
+    comparisons,
+    conjuncts,
+)
+from strips_planner.model.numbers import (
+    DURATION,
+    TOLERANCE,
+    TOTAL_COST,
+    Expression,
+    Update,
+    Values,
+    bind_expression,
+    evaluate,
+    function_terms,
+    outcomes,
+    show_expression,
+    why_undefined,
+)
 from strips_planner.model.state import State
-from strips_planner.model.step import Step
+from strips_planner.model.step import Happening, Step, both_ways, net
 from strips_planner.model.task import Action, Effect
 from strips_planner.model.universe import Universe
 
-
-class Happening(NamedTuple):
-    """The start or the end of a step: the literals that it relies on, and those that it writes."""
-
-    conditions: list[Literal]
-    changes: list[Literal]
-
-    def as_step(self, number: int, call: Call) -> Step:
-        """The happening as a step that takes no time."""
-        effects, resources = frozenset(_net(self.changes)), _both_ways(self.changes)
-        return Step(number, call, frozenset(self.conditions), effects, resources, duration=0.0)
+SHORTEST = 0.01
+"""The least duration that is chosen, where the domain would allow an instant."""
 
 
 class GroundAction:
-    """An action with objects for its parameters. A condition that fails raises `InvalidPlan`."""
+    """An action with objects for its parameters. A condition that fails raises `InvalidPlan`.
+
+    The updates of its happenings may read `?duration`: see `Happening.lasting`.
+    """
 
     def __init__(self, universe: Universe, call: Call) -> None:
         self.call = call
@@ -40,88 +53,177 @@ class GroundAction:
 
     def start(self, state: State) -> Happening:
         """Its start, which is all of an action that is not durative."""
-        conditions = require(state, self.action.precondition, "condition", self.binding)
-        reasons, changes = self._effects_of(self.action.effects, state, state)
-        for effect in self.action.end_effects:
+        action = self.action
+        reasons = require(state, action.precondition, "condition", self.binding)
+        for effect in action.end_effects:
             if (condition := effect.start_condition) is not TRUE:
                 for each in state.universe.bindings(effect.variables, self.binding, condition):
-                    reasons += state.support(condition, each)[1]
-        return Happening(conditions + reasons, changes)
+                    reasons += state.reasons(condition, each)[1]
+        amounts = [action.duration, action.longest or 0.0]
+        return self._happening(action.effects, state, state, reasons, amounts)
 
-    def invariant(self, state: State) -> list[Literal]:
-        """The literals by which its `over all` condition holds."""
-        return require(state, self.action.invariant, "over all condition", self.binding)
+    def invariant(self, state: State) -> Happening:
+        """That by which its `over all` condition holds."""
+        reasons = require(state, self.action.invariant, "over all condition", self.binding)
+        return self._happening((), state, state, reasons, [])
 
     def end(self, started: State, state: State) -> Happening:
         """Its end in `state`, when it was started in `started`."""
-        conditions = require(state, self.action.end_condition, "at end condition", self.binding)
-        reasons, changes = self._effects_of(self.action.end_effects, started, state)
-        return Happening(conditions + reasons, changes)
+        reasons = require(state, self.action.end_condition, "at end condition", self.binding)
+        return self._happening(self.action.end_effects, started, state, reasons, [])
 
-    def early_effects(self, started: State) -> set[Literal]:
-        """What a robot makes true as it sets out, whether or not the conditions held."""
+    def early(self, started: State) -> Happening:
+        """What a robot does as it sets out, whether or not the conditions held."""
         effects = self.action.effects if self.action.durative else ()
-        return _net(self._effects_of(effects, started, started).changes)
+        return self._happening(effects, started, started, [], [])
 
-    def final_effects(self, started: State, ending: State) -> frozenset[Literal]:
-        """What a robot has made true in the end, whether or not the conditions held.
+    def late(self, started: State, ending: State) -> Happening:
+        """What a robot does as it finishes, whether or not the conditions held.
 
         `ending` is the state just before the end, in which a plain action has all its effects.
         """
         effects = self.action.end_effects if self.action.durative else self.action.effects
-        late = self._effects_of(effects, started, ending).changes
-        return _overlay(self.early_effects(started), late)
+        return self._happening(effects, started, ending, [], [])
 
-    def duration(self, universe: Universe) -> float:
-        return self._amount(universe, self.action.duration, "duration")
+    def early_effects(self, started: State) -> set[Literal]:
+        """What is true once a robot has set out."""
+        return net(self.early(started).changes)
 
-    def cost(self, universe: Universe) -> float:
-        return self._amount(universe, self.action.cost, "cost")
+    def final_effects(self, started: State, ending: State) -> frozenset[Literal]:
+        """What a robot has made true in the end."""
+        return overlay(self.early_effects(started), self.late(started, ending).changes)
 
-    def _effects_of(self, effects: tuple[Effect, ...], started: State, now: State) -> Happening:
-        """The changes that are made `now`, and what in `now` decides them."""
-        reasons: list[Literal] = []
+    def durations(self, values: Values) -> tuple[float, float]:
+        """The least and the most that it may last, if it starts with these values."""
+        action = self.action
+        least = self._amount(values, action.duration, "duration")
+        if action.longest is None:
+            return least, least
+        most = action.longest
+        most = most if isinstance(most, float) else self._amount(values, most, "duration")
+        if most < least - TOLERANCE:
+            raise InvalidPlan(f"it must last at least {least:g}, and at most {most:g}")
+        return least, max(least, most)
+
+    def duration(self, values: Values, wish: float | None = None) -> float:
+        """The duration that is nearest to `wish`, of those that it may have, or else to none."""
+        least, most = self.durations(values)
+        return min(max(least, SHORTEST if wish is None else wish), most)
+
+    def cost(self, before: State, after: State) -> float:
+        """Its cost: what it adds to `total-cost`, which is a function like any other if read."""
+        if TOTAL_COST[0] in before.universe.domain.changing:
+            return after.values.get(TOTAL_COST, 0.0) - before.values.get(TOTAL_COST, 0.0)
+        return self._amount(before.values, self.action.cost, "cost")
+
+    def _happening(
+        self,
+        effects: tuple[Effect, ...],
+        started: State,
+        now: State,
+        reasons: list[Condition],
+        amounts: list[Expression],
+    ) -> Happening:
+        """The changes that are made `now`, with the `reasons` and what else decides them."""
         changes: list[Literal] = []
+        updates: list[Update] = []
+        for effect, binding in self._candidates(effects, started):
+            fires, because = now.reasons(effect.condition, binding)
+            reasons += because
+            if fires:
+                changes += [Literal(bind(fact, binding), sign) for fact, sign in effect.literals]
+                updates += [update.bound(binding) for update in effect.updates]
+        literals = [each for each in reasons if isinstance(each, Literal)]
+        bounds = [each for each in reasons if isinstance(each, Comparison)]
+        if not (changing := now.universe.changing):
+            return Happening(literals, changes, tuple(bounds))
+        held = dict.fromkeys(each for each in bounds if each.holds(now.values, {}))
+        terms = [bind(term, self.binding) for each in amounts for term in function_terms(each)]
+        terms += [term for update in updates for term in function_terms(update.amount)]
+        terms += [term for each in bounds if each not in held for term in each.terms()]
+        inputs = frozenset([term for term in terms if term[0] in changing])
+        return Happening(literals, changes, tuple(held), tuple(updates), inputs)
+
+    def _candidates(
+        self, effects: tuple[Effect, ...], started: State
+    ) -> Iterator[tuple[Effect, Binding]]:
         for effect in effects:
             earlier = effect.start_condition
-            for each in now.universe.bindings(effect.variables, self.binding, effect.condition):
+            for each in started.universe.bindings(effect.variables, self.binding, effect.condition):
                 if earlier is TRUE or started.holds(earlier, each):
-                    fires, because = now.support(effect.condition, each)
-                    reasons += because
-                    if fires:
-                        changes += [Literal(bind(f, each), sign) for f, sign in effect.literals]
-        return Happening(reasons, changes)
+                    yield effect, each
 
-    def _amount(self, universe: Universe, expression: Expression, role: str) -> float:
+    def _amount(self, values: Values, expression: Expression, role: str) -> float:
         """A duration or a cost. The action does not apply where it is undefined or negative."""
-        value = evaluate(expression, self.binding, universe.values)
-        if not 0 <= value < math.inf:
-            text = show_expression(bind_expression(expression, self.binding))
-            raise InvalidPlan(f"the {role} {text} {'is negative' if value < 0 else 'has no value'}")
-        return value
+        value = evaluate(expression, self.binding, values)
+        if not -TOLERANCE <= value < math.inf:
+            ground = bind_expression(expression, self.binding)
+            fault = "is negative" if value < 0 else "has no value"
+            if not value < 0 and not isinstance(ground, tuple):
+                fault += f", since {why_undefined(ground, values)}"
+            raise InvalidPlan(f"the {role} {show_expression(ground)} {fault}")
+        return max(value, 0.0)
 
 
-def apply(state: State, call: Call, number: int = 0) -> tuple[Step, State]:
-    """Run an action from start to end with nothing else going on, or raise `InvalidPlan`."""
+def apply(
+    state: State, call: Call, number: int = 0, duration: float | None = None
+) -> tuple[Step, State]:
+    """Run an action from start to end with nothing else going on, or raise `InvalidPlan`.
+
+    Where the planner chooses how long it lasts, that is as near to `duration` as is allowed.
+    """
     ground = GroundAction(state.universe, call)
-    start, end = ground.start(state), Happening([], [])
-    during, early = state.after(start.changes), _net(start.changes)
-    invariants: list[Literal] = []
-    if ground.action.durative:
-        invariants, end = ground.invariant(during), ground.end(state, during)
-    step = Step(
+    action, start = ground.action, ground.start(state)
+    duration = ground.duration(state.values, duration)
+    during = after = happen(state, start, duration)
+    invariant = end = Happening([], [])
+    if action.durative:
+        invariant, end = ground.invariant(during), ground.end(state, during)
+        after = happen(during, end, duration)
+    return joined(ground, number, (start, invariant, end), duration, state, after), after
+
+
+def happen(state: State, happening: Happening, duration: float) -> State:
+    """The state after the start or the end of a step that lasts so long."""
+    return state.after(happening.changes, happening.lasting(duration).updates)
+
+
+def joined(
+    ground: GroundAction,
+    number: int,
+    parts: tuple[Happening, Happening, Happening],
+    duration: float,
+    before: State,
+    after: State,
+) -> Step:
+    """One step of a start, an invariant and an end."""
+    (start, invariant, end), action = parts, ground.action
+    early, bounds = net(start.changes), invariant.comparisons + end.comparisons
+    updates: tuple[Update, ...] = ()
+    if start.updates or end.updates:
+        fixed = action.longest is None
+        length = bind_expression(action.duration, ground.binding) if fixed else duration
+        updates = tuple([update.given({DURATION: length}) for update in start.updates])
+        meanings = outcomes(updates) | {DURATION: length}
+        bounds = tuple([each.regressed(updates) for each in bounds])
+        updates += tuple([update.given(meanings) for update in end.updates])
+    free = action.longest is not None and not action.reads_duration
+    return Step(
         number,
-        call,
-        frozenset({*invariants, *end.conditions} - early).union(start.conditions),
-        _overlay(early, end.changes),
-        _both_ways(start.changes + end.changes),
-        frozenset(invariants),
-        tuple([each.bound(ground.binding) for each in ground.action.comparisons]),
-        ground.duration(state.universe),
-        ground.cost(state.universe),
-        ground.action.durative,
+        ground.call,
+        frozenset({*invariant.conditions, *end.conditions} - early).union(start.conditions),
+        overlay(early, end.changes),
+        both_ways(start.changes + end.changes),
+        frozenset(invariant.conditions),
+        start.comparisons + bounds,
+        duration,
+        ground.cost(before, after),
+        action.durative,
+        updates,
+        start.inputs | invariant.inputs | end.inputs,
+        ground.durations(before.values)[1] - duration if free else 0.0,
+        happenings=(start, end) if action.durative else (start,),
     )
-    return step, during.after(end.changes)
 
 
 def apply_sequence(
@@ -135,22 +237,50 @@ def apply_sequence(
         except InvalidPlan as error:
             raise InvalidPlan(f"step {number + 1}, {show(call)}: {error}") from None
         steps.append(step)
-    return steps, [*sorted(set(require(state, goal, "goal"))), *comparisons(goal)]
+    return steps, goal_conditions(state, goal)
+
+
+def goal_conditions(state: State, goal: Formula) -> list[Condition]:
+    """The conditions by which a goal holds: its literals in order, and then its comparisons."""
+    reasons = dict.fromkeys(require(state, goal, "goal"))
+    literals = sorted([each for each in reasons if isinstance(each, Literal)])
+    return [*literals, *[each for each in reasons if isinstance(each, Comparison)]]
 
 
 def require(
     state: State, formula: Formula, role: str, binding: Binding | None = None
-) -> list[Literal]:
-    """The literals by which a formula holds. If it does not, `InvalidPlan` names it as `role`."""
-    holds, reasons = state.support(formula, binding)
+) -> list[Condition]:
+    """The conditions by which a formula holds. If it does not, `InvalidPlan` names it as `role`."""
+    holds, reasons = state.reasons(formula, binding)
     if not holds:
-        raise InvalidPlan(f"the {role} {state.unmet(formula, binding)} does not hold")
-    static = state.universe.domain.static
-    return reasons + [
-        Literal(bind(part.fact, binding or {}), part.positive)
-        for part in conjuncts(formula)
-        if isinstance(part, Literal) and part.fact[0] in static and part.fact[0] != "="
-    ]
+        unmet = state.unmet(formula, binding)
+        raise InvalidPlan(f"the {role} {unmet} does not hold{_numbers(unmet, state.values)}")
+    universe, binding = state.universe, binding or {}
+    for part in conjuncts(formula):
+        if isinstance(part, Literal) and part.fact[0] in universe.static and part.fact[0] != "=":
+            reasons.append(Literal(bind(part.fact, binding), part.positive))
+    return reasons + [c.bound(binding) for c in comparisons(formula) if universe.settles(c)]
+
+
+def overlay(early: set[Literal], late: list[Literal]) -> frozenset[Literal]:
+    """What is left of a start's effects after the changes of its end, with those."""
+    if not late:
+        return frozenset(early)
+    final = net(late)
+    return frozenset(final.union([each for each in early if each.negated() not in final]))
+
+
+def _numbers(unmet: Formula | None, values: Values) -> str:
+    """A clause with the values for which a comparison fails."""
+    if not isinstance(unmet, Comparison):
+        return ""
+    if not math.isfinite(evaluate(unmet.difference, {}, values)):
+        left = evaluate(unmet.left, {}, values)
+        return (
+            f", since {why_undefined(unmet.right if math.isfinite(left) else unmet.left, values)}"
+        )
+    terms: list[Fact] = list(dict.fromkeys(unmet.terms()))[:3]
+    return "".join(f", {show(term)} is {values[term]:.10g}" for term in terms).replace(",", ":", 1)
 
 
 def _action(universe: Universe, call: Call) -> Action:
@@ -167,21 +297,3 @@ def _action(universe: Universe, call: Call) -> Action:
         if arg not in universe.members(parameter.types):
             raise InvalidPlan(f"'{arg}' does not fit the parameter {parameter}")
     return action
-
-
-def _net(changes: Iterable[Literal]) -> set[Literal]:
-    """What changes that are made at one moment come to: an add wins."""
-    made = set(changes)
-    return {change for change in made if change.positive or (change.fact, True) not in made}
-
-
-def _both_ways(changes: list[Literal]) -> frozenset[Fact]:
-    made = set(changes)
-    return frozenset([fact for fact, positive in made if positive and (fact, False) in made])
-
-
-def _overlay(early: set[Literal], late: list[Literal]) -> frozenset[Literal]:
-    if not late:
-        return frozenset(early)
-    final = _net(late)
-    return frozenset(final.union([each for each in early if each.negated() not in final]))

@@ -26,7 +26,8 @@ from strips_planner.model.task import Task
 class Universe:
     """Objects, static facts and function values. Long expansions end with `deadline`.
 
-    The predicates in `varying` count as fluent, though no action changes them.
+    The predicates and functions in `varying` count as fluent, though no action changes them. So
+    do the predicates of timed literals.
     """
 
     def __init__(
@@ -36,7 +37,9 @@ class Universe:
         self.objects = task.objects
         self.values = task.values
         self.deadline = deadline or Deadline()
-        static = self._static = self.domain.static - varying
+        timed = {each.literal.fact[0] for each in task.timed}
+        static = self.static = self.domain.static - varying - timed
+        self.changing = self.domain.changing | (self.domain.functions.keys() & varying)
         self.facts = frozenset([fact for fact in task.facts if fact[0] in static])
         self._members: dict[tuple[str, ...], dict[str, None]] = {}
         self._indexes: dict[tuple[str, tuple[int, ...]], dict[Fact, list[Fact]]] = {}
@@ -46,15 +49,15 @@ class Universe:
     def members(self, types: tuple[str, ...]) -> dict[str, None]:
         """The objects of any of these types, as an ordered set."""
         if types not in self._members:
-            kinds = {kind for kind in self.domain.types if self.domain.is_a(kind, types)}
+            kinds = {kind for kind in set(self.objects.values()) if self.domain.is_a(kind, types)}
             self._members[types] = {name: None for name, of in self.objects.items() if of in kinds}
         return self._members[types]
 
     def instantiate(self, formula: Formula, binding: Binding) -> Formula:
-        """An equivalent of `And`, `Or` and ground literals alone, none of them static."""
+        """An equivalent of `And`, `Or` and ground conditions alone, none of them static."""
         if isinstance(formula, Literal):
             fact = bind(formula.fact, binding)
-            if fact[0] not in self._static:
+            if fact[0] not in self.static:
                 return Literal(fact, formula.positive)
             true = fact[1] == fact[2] if fact[0] == "=" else fact in self.facts
             return TRUE if true == formula.positive else FALSE
@@ -63,8 +66,14 @@ class Universe:
         if isinstance(formula, Or):
             return any_of(self.instantiate(part, binding) for part in formula.parts)
         if isinstance(formula, Comparison):
+            if not self.settles(formula):
+                return formula.bound(binding)
             return TRUE if formula.holds(self.values, binding) else FALSE
         return self._expand(formula, binding)
+
+    def settles(self, comparison: Comparison) -> bool:
+        """Whether a comparison reads only functions that do not change."""
+        return not (self.changing and any(t[0] in self.changing for t in comparison.terms()))
 
     def definition(self, fact: Fact) -> Formula:
         """The ground formula from which a derived fact follows."""
@@ -109,7 +118,7 @@ class Universe:
         for part in conjuncts(guard):
             if isinstance(part, Literal) and part.positive and variable.name in part.fact:
                 predicate = part.fact[0]
-                if predicate in self._static and predicate != "=":
+                if predicate in self.static and predicate != "=":
                     place = part.fact.index(variable.name)
                     found = {fact[place]: None for fact in self._matches(bind(part.fact, binding))}
                     return [name for name in found if name in members]

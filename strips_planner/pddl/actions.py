@@ -1,38 +1,49 @@
 """Reading actions, plain and durative."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from strips_planner.model.errors import unknown
-from strips_planner.model.facts import Literal
+from strips_planner.model.facts import Fact, Literal
 from strips_planner.model.formulas import TRUE, Formula, Quantified, all_of
-from strips_planner.model.numbers import Arithmetic, Expression
+from strips_planner.model.numbers import DURATION, TOTAL_COST, Arithmetic, Expression, Update
 from strips_planner.model.task import Action, Effect
 from strips_planner.pddl.conditions import Scope, moment
+from strips_planner.pddl.durations import read_duration
 from strips_planner.pddl.syntax import Group, Item, ParseError, as_group, operands
 
 _PLAIN_KEYS = (":parameters", ":precondition", ":effect")
 _DURATIVE_KEYS = (":parameters", ":duration", ":condition", ":effect")
-_UPDATES = ("increase", "decrease", "assign", "scale-up", "scale-down")
+_UPDATES: dict[str, Callable[[Fact, Expression], Update]] = {
+    "increase": Update,
+    "decrease": lambda term, amount: Update(term, Arithmetic("-", (0.0, amount))),
+    "assign": lambda term, amount: Update(term, amount, True),
+    "scale-up": lambda term, factor: Update(term, Arithmetic("*", (term, factor)), True),
+    "scale-down": lambda term, factor: Update(term, Arithmetic("/", (term, factor)), True),
+}
 
 
 def read_action(scope: Scope, section: Group, name: str) -> Action:
-    """An action schema. Its cost is 0 unless it increases `total-cost`."""
+    """An action schema, in which `total-cost` is still a function like any other."""
     durative = section.head == ":durative-action"
     fields = _fields(scope, section, _DURATIVE_KEYS if durative else _PLAIN_KEYS)
     scope, parameters = scope.declare(fields[":parameters"])
-    duration: Expression = 1.0
+    bounds: tuple[Expression, Expression | None] = (1.0, None)
     if durative:
         with scope.source.recovering():
-            duration = _duration(scope, fields[":duration"])
+            bounds = read_duration(scope, fields[":duration"])
         start, invariant, end = _timed_conditions(scope, fields[":condition"], section)
+        scope = replace(scope, terms=frozenset([DURATION]))
     else:
         start, invariant, end = scope.condition(fields[":precondition"], section), TRUE, TRUE
-    effects = _Effects(duration)
+    effects = _Effects()
     effects.read(scope, fields[":effect"], section, Effect(()), "" if durative else "start")
-    head = Action(name, parameters, start, effects.at("start"), effects.cost(), durative, duration)
-    return replace(head, invariant=invariant, end_condition=end, end_effects=effects.at("end"))
+    head = Action(name, parameters, start, effects.at("start"), 0.0, durative, bounds[0])
+    ending = effects.at("end")
+    return replace(
+        head, invariant=invariant, end_condition=end, end_effects=ending, longest=bounds[1]
+    )
 
 
 def _fields(scope: Scope, section: Group, keys: tuple[str, ...]) -> dict[str, Group]:
@@ -54,24 +65,6 @@ def _fields(scope: Scope, section: Group, keys: tuple[str, ...]) -> dict[str, Gr
                 raise ParseError(f"{key} {fault}", section, key)
             fields[key] = as_group(value, section, f"the value of {key}")
     return fields
-
-
-def _duration(scope: Scope, group: Group) -> Expression:
-    if group.head == "and" and len(group) == 2:
-        return _duration(scope, as_group(group[1], group, "a duration"))
-    if group.head in ("and", "<=", ">=", "<", ">"):
-        cause = "duration inequalities are not supported; write (= ?duration ...)"
-        raise ParseError(cause, group)
-    if group[:2] != ["=", "?duration"]:
-        raise ParseError("expected :duration (= ?duration ...)", group)
-    return _amount(scope, operands(group, 2)[1], group)
-
-
-def _amount(scope: Scope, item: Item, parent: Group) -> Expression:
-    amount = scope.expression(item, parent)
-    if isinstance(amount, float) and amount < 0:
-        raise ParseError("a duration or a cost cannot be negative", parent, item)
-    return amount
 
 
 def _timed_conditions(scope: Scope, item: Item, parent: Group) -> list[Formula]:
@@ -100,19 +93,21 @@ def _timed_parts(scope: Scope, item: Item, parent: Group) -> Iterator[tuple[str,
 
 
 class _Effects:
-    """An action's effects as literals, grouped by their time, variables and conditions."""
+    """An action's effects, grouped by their time, variables and conditions."""
 
-    def __init__(self, duration: Expression) -> None:
-        self._duration = duration
-        self._literals: dict[tuple[str, Effect], list[Literal]] = defaultdict(list)
-        self._costs: list[Expression] = []
+    def __init__(self) -> None:
+        self._groups: dict[tuple[str, Effect], list[Literal | Update]] = defaultdict(list)
 
     def at(self, time: str) -> tuple[Effect, ...]:
-        groups = self._literals.items()
-        return tuple(replace(e, literals=tuple(made)) for (when, e), made in groups if when == time)
-
-    def cost(self) -> Expression:
-        return Arithmetic("+", tuple(self._costs)) if self._costs[1:] else [*self._costs, 0.0][0]
+        return tuple(
+            replace(
+                effect,
+                literals=tuple(each for each in made if isinstance(each, Literal)),
+                updates=tuple(each for each in made if isinstance(each, Update)),
+            )
+            for (when, effect), made in self._groups.items()
+            if when == time
+        )
 
     def read(self, scope: Scope, item: Item, parent: Group, within: Effect, time: str) -> None:
         with scope.source.recovering():
@@ -131,7 +126,7 @@ class _Effects:
                 condition, body = operands(group, 2)
                 self.read(scope, body, group, _guard(scope, condition, group, within, time), time)
             elif keyword in _UPDATES:
-                self._update(scope, group, within)
+                self._update(scope, group, within, time)
             else:
                 self._literal(scope, group, within, time)
 
@@ -154,23 +149,25 @@ class _Effects:
             raise ParseError("this effect needs 'at start' or 'at end'", group)
         if fact[0] in scope.domain.derived:
             raise ParseError(f"'{fact[0]}' is derived, so no effect can change it", atom)
-        self._literals[time, within].append(Literal(fact, positive))
+        self._groups[time, within].append(Literal(fact, positive))
 
-    def _update(self, scope: Scope, group: Group, within: Effect) -> None:
-        target, amount = operands(group, 2)
-        name = target if isinstance(target, str) else target.head
-        if name != "total-cost":
-            cause = f"changing the function '{name}' ({group.head}) is not supported"
-            raise ParseError(f"{cause}; only total-cost may change", group)
-        if group.head != "increase" or within != Effect(()):
-            cause = "total-cost can only be increased, and not under when or forall"
-            raise ParseError(cause, group)
-        cost = self._duration if amount == "?duration" else _amount(scope, amount, group)
-        self._costs.append(cost)
+    def _update(self, scope: Scope, group: Group, within: Effect, time: str) -> None:
+        target, item = operands(group, 2)
+        term, amount = scope.expression(target, group), scope.expression(item, group)
+        if not isinstance(term, tuple) or term == DURATION:
+            raise ParseError(f"'{group.head}' needs a function to change", group, target)
+        if term == TOTAL_COST and group.head == "increase":
+            if isinstance(amount, float) and amount < 0:
+                raise ParseError("a duration or a cost cannot be negative", group, item)
+            time = time or "end"
+        if not time:
+            raise ParseError("this effect needs 'at start' or 'at end'", group)
+        self._groups[time, within].append(_UPDATES[group.head](term, amount))
 
 
 def _guard(scope: Scope, item: Item, parent: Group, within: Effect, time: str) -> Effect:
     """`within`, under the further condition of a `when`."""
+    scope = replace(scope, terms=frozenset())
     if time:
         return replace(within, condition=all_of([within.condition, scope.condition(item, parent)]))
     start, invariant, end = _timed_conditions(scope, item, parent)

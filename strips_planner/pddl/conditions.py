@@ -18,12 +18,15 @@ from strips_planner.model.formulas import (
     any_of,
     negate,
 )
-from strips_planner.model.numbers import OPERATIONS, Arithmetic, Expression
-from strips_planner.model.task import Domain
+from strips_planner.model.numbers import DURATION, OPERATIONS, TOTAL_COST, Arithmetic, Expression
+from strips_planner.model.task import Borrowed, Domain
 from strips_planner.pddl.declarations import read_variables
 from strips_planner.pddl.syntax import Group, Item, ParseError, Source, as_group, operands
 
 Signatures = Mapping[str, tuple[Variable, ...]]
+
+MAX_BORROWED = 1000
+"""The most objects that a domain may name without declaring them."""
 
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?")
 
@@ -50,6 +53,10 @@ class Scope:
     domain: Domain
     objects: Mapping[str, str]
     variables: Mapping[str, Variable] = field(default_factory=dict)
+    terms: frozenset[Fact] = frozenset()
+    """Terms that mean something here without being declared, such as `?duration`."""
+    borrowed: list[Borrowed] | None = None
+    """In a domain, the objects that it leaves to the problem."""
 
     def declare(self, group: Group, first: int = 0) -> tuple["Scope", tuple[Variable, ...]]:
         """An inner scope with the group's variables. One that would hide another is renamed."""
@@ -91,8 +98,14 @@ class Scope:
         if (value := number(item)) is not None:
             return value
         name = item if isinstance(item, str) else item.head
-        if name == "total-cost":
-            raise ParseError("total-cost may only be increased, not read", parent, item)
+        if name == "#t":
+            raise ParseError("continuous effects (#t) are not supported", parent, item)
+        if (name,) in (*self.terms, TOTAL_COST) and item in (name, [name]):
+            return (name,)
+        if (name,) == DURATION:
+            raise ParseError(
+                "?duration may only be read by a durative action's effects", parent, item
+            )
         if isinstance(item, str):
             if self.domain.functions.get(item) != ():
                 raise ParseError(f"expected a number or a function, found '{item}'", parent, item)
@@ -137,7 +150,7 @@ class Scope:
     def _is_numeric(self, item: Item) -> bool:
         if isinstance(item, Group):
             return True
-        numeric = item in self.domain.functions or number(item) is not None
+        numeric = item in (*self.domain.functions, *DURATION) or number(item) is not None
         return numeric and item not in self.objects
 
     def _term(self, item: Item, parent: Group, wanted: tuple[str, ...]) -> str:
@@ -155,10 +168,19 @@ class Scope:
                 return variable.name
             cause = f"{item} is of type {' or '.join(variable.types)}"
         else:
-            kind = "variable" if item[0] == "?" else "object"
-            known = self.variables if kind == "variable" else self.objects
-            self.source.report(unknown(kind, item, known), parent, item)
+            self._undeclared(item, parent, wanted)
             return item
         expected = f"'{parent.head}' needs {' or '.join(wanted)} here"
         self.source.report(f"{cause}, but {expected}", parent, item)
         return item
+
+    def _undeclared(self, name: str, parent: Group, wanted: tuple[str, ...]) -> None:
+        if name[0] == "?":
+            self.source.report(unknown("variable", name, self.variables), parent, name)
+        elif f"?{name}" in self.variables:
+            self.source.report(unknown("object", name, [f"?{name}"]), parent, name)
+        elif self.borrowed is None or len(self.borrowed) >= MAX_BORROWED:
+            self.source.report(unknown("object", name, self.objects), parent, name)
+        elif (name, wanted) not in (each[:2] for each in self.borrowed):
+            error = self.source.describe(unknown("object", name, self.objects), parent, name)
+            self.borrowed.append(Borrowed(name, wanted, error))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from strips_planner.model.errors import suggestion, unknown
 from strips_planner.model.formulas import Variable
+from strips_planner.model.task import BOTH
 from strips_planner.pddl.syntax import Group, Item, ParseError, Source, as_group, as_name, operands
 
 Types = Mapping[str, frozenset[str]]
@@ -26,15 +27,15 @@ _UNSUPPORTED = {
 def read_sections(
     source: Source, kind: str, known: Collection[str]
 ) -> tuple[str, dict[str, list[Group]]]:
-    """The name in `(define (KIND name) ...)`, and its sections by keyword, in any order."""
+    """The names in `(define (KIND name) ...)`, and all texts' sections by keyword."""
     sections: dict[str, list[Group]] = defaultdict(list)
     try:
-        name, definition = _definition(source, kind)
+        definitions = [_definition(root, kind) for root in source.roots]
     except ParseError as error:
         source.report(*error.args)
         source.check()
         raise
-    for item in definition[2:]:
+    for definition, item in ((group, item) for _, group in definitions for item in group[2:]):
         with source.recovering():
             section = as_group(item, definition, "a section")
             if section.head in _UNSUPPORTED:
@@ -49,11 +50,10 @@ def read_sections(
             if item not in _REQUIREMENTS.split():
                 word = item if isinstance(item, str) else "(...)"
                 source.report(unknown("requirement", word, _REQUIREMENTS.split()), section, item)
-    return name, sections
+    return BOTH.join(dict.fromkeys(name for name, _ in definitions)), sections
 
 
-def _definition(source: Source, kind: str) -> tuple[str, Group]:
-    root = source.root
+def _definition(root: Group, kind: str) -> tuple[str, Group]:
     expected = f"expected '(define ({kind} NAME) ...)'"
     if not root:
         raise ParseError(f"the {kind} is empty", root)
@@ -123,10 +123,15 @@ def read_objects(
                 kind, *others = _known(source, section, kinds, types)
                 if others:
                     source.report(f"the object '{name}' must have one type", section, name)
-                elif kind not in types[objects.setdefault(name, kind)]:
-                    cause = f"'{name}' is declared both as {objects[name]} and as {kind}"
-                    source.report(cause, section, name)
+                elif objects.setdefault(name, kind) != kind:
+                    objects[name] = _narrowest({*objects[name].split(BOTH), kind}, types)
     return objects
+
+
+def _narrowest(kinds: set[str], types: Types) -> str:
+    """The type of an object that is listed under all of these."""
+    above = {ancestor for kind in kinds for ancestor in types[kind] - {kind}}
+    return BOTH.join(sorted(kinds - above or kinds))
 
 
 def read_variables(source: Source, group: Group, first: int, types: Types) -> tuple[Variable, ...]:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from strips_planner.model.errors import suggestion
 from strips_planner.model.formulas import RELATIONS, Variable, literals
-from strips_planner.model.task import Action, Domain, Rule
+from strips_planner.model.task import Action, Borrowed, Domain, Rule
 from strips_planner.pddl.actions import read_action
 from strips_planner.pddl.conditions import Scope
+from strips_planner.pddl.costs import with_fixed_costs
 from strips_planner.pddl.declarations import (
     Types,
     read_objects,
@@ -30,16 +31,18 @@ def domain_from(source: Source) -> Domain:
     predicates = _signatures(source, sections[":predicates"], types, "predicate")
     functions = _signatures(source, sections[":functions"], types, "function")
     domain = Domain(name, types, constants, predicates, functions, {})
-    domain = _with_rules(Scope(source, domain, constants), sections[":derived"])
+    borrowed: list[Borrowed] = []
+    domain = _with_rules(Scope(source, domain, constants, borrowed=borrowed), sections[":derived"])
     declared = sorted((group for key in _ACTIONS for group in sections[key]), key=lambda g: g.start)
-    actions = _actions(Scope(source, domain, constants), declared)
-    return replace(domain, actions=actions)
+    actions = _actions(Scope(source, domain, constants, borrowed=borrowed), declared)
+    return with_fixed_costs(replace(domain, actions=actions, borrowed=tuple(borrowed)))
 
 
 def _signatures(
     source: Source, sections: list[Group], types: Types, kind: str
 ) -> dict[str, tuple[Variable, ...]]:
     signatures: dict[str, tuple[Variable, ...]] = {}
+    places: dict[str, Group] = {}
     for section in sections:
         with source.recovering():
             for item, result in typed_list(section, 1):
@@ -50,8 +53,9 @@ def _signatures(
                     if name in _RESERVED:
                         raise ParseError(f"'{name}' is a keyword, not a {kind}", group)
                     earlier = signatures.setdefault(name, parameters)
+                    first = places.setdefault(name, group)
                     if [each.types for each in earlier] != [each.types for each in parameters]:
-                        raise ParseError(f"the {kind} '{name}' is declared in two ways", group)
+                        source.clash(f"the {kind} '{name}' is declared in two ways", group, first)
                     if result not in (("object",), ("number",)):
                         cause = f"'{name}' has values of type {result[0]}, which is not supported"
                         raise ParseError(cause, group)
@@ -60,15 +64,14 @@ def _signatures(
 
 def _actions(scope: Scope, sections: list[Group]) -> dict[str, Action]:
     actions: dict[str, Action] = {}
+    places: dict[str, Group] = {}
     for section in sections:
         with scope.source.recovering():
             name = as_name([*section, section][1], section, "the action")
-            if name in actions:
-                scope.source.report(f"the action '{name}' is defined twice", section, name)
+            if (first := places.setdefault(name, section)) != section:
+                scope.source.clash(f"the action '{name}' is defined twice", section, first)
             scope.source.context = f"in action '{name}'"
             actions[name] = read_action(scope, section, name)
-    if all(action.cost == 0 for action in actions.values()):
-        return {name: replace(action, cost=1.0) for name, action in actions.items()}
     return actions
 
 

@@ -4,16 +4,15 @@ import json
 import math
 import re
 from dataclasses import dataclass
-from typing import Any
+from graphlib import TopologicalSorter
+from typing import Any, NamedTuple
 
 from strips_planner.files.text import FilePath, read_text
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Call
 from strips_planner.model.plan import Plan
-from strips_planner.model.step import Step
-
-SEPARATION = 0.001
-"""Validators want steps that depend on each other to be this far apart."""
+from strips_planner.model.separation import separated
+from strips_planner.model.temporal_network import ORIGIN, Constraint, TimePoint
 
 _NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?"
 _STEP = re.compile(
@@ -23,8 +22,7 @@ _STEP = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class WrittenStep:
+class WrittenStep(NamedTuple):
     """A step as a file gives it."""
 
     call: Call
@@ -38,12 +36,30 @@ class WrittenPlan:
 
     steps: tuple[WrittenStep, ...]
     orderings: tuple[tuple[int, int], ...] | None = None
+    constraints: tuple[Constraint, ...] | None = None
+    """These and `orderings` know steps by their places."""
+
+    @property
+    def has_times(self) -> bool:
+        return all(step.start is not None for step in self.steps)
+
+    def order(self) -> list[int]:
+        """The places in an order that the orderings allow: if it is one, that of the file."""
+        if all(before < after for before, after in self.orderings or ()):
+            return list(range(len(self.steps)))
+        order = TopologicalSorter[int](dict.fromkeys(range(len(self.steps)), ()))
+        for before, after in self.orderings or ():
+            order.add(after, before)
+        return list(order.static_order())
 
 
 def read_plan(path: FilePath) -> WrittenPlan:
-    text = read_text(path)
+    return parse_plan(read_text(path), str(path))
+
+
+def parse_plan(text: str, path: str = "plan") -> WrittenPlan:
     if text.lstrip().startswith("{"):
-        return _from_json(text, str(path))
+        return _from_json(text, path)
     lines = enumerate(text.lower().split("\n"), 1)
     steps = [step for number, line in lines for step in _from_line(line, f"{path}:{number}")]
     if len({step.start is None for step in steps}) > 1:
@@ -53,19 +69,21 @@ def read_plan(path: FilePath) -> WrittenPlan:
 
 def plan_text(plan: Plan) -> str:
     """A plan as text: one step a line, in order of start time."""
-    timed = sorted(zip(plan.starts, plan.steps, strict=True), key=lambda pair: pair[0])
-    if any(step.durative for step in plan.steps):
+    if plan.is_timed or any(step.durative for step in plan.steps):
+        spans = sorted(zip(separated(plan), plan.steps, strict=True), key=lambda pair: pair[0][0])
         return "".join(
-            f"{start + SEPARATION * place:.3f}: {step}{_length(step)}\n"
-            for place, (start, step) in enumerate(timed)
+            f"{_number(start)}: {step}{f' [{_number(duration)}]' if step.durative else ''}\n"
+            for (start, duration), step in spans
         )
+    timed = sorted(zip(plan.starts, plan.steps, strict=True), key=lambda pair: pair[0])
     width = max((len(str(step)) for step in plan.steps), default=0)
     return "".join(f"{step!s:{width}}  ; at {start:g}\n" for start, step in timed)
 
 
-def _length(step: Step) -> str:
-    decimals = 3 if round(step.duration, 3) == step.duration else 9
-    return f" [{step.duration:.{decimals}f}]" if step.durative else ""
+def _number(value: float) -> str:
+    """Three decimals, or else all that it has: effects may read a duration."""
+    decimals = next((count for count in range(3, 18) if round(value, count) == value), 18)
+    return f"{value:.{decimals}f}"
 
 
 def _from_line(line: str, place: str) -> list[WrittenStep]:
@@ -94,7 +112,12 @@ def _from_json(text: str, path: str) -> WrittenPlan:
             return WrittenPlan(steps)
         if unknown := [end for pair in record["orderings"] for end in pair if end not in places]:
             raise InputError(f"{path}: an ordering names step {unknown[0]}, which is not there")
-        return WrittenPlan(steps, tuple((places[a], places[b]) for a, b in record["orderings"]))
+        orderings = tuple((places[a], places[b]) for a, b in record["orderings"])
+        if "constraints" not in record:
+            return WrittenPlan(steps, orderings)
+        return WrittenPlan(
+            steps, orderings, tuple(_constraint(c, places) for c in record["constraints"])
+        )
     except json.JSONDecodeError as error:
         place = f"{path}:{error.lineno}:{error.colno}"
         raise InputError(f"{place}: not valid JSON: {error.msg}") from None
@@ -114,3 +137,16 @@ def _json_step(step: dict[str, Any]) -> WrittenStep:
         raise ValueError("a start or a duration is negative or not finite")
     call = tuple(str(word).strip().lower() for word in (step["action"], *step["args"]))
     return WrittenStep(call, *times)
+
+
+def _constraint(record: dict[str, Any], places: dict[int, int]) -> Constraint:
+    def event(key: str) -> TimePoint:
+        if record[key] is None and key == "from":
+            return ORIGIN
+        step, moment = record[key]
+        if step not in places or moment not in ("start", "end"):
+            raise ValueError(f"a constraint names the event {record[key]}, which is not there")
+        return TimePoint(places[step], moment == "end")
+
+    least, most = float(record.get("least", -math.inf)), float(record.get("most", math.inf))
+    return Constraint(event("from"), event("to"), least, most)

@@ -1,9 +1,13 @@
 """Reading a problem."""
 
-from strips_planner.model.facts import Fact, show
+from dataclasses import replace
+
+from strips_planner.model.facts import Fact, Literal, show
 from strips_planner.model.formulas import TRUE, Formula
-from strips_planner.model.task import Domain, Task
+from strips_planner.model.numbers import TOTAL_COST, TOTAL_TIME
+from strips_planner.model.task import BOTH, Domain, Metric, Task, TimedLiteral
 from strips_planner.pddl.conditions import Scope, number
+from strips_planner.pddl.costs import with_cost_function
 from strips_planner.pddl.declarations import read_objects, read_sections
 from strips_planner.pddl.syntax import Group, Item, ParseError, Source, as_group, as_name, operands
 
@@ -13,12 +17,6 @@ _SECTIONS = (":domain", ":objects", ":init", ":goal", ":metric")
 def task_from(source: Source, domain: Domain) -> Task:
     """The task, or as much of it as can be read. Errors are left in `source`."""
     _, sections = read_sections(source, "problem", _SECTIONS)
-    for section in sections[":domain"]:
-        with source.recovering():
-            name = as_name(operands(section, 1)[0], section, "a domain")
-            if name != domain.name:
-                cause = f"the problem is for the domain '{name}', not '{domain.name}'"
-                raise ParseError(cause, section, name)
     for section in sections[":goal"][1:] + sections[":metric"][1:]:
         source.report(f"{section.head} is given twice", section)
     objects = read_objects(source, sections[":objects"], domain.types, domain.constants)
@@ -26,10 +24,42 @@ def task_from(source: Source, domain: Domain) -> Task:
     start = _InitialState(scope)
     for section in sections[":init"]:
         start.read(section)
-    minimize_cost = any(_minimizes_cost(source, section) for section in sections[":metric"])
-    goal = _goal(scope, sections[":goal"])
+    goal, metric = _goal(scope, sections[":goal"]), None
+    for section in sections[":metric"]:
+        with source.recovering():
+            metric = metric_from(scope, section)
+    for section in sections[":domain"]:
+        with source.recovering():
+            _compare_names(source, section, domain)
+    if TOTAL_COST[0] in domain.reads(goal):
+        domain = with_cost_function(domain)
+    initial_cost = start.values.pop(TOTAL_COST, 0.0)
+    if TOTAL_COST[0] in domain.changing or initial_cost:
+        start.values[TOTAL_COST] = initial_cost
+    by_cost = metric == Metric(TOTAL_COST) and TOTAL_COST[0] not in domain.changing
+    metric = None if by_cost or metric == Metric(TOTAL_TIME) else metric
     facts = frozenset(fact for fact, true in start.facts.items() if true)
-    return Task(domain, objects, facts, goal, start.values, minimize_cost)
+    timed = tuple(TimedLiteral(t, Literal(f, true)) for (t, f), true in sorted(start.timed.items()))
+    return Task(domain, objects, facts, goal, start.values, by_cost, metric, timed)
+
+
+def metric_from(scope: Scope, group: Group) -> Metric:
+    """The metric of `(:metric minimize ...)`."""
+    if len(group) != 3 or group[1] not in ("minimize", "maximize"):
+        raise ParseError("expected (:metric minimize ...) or (:metric maximize ...)", group)
+    expression = replace(scope, terms=frozenset([TOTAL_TIME])).expression(group[2], group)
+    return Metric(expression, group[1] == "maximize")
+
+
+def timed_literal(scope: Scope, group: Group) -> TimedLiteral:
+    """The timed literal of `(at 10 ...)`."""
+    item, inner = operands(group, 2)
+    time, inner = number(item), as_group(inner, group, "a fact")
+    if group.head != "at" or time is None or time < 0:
+        raise ParseError("expected (at TIME fact), with a time of 0 or more", group, item)
+    if inner.head == "=":
+        raise ParseError("timed initial fluents are not supported", inner)
+    return TimedLiteral(time, _literal(scope, inner))
 
 
 def basic_fact(scope: Scope, group: Group) -> Fact:
@@ -51,22 +81,36 @@ def _goal(scope: Scope, sections: list[Group]) -> Formula:
     return TRUE
 
 
-def _minimizes_cost(source: Source, section: Group) -> bool:
-    for measure in ("total-cost", "total-time"):
-        if section[1:2] == ["minimize"] and section[2:] in ([measure], [[measure]]):
-            return measure == "total-cost"
-    cause = "this metric is not supported; minimize (total-cost) or (total-time)"
-    source.report(cause, section)
-    return False
+def _literal(scope: Scope, group: Group) -> Literal:
+    true = group.head != "not"
+    atom = group if true else as_group(operands(group, 1)[0], group, "a fact")
+    return Literal(basic_fact(scope, atom), true)
+
+
+def _compare_names(source: Source, section: Group, domain: Domain) -> None:
+    """Warn of a problem for another domain. If it does not fit this one, that is an error."""
+    name = as_name(operands(section, 1)[0], section, "a domain")
+    if name not in domain.name.split(BOTH):
+        cause = f"the problem is for the domain '{name}', not '{domain.name}'"
+        if source.errors():
+            raise ParseError(cause, section, name)
+        warn(source.describe(f"warning: {cause}", section, name))
+
+
+def warn(message: str) -> None:
+    import logging  # noqa: PLC0415 (slow to import)
+
+    logging.getLogger("strips_planner").warning("%s", message)
 
 
 class _InitialState:
-    """The facts and function values of `:init`."""
+    """The facts, function values and timed literals of `:init`."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self.facts: dict[Fact, bool] = {}
         self.values: dict[Fact, float] = {}
+        self.timed: dict[tuple[float, Fact], bool] = {}
 
     def read(self, section: Group) -> None:
         for item in section[1:]:
@@ -82,11 +126,10 @@ class _InitialState:
         elif head == "=":
             self._value(group, *operands(group, 2))
         elif head == "at" and len(group) == 3 and isinstance(group[2], Group):
-            raise ParseError("timed initial literals are not supported", group)
+            time, (fact, true) = timed_literal(self._scope, group)
+            self.timed[time, fact] = true or self.timed.get((time, fact), False)  # an add wins
         else:
-            true = head != "not"
-            atom = group if true else as_group(operands(group, 1)[0], group, "a fact")
-            fact = basic_fact(self._scope, atom)
+            fact, true = _literal(self._scope, group)
             if self.facts.setdefault(fact, true) != true:
                 raise ParseError(f"{show(fact)} is stated to be both true and false", group)
 
@@ -94,8 +137,6 @@ class _InitialState:
         value = number(item)
         if value is None:
             raise ParseError("expected a number", group, item)
-        if target in ("total-cost", ["total-cost"]):
-            return  # where the sum starts changes no plan
         term = self._scope.expression(target, group)
         if not isinstance(term, tuple):
             raise ParseError("expected a function", group, target)

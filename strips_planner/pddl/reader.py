@@ -1,30 +1,37 @@
 """PDDL files and texts in, model values out. Every function raises `InputError` on bad input."""
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from strips_planner.files.text import FilePath, read_text
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Call, Fact
 from strips_planner.model.formulas import Formula
-from strips_planner.model.task import Domain, Task
+from strips_planner.model.task import Domain, Metric, Task, TimedLiteral
 from strips_planner.pddl.conditions import Scope
 from strips_planner.pddl.domain import domain_from
-from strips_planner.pddl.problem import basic_fact, task_from
+from strips_planner.pddl.problem import basic_fact, metric_from, task_from, timed_literal
 from strips_planner.pddl.syntax import Group, ParseError, Source, as_group
 
+type DomainPaths = FilePath | Sequence[FilePath]
+"""One file, or several that make one domain."""
 
-def read_domain(path: FilePath) -> Domain:
-    return parse_domain(read_text(path), str(path))
+
+def read_domain(paths: DomainPaths) -> Domain:
+    source = _source(paths)
+    domain = domain_from(source)
+    source.check()
+    return domain
 
 
 def read_task(domain: Domain, path: FilePath) -> Task:
     return parse_task(domain, read_text(path), str(path))
 
 
-def read_files(domain_path: FilePath, problem_path: FilePath) -> Task:
-    """Read both files, and report the errors of both at once."""
-    source = Source(read_text(domain_path), str(domain_path))
+def read_files(domain_paths: DomainPaths, problem_path: FilePath) -> Task:
+    """Read a domain and a problem, and report the errors of both at once."""
+    source = _source(domain_paths)
     domain = domain_from(source)
     try:
         task = read_task(domain, problem_path)
@@ -32,6 +39,14 @@ def read_files(domain_path: FilePath, problem_path: FilePath) -> Task:
         raise InputError(f"{source.errors()}\n{error}".lstrip()) from None
     source.check()
     return task
+
+
+def is_problem(path: FilePath) -> bool:
+    """Whether a file says that it is a problem."""
+    match Source(read_text(path), str(path)).root:
+        case [["define", ["problem", *_], *_], *_]:
+            return True
+    return False
 
 
 def parse_domain(text: str, name: str = "domain") -> Domain:
@@ -44,8 +59,19 @@ def parse_domain(text: str, name: str = "domain") -> Domain:
 def parse_task(domain: Domain, text: str, name: str = "problem") -> Task:
     source = Source(text, name)
     task = task_from(source, domain)
-    source.check()
+    if errors := [*domain.missing(task.objects), *filter(None, [source.errors()])]:
+        raise InputError("\n".join(errors))
     return task
+
+
+def parse_timed_literal(text: str, domain: Domain, objects: Mapping[str, str]) -> TimedLiteral:
+    """The reverse of `str` for a timed literal."""
+    return _parse(text, "timed literal", domain, objects, timed_literal)
+
+
+def parse_metric(text: str, domain: Domain, objects: Mapping[str, str]) -> Metric:
+    """The reverse of `str` for a metric."""
+    return _parse(f"(:metric {text})", "metric", domain, objects, metric_from)
 
 
 def parse_goal(text: str, domain: Domain, objects: Mapping[str, str]) -> Formula:
@@ -60,6 +86,16 @@ def parse_call(text: str, domain: Domain, objects: Mapping[str, str]) -> Call:
     signatures = {name: action.parameters for name, action in domain.actions.items()}
     read = partial(Scope.application, signatures=signatures, kind="action")
     return _parse(text, "step", domain, objects, read)
+
+
+def _source(paths: DomainPaths) -> Source:
+    files = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not files:
+        raise InputError("no domain file is given")
+    source = Source(read_text(files[0]), str(files[0]))
+    for path in files[1:]:
+        source.add(read_text(path), str(path))
+    return source
 
 
 def _parse[T](

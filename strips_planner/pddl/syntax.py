@@ -1,9 +1,10 @@
 """PDDL text as nested lists, and error reports that point back into the text."""
 
 import re
+from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from typing import NamedTuple
 
 from strips_planner.model.errors import InputError
 from strips_planner.model.limits import MAX_FILE_BYTES, MAX_NESTING
@@ -37,21 +38,40 @@ class ParseError(Exception):
         super().__init__(message, group, item)
 
 
+class _File(NamedTuple):
+    """One text of a source, with the same text less its comments, and its first token's number."""
+
+    name: str
+    text: str
+    code: str
+    first: int
+
+
 class Source:
-    """A PDDL text. It collects the errors found in it, so that one run reports them all."""
+    """PDDL texts that are read as one. It collects their errors, for one run to report them all."""
 
     def __init__(self, text: str, name: str) -> None:
-        if len(text) > MAX_FILE_BYTES:
-            raise InputError(f"{name}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-        self._name = name
-        self._text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        self._code = _COMMENT.sub("", self._text)
-        self._tokens: list[str] = _TOKEN.findall(self._code.lower())
+        self._files: list[_File] = []
+        self._tokens: list[str] = []
+        self._offsets: dict[_File, array[int]] = {}
         self._errors: dict[tuple[int, str], None] = {}
         self.context = ""
         """What is being read, such as "in action 'stack'". It ends each message."""
-        self._check_characters()
-        self.root = self._nest()
+        self.roots: list[Group] = []
+        self.root = self.add(text, name)
+
+    def add(self, text: str, name: str) -> Group:
+        """Take in a further text, and return all that it has."""
+        if len(text) > MAX_FILE_BYTES:
+            raise InputError(f"{name}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self._tokens.append("")  # the place of the text as a whole
+        file = _File(name, text, _COMMENT.sub("", text), len(self._tokens))
+        self._files.append(file)
+        self._tokens += _TOKEN.findall(file.code.lower())
+        self._check_characters(file.first)
+        self.roots.append(self._nest(file.first))
+        return self.roots[-1]
 
     @contextmanager
     def recovering(self) -> Iterator[None]:
@@ -64,40 +84,54 @@ class Source:
         self.context = outer
 
     def report(self, message: str, group: Group, item: Item | None = None) -> None:
-        token = group.start
-        if isinstance(item, Group):
-            token = item.start
-        elif item is not None:
-            token = self._find(item, token)
-        cause, _, advice = message.partition("; ")
-        message = f"{cause} {self.context}".rstrip() + (advice and f"; {advice}")
-        self._errors[token, message] = None
+        self._errors[self._error(message, group, item)] = None
         if len(self._errors) >= MAX_ERRORS:
             raise InputError(f"{self.errors()}\nstopped after {MAX_ERRORS} errors")
 
+    def clash(self, message: str, group: Group, earlier: Group) -> None:
+        """Report a definition that contradicts an earlier one, with both places."""
+        self.report(f"{message}; the other is at {self._place(earlier.start)[0]}", group)
+
+    def describe(self, message: str, group: Group, item: Item | None = None) -> str:
+        """An error as it would be reported."""
+        return self._describe(*self._error(message, group, item))
+
     def errors(self) -> str:
         """Every error in the order of the text, each with its place and its source line."""
-        matches = _TOKEN.finditer(self._code)
-        reports, offset, seen = [], 0, -1
-        for token, message in sorted(self._errors):
-            if token > seen and (match := next(islice(matches, token - seen - 1, None), None)):
-                offset, seen = match.start(), token
-            reports.append(self._describe(offset, message))
-        return "\n".join(reports)
+        return "\n".join(self._describe(*error) for error in sorted(self._errors))
 
     def check(self) -> None:
         """Raise `InputError` if anything was reported."""
         if self._errors:
             raise InputError(self.errors())
 
-    def _describe(self, offset: int, message: str) -> str:
-        number = self._code.count("\n", 0, offset)
-        column = offset - self._code.rfind("\n", 0, offset) - 1
+    def _error(self, message: str, group: Group, item: Item | None) -> tuple[int, str]:
+        token = group.start
+        if isinstance(item, Group):
+            token = item.start
+        elif item is not None:
+            token = self._find(item, token)
+        cause, _, advice = message.partition("; ")
+        return token, f"{cause} {self.context}".rstrip() + (advice and f"; {advice}")
+
+    def _describe(self, token: int, message: str) -> str:
+        place, line, column = self._place(token)
         first = max(0, column - _CONTEXT)
-        line = self._text.split("\n", number + 1)[number][first : column + _CONTEXT]
+        line = line[first : column + _CONTEXT]
         shown = "".join(letter if letter.isprintable() else " " for letter in line).rstrip()
-        caret = "^".rjust(column - first + 1)
-        return f"{self._name}:{number + 1}:{column + 1}: {message[:400]}\n    {shown}\n    {caret}"
+        return f"{place}: {message[:400]}\n    {shown}\n    {'^'.rjust(column - first + 1)}"
+
+    def _place(self, token: int) -> tuple[str, str, int]:
+        """A token's `file:line:column`, its line and its column."""
+        file = next(each for each in reversed(self._files) if each.first <= token + 1)
+        if file not in self._offsets:
+            self._offsets[file] = array("i", (each.start() for each in _TOKEN.finditer(file.code)))
+        offsets, index = self._offsets[file], token - file.first
+        offset = offsets[index] if 0 <= index < len(offsets) else 0
+        number = file.code.count("\n", 0, offset)
+        column = offset - file.code.rfind("\n", 0, offset) - 1
+        line = file.text.split("\n", number + 1)[number]
+        return f"{file.name}:{number + 1}:{column + 1}", line, column
 
     def _find(self, word: str, start: int) -> int:
         """The token of a word that stands directly in the group that opens at `start`."""
@@ -109,14 +143,14 @@ class Source:
                 break
             if not depth and token in (word, f"-{word}"):
                 return index
-        return max(start, 0)
+        return start
 
     def _stop(self, token: int, message: str) -> InputError:
         self._errors[token, message] = None
         return InputError(self.errors())
 
-    def _check_characters(self) -> None:
-        letters = "".join(self._tokens)
+    def _check_characters(self, first: int) -> None:
+        letters = "".join(self._tokens[first:])
         if "\ufffd" in letters or not letters.isprintable():
             for index, token in enumerate(self._tokens):
                 if "\ufffd" in token:
@@ -124,11 +158,11 @@ class Source:
                 if not token.isprintable():
                     raise self._stop(index, f"an invisible character in {token!r}")
 
-    def _nest(self) -> Group:
+    def _nest(self, first: int) -> Group:
         group = Group()
-        group.start = -1
+        group.start = first - 1
         outer: list[Group] = []
-        for index, token in enumerate(self._tokens):
+        for index, token in enumerate(self._tokens[first:], first):
             if token == "(":
                 if len(outer) >= MAX_NESTING:
                     raise self._stop(index, f"nested deeper than the limit of {MAX_NESTING}")

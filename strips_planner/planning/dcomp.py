@@ -9,13 +9,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from strips_planner.model.facts import Call, Literal
-from strips_planner.model.formulas import Condition
+from strips_planner.model.formulas import Comparison, Condition
 from strips_planner.model.plan import GOAL, INITIAL, Link, Plan
 from strips_planner.model.state import State
 from strips_planner.model.step import Step
 from strips_planner.model.task import Task
 from strips_planner.model.temporal_network import Constraint, TimePoint
 from strips_planner.model.transition import apply_sequence
+from strips_planner.planning.bounds import Bounds
 
 
 def partial_order(task: Task, calls: list[Call], start: State | None = None) -> Plan:
@@ -25,7 +26,12 @@ def partial_order(task: Task, calls: list[Call], start: State | None = None) -> 
 
 
 def deorder(start: State, steps: Sequence[Step], goal: Iterable[Condition]) -> Plan:
-    """A plan in which a step follows only its suppliers, and the steps that it interferes with."""
+    """A plan in which a step follows only its suppliers, and the steps that it interferes with.
+
+    Steps that change a number by the same call are taken one after the other.
+    """
+    bounds = Bounds(start) if start.universe.changing else None
+    twins: dict[Call, int] = {}
     users: dict[Literal, int] = defaultdict(int)
     deleters: dict[Literal, int] = defaultdict(int)
     suppliers: dict[Condition, int] = {}  # of a literal, its first adder since its last deleter
@@ -34,12 +40,17 @@ def deorder(start: State, steps: Sequence[Step], goal: Iterable[Condition]) -> P
     constraints: list[Constraint] = []
     ancestors: list[int] = []
     for place, step in enumerate(steps):
-        own, before, deletes = 1 << place, 0, step.deletes
+        own, before, deletes = 1 << place, twins.get(step.call, 0), step.deletes
+        twins[step.call] = own if step.updates else 0
         for literal in sorted(step.preconditions):
             supplier = suppliers.get(literal, -1)
             links.append(Link(ids[supplier], literal, step.id))
             before |= 0 if supplier < 0 else 1 << supplier
-        links += [Link(INITIAL, comparison, step.id) for comparison in step.comparisons]
+        numeric, helpers = bounds.add(step, own) if bounds else (0, {})
+        before |= numeric
+        links += [
+            Link(ids[helpers.get(c, 0).bit_length() - 1], c, step.id) for c in step.comparisons
+        ]
         for literal in step.uses:
             before |= deleters[literal]
             users[literal] |= own
@@ -54,7 +65,11 @@ def deorder(start: State, steps: Sequence[Step], goal: Iterable[Condition]) -> P
         ancestors.append(implied)
         begins = TimePoint(step.id, False)
         constraints += [Constraint(TimePoint(ids[earlier], True), begins) for earlier in direct]
-    links += [Link(ids[suppliers.get(condition, -1)], condition, GOAL) for condition in goal]
+    for condition in goal:
+        supplier = suppliers.get(condition, -1)
+        if bounds and isinstance(condition, Comparison):
+            supplier = bounds.read(condition, []).bit_length() - 1
+        links.append(Link(ids[supplier], condition, GOAL))
     return Plan(tuple(steps), tuple(constraints), tuple(links))
 
 

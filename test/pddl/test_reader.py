@@ -103,7 +103,7 @@ def test_one_run_reports_the_errors_of_both_files_with_place_line_and_nearest_na
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("(shiny ?p) (not", "(increase (effort ?p) 1) (not", r":8:18: changing .* 'effort'"),
+        ("(shiny ?p) (not", "(increase 2 1) (not", r":8:28: 'increase' needs a function"),
         ("(has ?t))", "(preference p1 (has ?t)))", r":7:34: preferences are not supported"),
         ("(:action polish", "(:process polish", r":5:3: processes .* not supported: 'polish'"),
         ("(:action polish", "(:event polish", r":5:3: events"),
@@ -136,7 +136,7 @@ def test_a_domain_that_cannot_be_honoured_is_refused_by_name_and_line(old, new, 
 @pytest.mark.parametrize(
     ("duration", "condition", "effect", "message"),
     [
-        ("(<= ?duration 2)", "()", "()", "duration inequalities"),
+        ("(< ?duration 2)", "()", "()", "cannot be strict"),
         ("(= ?duration -1)", "()", "()", "cannot be negative"),
         ("()", "()", "()", "expected :duration"),
         ("(= ?duration 1)", "(p)", "()", "needs 'at start', 'over all' or 'at end'"),
@@ -144,7 +144,7 @@ def test_a_domain_that_cannot_be_honoured_is_refused_by_name_and_line(old, new, 
         ("(= ?duration 1)", "()", "(over all (p))", "'over all' is not allowed"),
         ("(= ?duration 1)", "()", "(when (over all (p)) (at end (p)))", "'over all' in the"),
         ("(= ?duration 1)", "()", "(when (at end (p)) (at start (p)))", "cannot depend"),
-        ("(= ?duration 1)", "()", "(increase (f) (* #t 2))", "changing the function 'f'"),
+        ("(= ?duration 1)", "()", "(increase (f) (* #t 2))", "continuous effects"),
     ],
 )
 def test_timing_that_cannot_be_honoured_is_refused(task_of, duration, condition, effect, message):
@@ -156,15 +156,14 @@ def test_timing_that_cannot_be_honoured_is_refused(task_of, duration, condition,
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("(has rag)", "(at 10 (has rag))", r":3:22: timed initial literals"),
+        ("(has rag)", "(at -1 (has rag))", r":3:26: .*a time of 0 or more"),
         ("(has rag)", "(not (dull knob))", r":3:22: .*both true and false"),
         ("(has rag)", "(= (effort knob) 1) (= (effort knob) 2)", r"two values"),
         ("(has rag)", "(= (effort knob) 1,5)", r"expected a number"),
-        ("(:domain shop)", "(:domain shed)", r"for the domain 'shed', not 'shop'"),
+        ("(has rag)", "(at 1 (= (effort knob) 2))", r"timed initial fluents are not supported"),
         ("(:goal (shiny knob))", "", r"no :goal"),
         ("(shiny knob)", "(shiny knob) (has rag)", r"join several with 'and'"),
-        ("(shiny knob))", "(shiny knob)) (:metric maximize (total-cost))", r":4:24: this metric"),
-        ("rag - tool", "rag knob - tool", r"'knob' is declared both as part and as tool"),
+        ("(shiny knob))", "(shiny knob)) (:metric reduce (total-cost))", r":4:24: .*minimize"),
         ("(problem one)", "(domain one)", r"expected '\(define \(problem NAME\)"),
     ],
 )

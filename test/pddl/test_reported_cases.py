@@ -10,6 +10,7 @@ from strips_planner.cli.main import main
 
 CASES = sorted((Path(__file__).parent / "cases").iterdir())
 REFUSED = {"numeric-threshold"}  # it changes a function
+CASES = [case for case in CASES if case.name not in REFUSED]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

@@ -75,7 +75,7 @@ def test_both_give_one_verdict_on_a_timed_plan():
         for calls in both.variants():
             timed, time = [], Fraction(0)
             for call in calls:
-                length = int(GroundAction(universe, call).duration(universe))
+                length = int(GroundAction(universe, call).duration(universe.values))
                 timed.append((time, call, length))
                 time += both.rng.choice([length, length, 1, 0]) + Fraction(1, 100)
             steps = tuple(WrittenStep(call, float(at), length) for at, call, length in timed)

@@ -68,7 +68,7 @@ def test_the_first_step_and_condition_that_fail_are_named(judge, example_task, s
         ("0: (burn) [5]\n0.01: (mend) [2]", "valid"),
         ("3: (mend) [2]\n0: (burn) [5]", "valid"),
         ("0: (burn) [5]\n4: (mend) [2]", "step 2 (mend) at time 5: the over all condition (light)"),
-        ("0: (burn) [9]\n4: (mend) [2]", "step 1 (burn): it lasts 5, not 9"),
+        ("0: (burn) [9]\n4: (mend) [2]", "step 1 (burn) at time 0: it lasts 5, not 9"),
         ("0: (burn) [5]\n0: (burn) [5]", "step 2 (burn) at time 0: step 1 (burn) uses (unused)"),
     ],
 )

@@ -46,7 +46,7 @@ class SymbolicWorld:
         state = State.of(self.task)
         instance = GroundAction(state.universe, call)
         instance.start(state)
-        duration, early = instance.duration(state.universe), instance.early_effects(state)
+        duration, early = instance.duration(state.values), instance.early_effects(state)
         self.change(early)
         undo = [Literal(fact, fact in state.fluents) for fact, _ in early]
         return RunningStep(call, duration, state, undo)
