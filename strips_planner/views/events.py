@@ -9,10 +9,17 @@ from strips_planner.views.text import printable
 
 STEP_ENDINGS = frozenset({EventKind.FINISHED, EventKind.FAILED, EventKind.STOPPED})
 TROUBLES = frozenset({EventKind.FAILED, EventKind.UNCONFIRMED, EventKind.LOST, EventKind.ABORTED})
-_EXIT_CODES = {ResultCode.SUCCEEDED: 0, ResultCode.INVALID_GOAL: 2, ResultCode.PLANNER_GAVE_UP: 3}
+VERDICTS = frozenset({EventKind.SUCCEEDED, EventKind.ABORTED, EventKind.CANCELED})
+OF_A_GOAL = VERDICTS | {EventKind.ACCEPTED}
+_EXIT_CODES = {
+    ResultCode.SUCCEEDED: 0,
+    ResultCode.PLANNED: 0,
+    ResultCode.INVALID_GOAL: 2,
+    ResultCode.PLANNER_GAVE_UP: 3,
+}
 
 
-def describe(event: Event) -> str:
+def describe(event: Event, with_goal: bool = False) -> str:
     """One line, such as `  5.00  repeated  (stack b c) by left: kernel 4, (on b c) is false`."""
     subject = show(event.step) if event.step else ""
     if subject and event.performer:
@@ -23,8 +30,15 @@ def describe(event: Event) -> str:
     if event.fact and event.kind is not EventKind.STARTED:
         details.append(f"{event.fact} {'holds' if event.kind is EventKind.SKIPPED else 'is false'}")
     text = ": ".join(filter(None, [subject, ", ".join(filter(None, details))]))
+    if with_goal and event.goal_id:
+        text += f" [goal {short_id(event.goal_id)}]"
     words = printable(text, " ").split()
     return f"{event.time:7.2f}  {event.kind:<11}  {' '.join(words)}".rstrip()
+
+
+def short_id(goal_id: str) -> str:
+    """Enough of a goal's id to tell it by, and to cancel it with."""
+    return goal_id[:8]
 
 
 def summary(

@@ -16,6 +16,7 @@ _RECOVERIES = EventKind.REPEATED, EventKind.REPLANNED, EventKind.STOPPING, Event
 _STYLES = {
     **dict.fromkeys(TROUBLES, "red"),
     **dict.fromkeys(_RECOVERIES, "yellow"),
+    **dict.fromkeys([EventKind.WAITING, EventKind.PAUSED], "cyan"),
     EventKind.SKIPPED: "magenta",
     EventKind.SUCCEEDED: "green",
 }
@@ -26,6 +27,8 @@ class LiveView:
 
     def __init__(self, quiet: bool = False) -> None:
         self.events: list[Event] = []
+        self.goal_id = ""
+        """The events of any other goal are marked with its id."""
         self._quiet = quiet
         self._console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
         self._live = self._console.file.isatty() and self._console.is_interactive and not quiet
@@ -53,7 +56,8 @@ class LiveView:
 
     def event(self, event: Event) -> None:
         self.events.append(event)
-        line = describe(replace(event, time=event.time - self.events[0].time))
+        foreign = event.goal_id != self.goal_id
+        line = describe(replace(event, time=event.time - self.events[0].time), foreign)
         if self._live:
             self._console.print(line, style=_STYLES.get(event.kind))
         elif not self._quiet:
@@ -64,9 +68,10 @@ class LiveView:
         elif event.kind in STEP_ENDINGS:
             self._occupy(event.performer, [step for step in steps if step != event.step])
 
-    def plan(self, kernel: int, steps: int, replans: int) -> None:
+    def plan(self, kernel: int, steps: int, replans: int, waiting: str = "") -> None:
         words = f"{kernel - 1} of {steps} steps behind" if kernel else "no plan yet"
         words += f", replans: {replans}" * bool(replans)
+        words += f"; {printable(waiting)}" * bool(waiting)
         if not self._canceling:
             self._bars.update(self._goal, total=steps or None, completed=kernel - 1, words=words)
 

@@ -1,20 +1,21 @@
 """What went into and out of the monitor for each goal, kept as changes."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from strips_planner.execution.events import Event, EventKind, GoalResult, Progress
-from strips_planner.execution.messages import Achieve, Input, Output, PlanAdopted
+from strips_planner.execution.messages import Achieve, CutOff, Input, Output, PlanAdopted
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.facts import Fact
 from strips_planner.model.plan import PlanResult
 from strips_planner.model.world import WorldState
+from strips_planner.views.curves import Curves
+from strips_planner.views.events import OF_A_GOAL
 
 MAX_CHANGES = 200_000
 """A recording ends here, so that a goal that never ends cannot fill the memory."""
-
-_OF_A_GOAL = {EventKind.ACCEPTED, EventKind.SUCCEEDED, EventKind.ABORTED, EventKind.CANCELED}
 
 
 class Moment(NamedTuple):
@@ -36,11 +37,13 @@ class Moment(NamedTuple):
 class Recording:
     """One goal's run, as a list of moments."""
 
+    goal_id: str
     goal: str
     settings: MonitorSettings
     moments: list[Moment] = field(default_factory=list)
     result: GoalResult | None = None
     cut_short: bool = False
+    curves: Curves = field(default_factory=Curves)
     _facts: frozenset[Fact] = frozenset()
     _ahead: frozenset[int] = frozenset()
     _started: frozenset[int] = frozenset()
@@ -49,14 +52,18 @@ class Recording:
     def add(
         self,
         time: float,
-        facts: frozenset[Fact],
+        world: WorldState,
         events: Sequence[Event] = (),
-        plan: PlanResult | None = None,
+        adopted: PlanAdopted | None = None,
         ahead: frozenset[int] | None = None,
     ) -> None:
         self.cut_short = self._changes > MAX_CHANGES
         if self.cut_short and not self.result:
             return
+        facts, plan = world.facts, adopted.result if adopted else None
+        self.curves.observe(time, world.values)
+        if adopted:
+            self.curves.plan(time, adopted.forecast)
         if plan and plan.plan:
             self._ahead = frozenset(range(len(plan.plan.steps)))
             self._started = frozenset()
@@ -72,6 +79,10 @@ class Recording:
             self._changes += 1 + len(events) + len(flipped) + len(crossed)
         self._facts, self._ahead = facts, ahead
 
+    def snapshot(self) -> "Recording":
+        """A copy that stays as it is, for another thread to read."""
+        return replace(self, moments=list(self.moments), curves=self.curves.snapshot())
+
     def _expected(self, events: Sequence[Event]) -> frozenset[int]:
         """With no true kernel, what would be ahead if the steps under way had done their work."""
         given_up = any(event.kind is EventKind.REPLANNED for event in events)
@@ -83,12 +94,17 @@ def _steps(events: Iterable[Event], kind: EventKind) -> frozenset[int]:
 
 
 class Recorder:
-    """The recordings of the goals that have not ended. The oldest is the one being pursued."""
+    """The recordings of the goals that have not ended. Joined goals share their events."""
 
     def __init__(self, settings: MonitorSettings) -> None:
         self._settings = settings
-        self._facts: frozenset[Fact] = frozenset()
+        self._world = WorldState("", 0.0)
         self._open: dict[str, Recording] = {}
+        self._pursued: tuple[str, ...] = ()
+
+    def under_way(self) -> list[Recording]:
+        """The recordings of the goals that are being pursued."""
+        return [self._open[key] for key in self._pursued if key in self._open]
 
     def record(
         self,
@@ -99,36 +115,51 @@ class Recorder:
     ) -> list[Recording]:
         """Note one decision of the monitor. Returns the recordings of the goals that it ended."""
         for message in inputs:
-            if isinstance(message, WorldState):
-                self._facts = message.facts
-            elif isinstance(message, Achieve):
-                self._open[message.goal_id] = new = Recording(message.text, self._settings)
-                new.add(time, self._facts, [Event(time, EventKind.ACCEPTED, message.text)])
-        ended, plan = [], None
-        events: list[Event] = []
+            self._hear(time, message)
+        ended, news = [], defaultdict[str, _News](_News)
         for output in outputs:
             match output:
-                case Event() if output.kind not in _OF_A_GOAL:
-                    events.append(output)
+                case Event() if output.kind not in OF_A_GOAL:
+                    for key in self._concerned(output.goal_id):
+                        news[key].events.append(output)
                 case PlanAdopted():
-                    plan = output.result
-                case GoalResult() if output.goal_id == next(iter(self._open)):
-                    ended.append(self._close(time, output, events, plan))
-                    events, plan = [], None
-                case GoalResult():
-                    ended.append(self._close(time, output, [], None))
-        if self._open:
-            key, oldest = next(iter(self._open.items()))
-            ahead = progress.ahead if progress and progress.goal_id == key else None
-            oldest.add(time, self._facts, events, plan, ahead)
+                    self._pursued = output.goal_ids or (output.goal_id,)
+                    for key in self._pursued:
+                        news[key].adopted = output
+                case GoalResult() if output.goal_id in self._open:
+                    ended.append(self._close(time, output, news[output.goal_id]))
+        current = self._concerned(progress.goal_id if progress else "")
+        for key in self._open.keys() & {*current, *news}:
+            ahead = progress.ahead if progress and key in current else None
+            self._open[key].add(time, self._world, news[key].events, news[key].adopted, ahead)
         return ended
 
-    def _close(
-        self, time: float, result: GoalResult, events: list[Event], plan: PlanResult | None
-    ) -> Recording:
+    def _concerned(self, goal_id: str) -> tuple[str, ...]:
+        """The goals that news of this one concerns. News of none concerns the oldest."""
+        goal_id = goal_id or next(iter(self._open), "")
+        return self._pursued if goal_id in self._pursued else (goal_id,)
+
+    def _hear(self, time: float, message: Input) -> None:
+        match message:
+            case WorldState():
+                self._world = message
+            case Achieve(key, text, dry_run=False):
+                self._open[key] = Recording(key, text, self._settings)
+                self._open[key].add(time, self._world, [Event(time, EventKind.ACCEPTED, text)])
+            case CutOff(goals):
+                for goal in goals:
+                    self._hear(time, goal)
+
+    def _close(self, time: float, result: GoalResult, news: "_News") -> Recording:
         recording, status = self._open.pop(result.goal_id), result.code.status
         recording.result = result
         ahead = frozenset[int]() if status is EventKind.SUCCEEDED else None
-        events = [*events, Event(time, status, result.message)]
-        recording.add(time, self._facts, events, plan, ahead)
+        news.events.append(Event(time, status, result.message))
+        recording.add(time, self._world, news.events, news.adopted, ahead)
         return recording
+
+
+@dataclass
+class _News:
+    events: list[Event] = field(default_factory=list)
+    adopted: PlanAdopted | None = None

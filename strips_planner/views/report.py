@@ -10,7 +10,7 @@ from string import Template
 from strips_planner.views.recording import Recording
 from strips_planner.views.report_data import report_data
 
-_SCRIPTS = "dom", "replay", "timeline", "order", "triangle", "lists", "main"
+_SCRIPTS = "dom", "replay", "timeline", "values", "order", "triangle", "lists", "main"
 
 
 def report(recording: Recording, disturbances: Sequence[tuple[float, str]] = ()) -> str:

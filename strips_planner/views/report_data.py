@@ -9,9 +9,12 @@ from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.facts import Call, Fact, Literal, show
 from strips_planner.model.plan import Level, Plan, PlanResult
 from strips_planner.views.causes import Causes
+from strips_planner.views.curves import Curves, Points
 from strips_planner.views.recording import Recording
 
 Json = dict[str, Any]
+
+_UNFINISHED = "the goal was still running when this was written; if it is no longer, it was cut off"
 
 
 def report_data(recording: Recording, disturbances: Sequence[tuple[float, str]]) -> Json:
@@ -39,16 +42,34 @@ def report_data(recording: Recording, disturbances: Sequence[tuple[float, str]])
         )
     return {
         "goal": recording.goal,
-        "status": result and result.code.status.value,
-        "message": result and result.message,
-        "replans": result and result.replans,
+        "status": result.code.status.value if result else "unfinished",
+        "message": result.message if result else _UNFINISHED,
+        "replans": result.replans if result else max(len(plans) - 1, 0),
         "cutShort": recording.cut_short,
         "performers": [each.name for each in settings.performers],
         "disturbances": [(round(t - start, 3), words) for t, words in disturbances if t >= start],
         "facts": list(map(show, numbers)),
         "plans": plans,
         "moments": moments,
+        "values": _values(recording.curves, start),
     }
+
+
+def _values(curves: Curves, start: float) -> list[Json]:
+    """Each term's curves, those that a plan changes first. `planned` has one for each plan."""
+
+    def timed(points: Points) -> Points:
+        return [(round(max(time - start, 0.0), 3), value) for time, value in points]
+
+    foreseen = {term for _, forecast in curves.planned for term in forecast}
+    return [
+        {
+            "term": show(term),
+            "observed": timed(curves.observed[term]),
+            "planned": [timed(forecast.get(term, [])) for _, forecast in curves.planned],
+        }
+        for term in sorted(curves.observed, key=lambda term: (term not in foreseen, term))
+    ]
 
 
 def _plan(

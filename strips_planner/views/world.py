@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from strips_planner.model.facts import show
+from strips_planner.model.task import BOTH
 from strips_planner.model.world import WorldState
 from strips_planner.views.text import printable
 
@@ -11,8 +12,9 @@ from strips_planner.views.text import printable
 def world_text(world: WorldState) -> str:
     """The two sections of a PDDL problem, so that a state can be pasted into one."""
     kinds = defaultdict(list)
-    for name, kind in sorted(world.objects.items()):
-        kinds[kind].append(name)
+    for name, types in sorted(world.objects.items()):
+        for kind in types.split(BOTH):
+            kinds[kind].append(name)
     lines = ["(:objects", *(f"  {' '.join(kinds[kind])} - {kind}" for kind in sorted(kinds)), ")"]
     lines.append("(:init")
     for note, sensed in (("sensed", True), ("believed", False)):

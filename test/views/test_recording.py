@@ -4,6 +4,7 @@ import json
 import re
 import threading
 import weakref
+from dataclasses import replace
 
 import pytest
 
@@ -15,6 +16,7 @@ from strips_planner.sim.loop import Loop
 from strips_planner.sim.symbolic.robot import SymbolicRobot
 from strips_planner.views import recording as recording_module
 from strips_planner.views.archive import Archive
+from strips_planner.views.curves import Curves
 from strips_planner.views.recording import Recorder
 from strips_planner.views.report import report
 
@@ -115,3 +117,29 @@ def test_a_file_that_cannot_be_written_is_refused_before_the_run(examples, tmp_p
     assert main(["run", str(examples / "blocks/slip.yaml"), f"--report={tmp_path}/{name}"]) == 2
     out, err = capsys.readouterr()
     assert (out, "cannot be written" in err) == ("", True)
+
+
+def test_a_running_goal_has_a_draft_that_its_report_takes_the_place_of(scenario, tmp_path):
+    recording, folder = scenario().recording, tmp_path / "reports"
+    folder.mkdir()
+    (folder / "run.unfinished.html").write_text("an earlier crash")
+    running = replace(recording, moments=recording.moments[:4], result=None)
+    archive = Archive(folder / "run.html", print, print)
+    archive.draft([running])
+    archive._latest.result(60)
+    draft = data((folder / "run.unfinished-2.html").read_text())
+    assert (draft["status"], len(draft["moments"])) == ("unfinished", 4)
+    archive.keep(recording)
+    archive._latest.result(60)
+    pages = {file.name: file.read_text() for file in folder.iterdir()}
+    assert pages == {"run.unfinished.html": "an earlier crash", "run.html": report(recording)}
+
+
+def test_a_long_curve_is_thinned_but_keeps_its_ends_and_its_peaks():
+    curves = Curves()
+    for tick in range(20_001):
+        heat = 500 if tick == 7777 else tick % 7
+        curves.observe(tick / 10, {("heat",): heat, ("size",): 3})
+    ((term, points),) = curves.observed.items()
+    assert (term, points[0], points[-1]) == (("heat",), (0, 0), (2000, 20_000 % 7))
+    assert ((777.7, 500) in points, len(points) <= 2000) == (True, True)

@@ -2,6 +2,7 @@
 
 const data = JSON.parse(byId("data").textContent), replay = new Replay(data), slider = byId("slider");
 const showTime = timeline(replay, go), showEvents = eventList(replay, go), showFacts = factList(replay);
+const showValues = valuePlots(replay, go);
 const LONGEST_PLAY = 60; // seconds; a longer run is played faster
 let drawn = null, planViews = [], now = 0, playing = null;
 
@@ -16,6 +17,7 @@ function go(position, time) {
     for (const show of [...planViews, showFacts]) show();
   }
   showTime(now);
+  showValues(now);
   const kernel = kernelName();
   fill(byId("kernel-name"), [kernel]);
   fill(byId("now"), [html("b", {}, kernel), ...eventParts(showEvents(now))]);
