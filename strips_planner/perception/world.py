@@ -3,13 +3,16 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
 from typing import Self
 
 from strips_planner.model.errors import InputError, InvalidPlan, require_known
 from strips_planner.model.facts import Call, Fact, show
 from strips_planner.model.formulas import TRUE, Variable
+from strips_planner.model.numbers import DURATION
 from strips_planner.model.state import State
-from strips_planner.model.task import Domain, Task
+from strips_planner.model.step import Happening
+from strips_planner.model.task import BOTH, Domain, Task
 from strips_planner.model.transition import GroundAction
 from strips_planner.model.world import NEVER, Observation, WorldState
 
@@ -87,7 +90,8 @@ class WorldModel:
             batch = replace(batch, values=believed)
         predicates = batch.senses.difference(self._domain.functions)
         measured = {term: batch.value_stamps.get(term, batch.stamp) for term in batch.values}
-        news = {t: min(s, now) for t, s in measured.items() if s >= self._value_stamps.get(t, s)}
+        newest = {} if batch.source == MONITOR and not batch.value_stamps else self._value_stamps
+        news = {t: min(s, now) for t, s in measured.items() if s >= newest.get(t, s)}
         late = any(batch.stamp < self._stamps.get(name, NEVER) for name in predicates)
         if measured and not news:
             bare = Observation(batch.source, batch.stamp, senses=batch.senses - predicates)
@@ -96,9 +100,10 @@ class WorldModel:
         self._check(batch, objects)
         if late or (batch.receipt and batch.receipt == self._receipt):
             return False
+        if batch.happened:
+            state = reduce(self._believe, sorted(batch.happened), self._state(objects))
+            self._facts, self._values = state.facts, dict(state.values)
         self._objects = objects
-        for call in sorted(batch.happened):
-            self._believe(call)
         self._facts = self._merge(batch)
         if news:
             self._values = self._values | {term: batch.values[term] for term in news}
@@ -133,10 +138,22 @@ class WorldModel:
     def _state(self, objects: Mapping[str, str]) -> State:
         return State.of(Task(self._domain, objects, self._facts, TRUE, self._values))
 
-    def _believe(self, call: Call) -> None:
-        state = self._state(self._objects)
-        effects = GroundAction(state.universe, call).final_effects(state, state)
-        self._facts = state.after(e for e in effects if e.fact[0] not in self._sensed).facts
+    def _believe(self, before: State, call: Call) -> State:
+        """The state with a step's believed effects. A duration that is left open is the least."""
+        ground = GroundAction(before.universe, call)
+
+        def after(state: State, happening: Happening) -> State:
+            changes = [each for each in happening.changes if each.fact[0] not in self._sensed]
+            if updates := [each for each in happening.updates if each.term[0] not in self._sensed]:
+                seconds = ground.duration(before.values)
+                updates = [each.given({DURATION: seconds}) for each in updates]
+            return state.after(changes, updates)
+
+        try:
+            started = after(before, ground.early(before))
+            return after(started, ground.late(before, started))
+        except InvalidPlan as error:
+            raise InputError(f"{show(call)}: {error}") from None
 
     def _merge(self, batch: Observation) -> frozenset[Fact]:
         changed = {fact for fact in self._facts - batch.facts if fact[0] in batch.senses}
@@ -195,7 +212,8 @@ class WorldModel:
     def _check_object(self, name: str, kind: str) -> None:
         if name not in self._objects and not _is_name(name):
             raise InputError(f"'{name}' is not a PDDL name in lower case")
-        require_known("type", kind, self._domain.types)
+        for each in kind.split(BOTH):
+            require_known("type", each, self._domain.types)
         if self._objects.get(name, kind) != kind:
             raise InputError(f"'{name}' is of type {self._objects[name]}, not {kind}")
 

@@ -9,6 +9,7 @@ from uuid import uuid4
 from strips_planner.files.outputs import create
 from strips_planner.files.text import FilePath
 from strips_planner.model.errors import InputError
+from strips_planner.model.task import BOTH
 
 VERSION = 1
 
@@ -73,7 +74,7 @@ class Database:
         if (verdict := self.rows("PRAGMA integrity_check(1)")[0][0]) != "ok":
             raise InputError(f"the state store is damaged ({' '.join(verdict.split())})")
         ((owner, self.epoch),) = self.rows("SELECT domain, epoch FROM store")
-        if owner != domain:
+        if not set(owner.split(BOTH)) <= set(domain.split(BOTH)):  # it may have gained a file
             raise InputError(f"the state store is of the domain '{owner}', not '{domain}'")
 
 

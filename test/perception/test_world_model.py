@@ -176,3 +176,23 @@ def test_a_sensed_function_is_not_set_by_a_user_or_by_believed_effects(world):
         world.observe(Observation("user", 2, values=guess), 2)
     assert world.observe(Observation("execution_monitor", 2, values=guess, receipt="r"), 2)
     assert (world.state(2).values, world.state(2).receipt) == ({("weight", "a"): 3}, "r")
+
+
+def test_a_step_that_happened_changes_its_believed_numbers_or_else_nothing_changes(task_of):
+    task = task_of(
+        """(:predicates (dosed)) (:functions (stock) (hours) (rate))
+        (:durative-action dose :parameters () :duration (= ?duration 2)
+          :effect (and (at start (decrease (stock) (rate))) (at end (dosed))
+                       (at end (increase (hours) ?duration))))""",
+        "(:init (= (stock) 5) (= (hours) 1)) (:goal (dosed))",
+    )
+    world, dose = WorldModel(task.domain, "", task), frozenset({("dose",)})
+    world.observe(Observation("execution_monitor", 0, in_doubt=dose), 0)
+    before = world.state(0)
+    with pytest.raises(InputError, match=r"\(dose\): .*\(rate\) has no value"):
+        world.observe(Observation("user", 0, happened=dose), 0)
+    assert world.state(0) == before
+    world.observe(Observation("user", 0, values={("rate",): 1.5}), 0)
+    world.observe(Observation("user", 0, happened=dose), 0)
+    assert world.state(0).values == {("stock",): 3.5, ("hours",): 3, ("rate",): 1.5}
+    assert (world.state(0).facts, world.state(0).in_doubt) == ({("dosed",)}, set())
