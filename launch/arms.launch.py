@@ -23,6 +23,7 @@ def generate_launch_description():
             ),
             launching.SIM_TIME,
             launching.RVIZ,
+            launching.STATE,
             launching.REPORT,
             launching.NAMESPACE,
             launching.nodes(_describe),

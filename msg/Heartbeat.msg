@@ -8,9 +8,12 @@ string session
 float64 beat
 # The attempts, or plan requests, that it is working on.
 string[] running
-# Attempts that succeeded lately, in case their results were lost, and the step of each.
+# Attempts that succeeded lately, in case their results were lost, and of each its step,
+# the duration that it was sent with, and its findings.
 string[] finished
 string[] finished_steps
+float64[] finished_durations
+Findings[] finished_findings
 # Likewise, attempts that someone else stopped, and the message of each.
 string[] interrupted
 string[] interrupted_messages

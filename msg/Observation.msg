@@ -6,11 +6,12 @@ builtin_interfaces/Time stamp
 
 # For a predicate in `senses`, `facts` has all that is true, and the source becomes its only owner.
 # Any other predicate is believed: `facts` adds to it and `deleted` takes from it.
+# A function in `senses` may have several sources, each with its own `values`.
 string[] senses
 string[] facts
 string[] deleted
 Value[] values
-# Predicates that the source senses, but cannot tell yet. No step starts until it can.
+# What the source senses, but cannot tell yet. No step starts until it can.
 string[] announces
 
 # Objects to add. Each stays until it is `gone`.

@@ -1,4 +1,4 @@
-# A predicate that a source senses, and the time of its latest observation.
+# A predicate or a function that a source senses, and the time of its latest observation.
 string name
 builtin_interfaces/Time stamp
 # It has been announced, and not observed yet.

@@ -1,5 +1,7 @@
 # A step of a plan. Times are in the domain's seconds.
 
+# It stays the same when a repair keeps the step.
+int32 id
 string action
 string[] args
 # The earliest time at which it can start.

@@ -1,14 +1,14 @@
 # All that is sensed or believed. Facts are PDDL text, such as "(on a b)"; all others are false.
 
 builtin_interfaces/Time stamp
-# Differs for each start of the world model.
+# Differs for each start of the world model, unless it goes on from a state store.
 string epoch
 
 Object[] objects
 string[] facts
 Value[] values
 
-# Predicates that are not listed here are believed.
+# Predicates and functions that are not listed here are believed.
 SensedPredicate[] sensed
 string[] unseen
 string[] gone

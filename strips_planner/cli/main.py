@@ -3,13 +3,15 @@
 import argparse
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from strips_planner.cli import streams
 from strips_planner.model.errors import GaveUp, InputError
 
 DONE, FAILED, BAD_INPUT, GAVE_UP, BROKEN, INTERRUPTED = 0, 1, 2, 3, 4, 130
+
+_ORDERS = "pause", "resume", "cancel"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -31,7 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(args: argparse.Namespace) -> int:
     try:
-        code: int = import_module(f"strips_planner.cli.{args.command}").main(args)
+        module = "status" if args.command in _ORDERS else args.command
+        code: int = import_module(f"strips_planner.cli.{module}").main(args)
     except (InputError, GaveUp) as error:
         bad = isinstance(error, InputError)
         status, code = ("invalid_input", BAD_INPUT) if bad else ("gave_up", GAVE_UP)
@@ -88,8 +91,28 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--report", metavar="FILE", help="write the run as one HTML page")
         sub.add_argument("--seed", type=int, metavar="N", help="the seed of all that is random")
 
+    for sub in (plan, run, demo, *_add_node_commands(command)):
+        sub.add_argument("--json", action="store_true", help="print JSON")
+    return parser
+
+
+def _add_node_commands(
+    command: Callable[..., argparse.ArgumentParser],
+) -> list[argparse.ArgumentParser]:
+    """The commands that talk to running nodes."""
     goal = command("goal", "send a goal to running nodes, and follow it; Ctrl-C cancels it")
     goal.add_argument("goal", metavar="FORMULA", help='such as "(on a b)"')
+    goal.add_argument(
+        "--mode",
+        choices=("replace", "queue", "join"),
+        default="replace",
+        help="preempt the other goals (the default), come after them, or be pursued with them",
+    )
+    goal.add_argument("--plan", metavar="FILE", help="run this plan, for as long as it can work")
+    goal.add_argument("--partial", action="store_true", help="reach what can be reached of it")
+    goal.add_argument("--dry-run", action="store_true", help="print its plan, and move nothing")
+    cancel = command("cancel", "cancel goals, and wait until their steps have stopped")
+    cancel.add_argument("ids", metavar="ID", nargs="*", help="as 'status' prints it (default: all)")
     state = command("state", "print or edit the world state of running nodes")
     for option, metavar, purpose in (
         ("--add", "FACT", 'make facts true, such as "(on a b)"'),
@@ -103,11 +126,19 @@ def _parser() -> argparse.ArgumentParser:
         state.add_argument(
             option, metavar=metavar, help=purpose, nargs="+", action="extend", default=[]
         )
-    for sub in (goal, state):
+    state.add_argument("--load", metavar="FILE", help="believe just what 'state' once printed")
+    subs = [
+        goal,
+        cancel,
+        state,
+        command("status", "print the goals and steps of running nodes, and what each waits for"),
+        command("watch", "print the status, and then each event until Ctrl-C"),
+        command("pause", "start no more steps, and keep the goals"),
+        command("resume", "end a pause, and take up the goals that a restart cut off"),
+    ]
+    for sub in subs:
         sub.add_argument("-n", "--namespace", default="", metavar="NAME", help="that of the nodes")
         sub.add_argument(
             "--wait", type=float, default=10, metavar="S", help="for the nodes (default: 10)"
         )
-    for sub in (plan, run, demo, goal, state):
-        sub.add_argument("--json", action="store_true", help="print one JSON object")
-    return parser
+    return subs

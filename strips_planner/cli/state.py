@@ -6,9 +6,11 @@ from contextlib import closing
 
 from strips_planner.cli.main import DONE
 from strips_planner.cli.nodes import require_ros
+from strips_planner.files.text import read_text
 from strips_planner.model.errors import InputError, require_known
 from strips_planner.model.facts import show
 from strips_planner.model.world import Observation
+from strips_planner.store.printed import difference, parse_state
 from strips_planner.views.world import world_dict, world_text
 
 
@@ -28,14 +30,18 @@ def main(args: argparse.Namespace) -> int:
         happened=frozenset(map(from_text, args.happened)),
         cleared=frozenset(map(from_text, args.not_happened)),
     )
+    edited = edits != Observation("user", 0.0)
+    if args.load and edited:
+        raise InputError("--load sets the whole state, and goes with no other edit")
+    loaded = parse_state(read_text(args.load), args.load) if args.load else None
     with closing(WorldClient(args.namespace, args.wait)) as client:
         world = client.read()
         for name in sorted(edits.gone):
             require_known("object", name, world.objects)
         for call in sorted(edits.happened | edits.cleared):
             require_known("step in doubt", show(call), list(map(show, world.in_doubt)))
-        if edits != Observation("user", 0.0):
-            client.update(edits)
+        if loaded or edited:
+            client.update(difference(loaded, world) if loaded else edits)
         world = client.read()
     print(json.dumps(world_dict(world)) if args.json else world_text(world))
     return DONE

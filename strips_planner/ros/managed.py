@@ -4,15 +4,20 @@ import dataclasses
 import time
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from typing import Any, cast
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.action import ActionClient, ActionServer
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.task import Future
 
 from strips_planner.model.errors import InputError
 
@@ -27,6 +32,11 @@ SENSORS = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 _DIAGNOSTICS_PERIOD = 1.0  # seconds between repeats: less tells a newcomer sooner, for more traffic
 _FLUSH_TICKS = 2  # for the last results to reach their clients: more slows every stop
+_STOP_AWAITED = 20.0  # seconds before a stop that was asked for is reported to have failed
+_STOPS = {
+    Transition.TRANSITION_DEACTIVATE: "deactivate",
+    Transition.TRANSITION_ACTIVE_SHUTDOWN: "shutdown",
+}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -35,6 +45,7 @@ class Managed(LifecycleNode):
 
     Configuring calls `load`, and activating calls `start`. Deactivating calls `stop`; the node
     goes on serving until it has `stopped`, and then all that `start` created is destroyed.
+    Only then does `change_state` answer.
     """
 
     def __init__(self, name: str) -> None:
@@ -42,6 +53,9 @@ class Managed(LifecycleNode):
         self.active = self.serving = self._loaded = False
         self.awake = 0.0
         """Steady seconds, less any long stall of this process, in which it could hear nobody."""
+        self.resources = ExitStack()
+        """What `load` has opened. It is closed when the node is cleaned up."""
+        self._next_tick = Future()
         self._ticked = time.monotonic()
         self._reported = -_DIAGNOSTICS_PERIOD, ""
         self._failure = ""
@@ -51,6 +65,11 @@ class Managed(LifecycleNode):
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.create_timer(TICK, self._on_tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self.add_on_set_parameters_callback(self._on_parameters)
+        # A transition cannot wait in rclpy, so its request does, while other callbacks go on.
+        service = next(each for each in self.services if each.srv_type is ChangeState)
+        self._change_state, service.callback = service.callback, self._on_change_state
+        service.callback_group = MutuallyExclusiveCallbackGroup()
+        service.callback_group.add_entity(service)
 
     def load(self) -> None:
         """Read parameters and files, or raise `InputError`."""
@@ -119,6 +138,8 @@ class Managed(LifecycleNode):
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         outcome = self._guarded(self.load)
         self._loaded = outcome == TransitionCallbackReturn.SUCCESS
+        if not self._loaded:
+            self.resources.close()
         return outcome
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -132,16 +153,35 @@ class Managed(LifecycleNode):
         return outcome
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        if self.active:
-            self.active = False
-            self.stop()
+        self._begin_to_stop()
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_deactivate
 
     def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
         self._loaded = False
+        self.resources.close()
         return TransitionCallbackReturn.SUCCESS
+
+    async def _on_change_state(
+        self, request: ChangeState.Request, response: ChangeState.Response
+    ) -> ChangeState.Response:
+        """Leave the active state only once all has stopped. If that is slow, ask again."""
+        label = request.transition.label or _STOPS.get(request.transition.id)
+        if self.serving and label in _STOPS.values():
+            self._begin_to_stop()
+            deadline = self.awake + _STOP_AWAITED
+            while self.serving and self.awake < deadline:
+                await self._next_tick
+            if self.serving:
+                self.get_logger().error(f"cannot {label} yet: not everything has stopped")
+                return response
+        return self._change_state(request, response)
+
+    def _begin_to_stop(self) -> None:
+        if self.active:
+            self.active = False
+            self.stop()
 
     def _start_unless_managed(self) -> None:
         about = "Configure and activate at start. Turn it off to use a lifecycle manager."
@@ -182,6 +222,8 @@ class Managed(LifecycleNode):
             self.serving = False
             self._release()
         self._diagnose()
+        tick, self._next_tick = self._next_tick, Future()
+        tick.set_result(None)
 
     def _diagnose(self) -> None:
         faults = self.faults() if self.active else [self._failure or "not active"]

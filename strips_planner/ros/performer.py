@@ -1,16 +1,20 @@
 """Serving a domain's actions with plain Python functions."""
 
 import inspect
+import math
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from threading import Event as Flag
 from threading import Thread
 from typing import Any
 
 from strips_planner.model.errors import InputError, suggestion
-from strips_planner.model.world import Ending, StepCommand
+from strips_planner.model.facts import Fact
+from strips_planner.model.world import Ending, Retry, StepCommand, StepOutcome
 from strips_planner.ros.bridges import results
 from strips_planner.ros.bridges.action_calls import ActionCall, RemoteServer
+from strips_planner.ros.conversions.convert import from_text
 from strips_planner.ros.conversions.fields import Field
 from strips_planner.ros.managed import Managed
 from strips_planner.ros.process import spin
@@ -21,6 +25,18 @@ _DISCOVERY = 2.0  # seconds before a server is logged as missing: less warns of 
 
 class Failed(Exception):
     """A step's failure, for its function to raise. The message says why."""
+
+
+class TryLater(Failed):
+    """Word that a step cannot be begun just now. It comes again, no sooner than `seconds` later."""
+
+    def __init__(self, message: str = "", seconds: float = 0.0) -> None:
+        super().__init__(message)
+        self.seconds = float(seconds)
+
+
+class Impossible(Failed):
+    """A failure that no repeat can mend, so that the monitor plans around the step at once."""
 
 
 class Interrupted(Failed):
@@ -40,7 +56,8 @@ class Step:
         self.duration = command.duration
         self.interruption = ""
         """Set once a `call` was stopped from outside. The step then ends so, and sends no more."""
-        self._attempt = command.attempt
+        self._outcome = StepOutcome(command.attempt, Ending.FAILED, 0.0)
+        self._begun = False
         self._canceled = Flag()
 
     def sleep(self, seconds: float = 0.0) -> None:
@@ -49,7 +66,28 @@ class Step:
             raise Canceled
 
     def progress(self, fraction: float) -> None:
-        self.node.executor.create_task(self.node.steps.progress, self._attempt, float(fraction))
+        self._begun |= fraction > 0
+        attempt = self._outcome.attempt
+        self.node.executor.create_task(self.node.steps.progress, attempt, float(fraction))
+
+    def report(
+        self,
+        facts: Iterable[str] = (),
+        deleted: Iterable[str] = (),
+        values: Mapping[str, float] | None = None,
+    ) -> None:
+        """Return findings with the result, however the step ends. They overrule its effects."""
+        true, false = _facts(facts), _facts(deleted)
+        measured = {from_text(term): float(value) for term, value in (values or {}).items()}
+        if not all(map(math.isfinite, measured.values())):
+            raise Failed(f"a value is not a finite number: {values}")
+        known = self._outcome
+        self._outcome = replace(
+            known,
+            facts=known.facts - false | true,
+            deleted=(known.deleted | false) - true,
+            values={**known.values, **measured},
+        )
 
     def call(
         self,
@@ -73,7 +111,7 @@ class Step:
             raise Failed("'may_abort' needs 'expect', or every failure would count as success")
         for path in expect or ():
             Field(kind.Result, path)  # a mistake must show before anything moves
-        call = ActionCall(goal, self._canceled.is_set)
+        call, self._begun = ActionCall(goal, self._canceled.is_set), True
         self.node.executor.create_task(self.node.send, kind, server, call)
         call.done.wait()
         ending, result = call.ending, call.result
@@ -95,6 +133,28 @@ class Step:
 
     def cancel(self) -> None:
         self._canceled.set()
+
+    def outcome(self, error: BaseException | None) -> StepOutcome:
+        """How the step ended, given what its function raised."""
+        if self.interruption:  # whatever its function made of that
+            error = Interrupted(self.interruption)
+        failed = replace(self._outcome, message=str(error))
+        match error:
+            case None:
+                return replace(self._outcome, ending=Ending.SUCCEEDED)
+            case Canceled():
+                return replace(self._outcome, ending=Ending.CANCELED)
+            case Interrupted():
+                return replace(failed, ending=Ending.INTERRUPTED)
+            case TryLater(seconds=wait):
+                return replace(failed, retry=Retry.LATER, retry_after=wait, refused=not self._begun)
+            case Impossible():
+                return replace(failed, retry=Retry.NEVER)
+        return failed
+
+
+def _facts(texts: Iterable[str]) -> frozenset[Fact]:
+    return frozenset(map(from_text, [texts] if isinstance(texts, str) else texts))
 
 
 _VERDICTS = {
@@ -182,30 +242,24 @@ class FunctionNode(Managed):
 
     def _perform(self, step: Step, command: StepCommand) -> None:
         action, *args = command.call
-        ending, message = Ending.FAILED, "its function exited"
+        error: BaseException | None = Failed("its function exited")
         try:
             if action not in self.actions:
                 raise Failed(f"no function serves '{action}'{suggestion(action, self.actions)}")
             if self.actions[action](step, *args) is False:
                 raise Failed("its function returned False")
-            ending, message = Ending.SUCCEEDED, ""
-        except Canceled:
-            ending, message = Ending.CANCELED, ""
-        except Interrupted as interruption:
-            ending, message = Ending.INTERRUPTED, str(interruption)
-        except (Failed, InputError) as failure:
-            message = str(failure)
-        except Exception as error:
+            error = None
+        except (Canceled, Failed, InputError) as raised:
+            error = raised
+        except Exception as crash:
             self.get_logger().error(traceback.format_exc())
-            message = repr(error)
+            error = Failed(repr(crash))
         finally:
-            if step.interruption:  # whatever its function made of that
-                ending, message = Ending.INTERRUPTED, step.interruption
-            self.executor.create_task(self._end, command.attempt, ending, message)
+            self.executor.create_task(self._end, step.outcome(error))
 
-    def _end(self, attempt: str, ending: Ending, message: str) -> None:
-        del self._running[attempt]
-        self.steps.end(attempt, ending, message)
+    def _end(self, outcome: StepOutcome) -> None:
+        del self._running[outcome.attempt]
+        self.steps.conclude(outcome)
 
 
 def serve(name: str, actions: Actions, setup: Callable[[Any], object] | None = None) -> int:

@@ -6,9 +6,9 @@ from uuid import uuid4
 
 import strips_planner.msg as msg
 from strips_planner.action import ExecuteStep
-from strips_planner.model.facts import Call, show
-from strips_planner.model.world import Ending, StepCommand
-from strips_planner.ros.conversions.convert import to_stamp
+from strips_planner.model.facts import show
+from strips_planner.model.world import Ending, StepCommand, StepOutcome
+from strips_planner.ros.conversions import outcomes
 from strips_planner.ros.managed import FLEETING, TICK, Managed
 from strips_planner.ros.runtime.actions import Server
 
@@ -16,7 +16,7 @@ from strips_planner.ros.runtime.actions import Server
 @dataclass
 class _Running:
     key: str
-    call: Call
+    command: StepCommand
     reason: str = ""
     """Why the performer stopped it of its own accord."""
 
@@ -25,9 +25,8 @@ class _Running:
 class _Ended:
     """A step whose ending is told in heartbeats too, in case its result was lost."""
 
-    call: Call
-    ending: Ending
-    message: str
+    command: StepCommand
+    outcome: StepOutcome
     beats: int
     """The monitor's heartbeats that are still to come before it is forgotten."""
 
@@ -36,8 +35,8 @@ class StepServer:
     """Serves `NAME/execute_step` for a node, which calls `tick` from its own.
 
     `start` begins a step, and `stop` asks for an attempt to be halted. Neither may block. The node
-    answers each `start` with one `end`, once it stands still. Given the `actions` that it can
-    perform, the monitor reports any other that it would be sent.
+    answers each `start` with one `end` or `conclude`, once it stands still. Given the `actions`
+    that it can perform, the monitor reports any other that it would be sent.
     """
 
     def __init__(
@@ -81,8 +80,9 @@ class StepServer:
             self._lose_monitor()
         if accountable and (self._running or (ready and self._node.active)):
             heard = self._monitor or msg.MonitorHeartbeat()
-            finished = {t: e.call for t, e in self._ended.items() if e.ending is Ending.SUCCEEDED}
-            stopped = {t: e.message for t, e in self._ended.items() if t not in finished}
+            ended = self._ended.items()
+            finished = {t: e for t, e in ended if e.outcome.ending is Ending.SUCCEEDED}
+            stopped = {t: e.outcome.message for t, e in ended if t not in finished}
             heartbeat = msg.Heartbeat(
                 name=self.name,
                 epoch=self._epoch,
@@ -91,7 +91,9 @@ class StepServer:
                 running=list(self._running),
                 actions=self._actions,
                 finished=list(finished),
-                finished_steps=list(map(show, finished.values())),
+                finished_steps=[show(e.command.call) for e in finished.values()],
+                finished_durations=[e.command.duration for e in finished.values()],
+                finished_findings=[outcomes.to_findings(e.outcome) for e in finished.values()],
                 interrupted=list(stopped),
                 interrupted_messages=list(stopped.values()),
             )
@@ -103,20 +105,22 @@ class StepServer:
 
     def end(self, attempt: str, ending: Ending, message: str = "", stamp: float = 0.0) -> None:
         """End an attempt. `stamp` is the ROS time since which it has stood still; 0 means now."""
-        step = self._running.pop(attempt)
-        interrupted = ending is Ending.INTERRUPTED
-        if ending is Ending.SUCCEEDED or interrupted:
+        self.conclude(StepOutcome(attempt, ending, stamp, message))
+
+    def conclude(self, outcome: StepOutcome) -> None:
+        """End an attempt with a whole outcome, which may have findings and advice on a retry."""
+        step = self._running.pop(outcome.attempt)
+        if outcome.ending in (Ending.SUCCEEDED, Ending.INTERRUPTED):
             beats = round(self._monitor.timeout / TICK) if self._monitor else 0
-            self._ended[attempt] = _Ended(step.call, ending, message, max(beats, 10))
-        elif ending is Ending.CANCELED:
-            message = step.reason or message
-        result = ExecuteStep.Result(message=message, stamp=to_stamp(stamp), interrupted=interrupted)
-        self._server.end(step.key, ending, result)
+            self._ended[outcome.attempt] = _Ended(step.command, outcome, max(beats, 10))
+        elif outcome.ending is Ending.CANCELED:
+            outcome = replace(outcome, message=step.reason or outcome.message)
+        self._server.end(step.key, outcome.ending, outcomes.to_result(outcome))
 
     def halt(self, reason: str = "the performer is shutting down") -> None:
         """Stop every step."""
         for attempt, step in list(self._running.items()):
-            self._node.get_logger().warning(f"stopping {show(step.call)}: {reason}")
+            self._node.get_logger().warning(f"stopping {show(step.command.call)}: {reason}")
             step.reason = step.reason or reason
             self._stop(attempt)
 
@@ -134,9 +138,9 @@ class StepServer:
         if refusal := self._refusal(goal):
             self._server.end(key, Ending.FAILED, ExecuteStep.Result(message=refusal, refused=True))
             return
-        call = (goal.action, *goal.args)
-        self._running[goal.attempt] = _Running(key, call)
-        self._start(StepCommand(self.name, goal.attempt, call, goal.duration))
+        command = StepCommand(self.name, goal.attempt, (goal.action, *goal.args), goal.duration)
+        self._running[goal.attempt] = _Running(key, command)
+        self._start(command)
 
     def _refusal(self, goal: ExecuteStep.Goal) -> str:
         if not self._node.active:

@@ -43,6 +43,7 @@ class System(GoalClient):
         file = trial.scenario_file({"performers": simulated or [{"name": "nobody"}]})
         simulator = graph.NodeSpec("symbolic_simulator", "simulator", {"scenario": file})
         core = graph.core(str(trial.domain), _config(trial), str(trial.problem), True)
+        core = graph.with_store(core, str(trial.scratch / "state.db"))
         self._ours = [spec.name for spec in (*core, simulator)]
         self._commands = {spec.name: (spawning.command(spec), spec) for spec in (*core, simulator)}
         self._commands |= {name: _command(trial.home, name, node) for name, node in nodes.items()}
@@ -86,23 +87,29 @@ class System(GoalClient):
             faults = [f"{name}: {fault}" for name, fault in self.health.items() if fault]
             pytest.fail("\n".join([f"waited {self._timeout:g} s in vain", *faults]))
 
-    def send(self, goal: str = "", on_feedback: Callable[[Any], None] | None = None) -> str:
+    def send(
+        self, goal: str = "", on_feedback: Callable[[Any], None] | None = None, **options: Any
+    ) -> str:
         """Send a goal, or else the problem's. Returns the key for `cancel` and `outcome`."""
-        key = super().send(goal or self._goal, on_feedback)
-        self._sent[key] = len(self.events)
+        key = super().send(goal or self._goal, on_feedback, **options)
+        if not options.get("dry_run"):
+            self._sent[key] = len(self.events)
         return key
 
     def outcome(self, key: str) -> Outcome:
         self.until(lambda: key in self.results)
-        result, first, world = self.results[key], self._sent[key], self._world
-        self.until(lambda: any(e.kind is result.code.status for e in self.events[first:]))
+        result, world = self.results[key], self._world
+        if (first := self._sent.get(key)) is None:  # a dry run has no events
+            return Outcome(result.code, result.message, result.replans, (), self.facts)
+        verdict = result.code.status, key
+        self.until(lambda: any((e.kind, e.goal_id) == verdict for e in self.events[first:]))
         end = self.events[-1].time
         self.until(lambda: self._world is not world and from_stamp(self._world.stamp) >= end)
         events = tuple(self.events[first:])
         return Outcome(result.code, result.message, result.replans, events, self.facts)
 
-    def achieve(self, goal: str = "") -> Outcome:
-        return self.outcome(self.send(goal))
+    def achieve(self, goal: str = "", **options: Any) -> Outcome:
+        return self.outcome(self.send(goal, **options))
 
     def log(self, name: str) -> str:
         return (self._trial.scratch / f"{name}.log").read_text(errors="replace")

@@ -21,6 +21,7 @@ from strips_planner.pddl.reader import read_files
 from strips_planner.ros.bringup import graph, spawning
 from strips_planner.ros.clients.goal_client import GoalClient
 from strips_planner.ros.managed import FLEETING, LATCHED
+from strips_planner.ros.runtime.actions import Client
 from strips_planner.shipped import CONFIG
 
 HERE = Path(__file__).parent
@@ -28,6 +29,8 @@ DOMAIN = CONFIG / "examples/two-hands/domain.pddl"
 PROBLEM = HERE / "workshop.pddl"
 SETTINGS = HERE / "workshop.yaml"
 HANDS = "left", "right"
+
+_SCRIPTS = {"worker": "worker.py", "instrument": "lab/instrument.py"}
 
 PATIENCE = 240  # seconds; only a failing test waits this long
 
@@ -59,10 +62,10 @@ class Probe(GoalClient):
         self.until(lambda: key in self.results)
         return self.results[key]
 
-    def achieve(self, goal):
+    def achieve(self, goal, **options):
         """The result, once the event that tells of it has arrived too."""
         known = len(self.events)
-        result = self.result(self.send(goal))
+        result = self.result(self.send(goal, **options))
         self.until(lambda: any(e.kind is result.code.status for e in self.events[known:]))
         return result
 
@@ -83,6 +86,9 @@ class Probe(GoalClient):
         self.node.destroy_subscription(subscription)
         return messages[-1]
 
+    def follow(self, kind, topic, on_message):
+        self.node.create_subscription(kind, topic, on_message, LATCHED)
+
     def facts(self):
         return set(self.next_message(msg.WorldState, "world_state").facts)
 
@@ -98,6 +104,18 @@ class Probe(GoalClient):
             replies.append(client.call_async(kind.Request(**fields)))
         self.node.destroy_client(client)
         return replies[-1].result()
+
+    def ask(self, kind, name, goal, cancel=False):
+        replies = []
+        client = Client(self.node, kind, name, lambda _, *reply: replies.append(reply))
+        self.until(client.server_is_ready)
+        self.let_monitor_tick()  # the server has to discover the client too
+        client.send("", goal)
+        if cancel:
+            client.cancel("")
+        self.until(lambda: replies)
+        client.destroy()
+        return replies[0]
 
     def update(self, **fields):
         return self.call(UpdateWorld, "update_world", observation=msg.Observation(**fields))
@@ -123,7 +141,9 @@ class System(Probe):
     def start(self, name, **parameters):
         spec = self.specs[name]
         spec = spec._replace(parameters={**spec.parameters, **parameters})
-        program = worker(self.folder) if spec.executable == "worker" else spawning.command(spec)
+        program = spawning.command(spec)
+        if script := _SCRIPTS.get(spec.executable):
+            program = [sys.executable, str(HERE / script), str(self.folder)]
         with (self.folder / f"{name}.log").open("ab") as log:
             command = [*self._prefixes.get(name, []), *program]
             self.processes[name] = spawning.spawn(command, spec, self.namespace, log)

@@ -102,3 +102,20 @@ def both_pandas_build_the_tower_at_the_same_time(probe):
     assert after.tower_stands
     assert after.overlap_seconds > before.overlap_seconds
     assert after.arm_contacts == 0
+
+
+def the_rover_recharges_and_reports_within_its_window(probe):
+    plans, worlds = [], []
+    probe.follow(msg.Plan, "plan", plans.append)
+    probe.follow(msg.WorldState, "world_state", worlds.append)
+    result = probe.achieve("(reported crater)")
+    assert result.code is ResultCode.SUCCEEDED, result
+    arrival = probe.of_kind(EventKind.ACCEPTED)[0].time
+    starts, ends = (
+        {event.step[0]: event.time - arrival for event in probe.of_kind(kind)}
+        for kind in (EventKind.STARTED, EventKind.FINISHED)
+    )
+    assert ends["recharge"] <= starts["drive"] < 15 <= starts["report"] < ends["report"] < 60
+    assert any(each.earlier == -1 and each.least > 0 for each in plans[0].constraints)
+    charges = [v.value for world in worlds for v in world.values if v.term == "(charge scout)"]
+    assert (charges[0], max(charges), charges[-1], min(charges) >= 0) == (65, 100, 30, True)

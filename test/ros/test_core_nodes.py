@@ -16,7 +16,6 @@ from strips_planner.action import AchieveGoal, ExecuteStep, MakePlan
 from strips_planner.execution.events import EventKind, ResultCode
 from strips_planner.model.facts import show
 from strips_planner.model.world import Ending
-from strips_planner.ros.runtime.actions import Client
 
 
 @pytest.fixture(scope="module")
@@ -38,19 +37,6 @@ def system(processes, hands):
     return processes
 
 
-def ask(system, kind, name, goal, cancel=False):
-    replies = []
-    client = Client(system.node, kind, name, lambda _, *reply: replies.append(reply))
-    system.until(client.server_is_ready)
-    system.let_monitor_tick()  # the server has to discover the client too
-    client.send("", goal)
-    if cancel:
-        client.cancel("")
-    system.until(lambda: replies)
-    client.destroy()
-    return replies[0]
-
-
 def change_state(system, name, *transitions):
     return [
         system.call(ChangeState, f"{name}/change_state", transition=Transition(label=label)).success
@@ -69,7 +55,7 @@ def test_the_action_has_every_code_of_the_monitor():
 
 def test_make_plan_plans_from_the_world_state_and_avoids_what_it_is_told_to(system):
     goal = MakePlan.Goal(goal=PAIRS, avoid_patterns=[msg.StepPattern(argument="left")])
-    ending, result = ask(system, MakePlan, "make_plan", goal)
+    ending, result = system.ask(MakePlan, "make_plan", goal)
     assert (ending, result.code) == (Ending.SUCCEEDED, result.SOLVED)
     assert [step.args[-1] for step in result.plan.steps] == ["right"] * 4
     assert [list(step.after) for step in result.plan.steps] == [[], [0], [1], [2]]
@@ -77,7 +63,7 @@ def test_make_plan_plans_from_the_world_state_and_avoids_what_it_is_told_to(syst
 
 def test_make_plan_refuses_a_start_that_does_not_fit_the_domain(system):
     goal = MakePlan.Goal(goal="(and)", use_start=True, start=msg.WorldState(facts=["(one a b)"]))
-    ending, result = ask(system, MakePlan, "make_plan", goal)
+    ending, result = system.ask(MakePlan, "make_plan", goal)
     assert (ending, result.code) == (Ending.FAILED, result.INVALID_INPUT)
     assert "unknown predicate 'one'" in result.message
 
@@ -91,7 +77,7 @@ def test_a_long_search_can_be_canceled(system):
     )
     cycles = "(or (and (on b0 b1) (on b1 b2) (on b2 b0)) (and (on b3 b4) (on b4 b5) (on b5 b3)))"
     goal = MakePlan.Goal(goal=cycles, use_start=True, start=start)
-    ending, result = ask(system, MakePlan, "make_plan", goal, cancel=True)
+    ending, result = system.ask(MakePlan, "make_plan", goal, cancel=True)
     assert (ending, result.code) == (Ending.CANCELED, result.CANCELED)
 
 
@@ -108,7 +94,7 @@ def test_a_bad_update_changes_nothing_and_says_why(system, fact, cause):
 
 def test_a_step_that_was_held_up_on_its_way_moves_nothing(system, hands):
     goal = ExecuteStep.Goal(action="pickup", args=["a", "left"], attempt="old", epoch="old")
-    ending, result = ask(system, ExecuteStep, "left/execute_step", goal)
+    ending, result = system.ask(ExecuteStep, "left/execute_step", goal)
     assert ending is Ending.FAILED
     assert result.refused
     assert hands.all_did()
@@ -125,12 +111,21 @@ def test_every_parameter_is_described(system, name):
 
 def test_deactivating_the_monitor_stops_the_steps_and_it_can_be_activated_again(system, hands):
     key = set_both_to_work(system, hands)
-    assert change_state(system, "execution_monitor", "deactivate") == [True]
-    assert system.result(key).code is ResultCode.SHUT_DOWN
+    hands.hold("brake")
+    client = system.node.create_client(ChangeState, "execution_monitor/change_state")
+    system.until(client.service_is_ready)
+    system.let_monitor_tick()
+    reply = client.call_async(ChangeState.Request(transition=Transition(label="deactivate")))
+    system.until(lambda: hands.all_did("started", "braking"))
+    system.let_monitor_tick()
+    assert not reply.done()
+    hands.release("brake")
+    system.until(reply.done)
+    assert reply.result().success
     assert hands.all_did("started", "braking", "stopped")
+    assert system.result(key).code is ResultCode.SHUT_DOWN
     hands.release("work")
-    system.until(lambda: not system.ready())
-    system.until(lambda: change_state(system, "execution_monitor", "activate") == [True])
+    assert change_state(system, "execution_monitor", "activate") == [True]
     system.until_ready(*HANDS)
     assert system.achieve(PAIRS).code is ResultCode.SUCCEEDED
 
@@ -146,8 +141,7 @@ def test_a_new_config_file_is_refused_while_configured_and_read_after_a_cleanup(
         assert not accepted()
         assert change_state(system, "planner", "deactivate", "cleanup") == [True, True]
         assert accepted()
-        system.until(lambda: change_state(system, "planner", "configure") == [True])
-        assert change_state(system, "planner", "activate") == [True]
+        assert change_state(system, "planner", "configure", "activate") == [True, True]
         reply = system.call(GetParameters, "planner/get_parameters", names=["improve"])
         return reply.values[0].double_value
 

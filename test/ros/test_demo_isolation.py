@@ -21,6 +21,7 @@ PUBLIC = {
     *("achieve_goal", "execution_events", "make_plan", "monitor_heartbeat", "plan", "pause"),
     *("simulator_qpos", "simulator_status", "space_claims", "space_grants", "update_world"),
     *("world_state", "left/execute_step", "right/execute_step"),
+    *("monitor_status", *[f"execution_monitor/{name}" for name in ("pause", "resume", "cancel")]),
     *("/diagnostics", "/parameter_events", "/rosout"),
 }
 """The names that no driver uses."""

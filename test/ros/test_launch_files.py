@@ -58,6 +58,11 @@ def symbolic_demo(launched):
 
 
 @launch_pytest.fixture
+def rover(launched):
+    return launched.describe("rover.launch.py")
+
+
+@launch_pytest.fixture
 def mujoco_demo(launched):
     return launched.describe("demo.launch.py", **scenarios.SMALL_CELL)
 
@@ -78,6 +83,15 @@ def test_demo_launch_builds_the_tower_symbolically(launched):
     with launched.probe() as probe:
         probe.until_ready()
         scenarios.the_symbolic_cell_builds_its_tower(probe)
+    yield
+    assert launched.exit_codes == [0] * 4
+
+
+@pytest.mark.launch(fixture=rover)
+def test_rover_launch_recharges_and_meets_a_window(launched):
+    with launched.probe() as probe:
+        probe.until_ready()
+        scenarios.the_rover_recharges_and_reports_within_its_window(probe)
     yield
     assert launched.exit_codes == [0] * 4
 

@@ -132,7 +132,8 @@ def test_the_manuals_predicates_reach_the_world_state(tmp_path):
             battery.publish(BatteryState(percentage=0.5))
 
         node.create_timer(0.2, publish)
-        system.until(lambda: worlds and len(worlds[-1].sensed) == 7 and not worlds[-1].unseen)
+        system.until(lambda: worlds and sum(not s.awaited for s in worlds[-1].sensed) == 7)
+        system.until(lambda: not worlds[-1].unseen)
         assert set(worlds[-1].facts) == {
             *["(robot-in hall)", "(in crate hall)", "(in parcel hall)", "(reachable parcel)"],
             *["(on parcel crate)", "(upright crate)", "(charged)", "(open hall)"],

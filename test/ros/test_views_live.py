@@ -135,9 +135,11 @@ def test_state_edits_all_or_nothing_and_prints_a_problems_sections(system, hands
 def test_the_manuals_commands_work(hands, command):
     docs = Path(__file__).parents[2] / "docs"
     manual = (docs / "views.md").read_text() + (docs / "plansys2.md").read_text()
-    commands = re.findall(r"strips-planner ((?:goal|state)[^`\n]*)", manual)
+    commands = re.findall(
+        r"strips-planner ((?:goal|state|status|pause|resume|cancel)[^`\n]*)", manual
+    )
     results = [command(*shlex.split(words)) for words in commands]
-    assert [code for code, _, _ in results] == [0] * 11
+    assert [code for code, _, _ in results] == [0] * 16
     assert "(= (weight e) 0.2)" in results[2][1]
 
 

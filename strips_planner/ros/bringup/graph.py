@@ -19,6 +19,8 @@ LOCALHOST = {
 
 DEMO_CELL = str(CONFIG / "cell.yaml")
 
+CORE = "world_model", "planner", "execution_monitor"
+
 _SETTINGS = str(CONFIG / "nodes.yaml")
 
 
@@ -39,11 +41,21 @@ def core(
 ) -> list[NodeSpec]:
     """The core nodes. `monitor` has more parameters for the monitor; false ones are left out."""
     shared: Parameters = {"domain": domain, "use_sim_time": use_sim_time}
-    watching = {**shared, "config": config, **_given(monitor)}
+    watching = {**shared, "config": config, "problem": problem, **_given(monitor)}
     return [
         NodeSpec("world_model", "world_model", {**shared, "problem": problem}),
         NodeSpec("planner", "planner", {"domain": domain, "config": config}),
         NodeSpec("execution_monitor", "execution_monitor", watching),
+    ]
+
+
+def with_store(specs: list[NodeSpec], state: str) -> list[NodeSpec]:
+    """The nodes, with a state store for those that keep something."""
+    return [
+        spec._replace(parameters={**spec.parameters, "state": state})
+        if spec.executable in ("world_model", "execution_monitor")
+        else spec
+        for spec in specs
     ]
 
 
@@ -120,6 +132,17 @@ def symbolic_demo(report: str = "") -> list[NodeSpec]:
     return [
         NodeSpec("symbolic_simulator", "simulator", {"scenario": str(CONFIG / "symbolic.yaml")}),
         *core(domain, _SETTINGS, "", True, cell=DEMO_CELL, report=report),
+    ]
+
+
+def rover_demo(report: str = "") -> list[NodeSpec]:
+    domain, config, problem, scenario = (
+        str(CONFIG / "examples/rover" / name)
+        for name in ("domain.pddl", "nodes.yaml", "problem.pddl", "scenario.yaml")
+    )
+    return [
+        NodeSpec("symbolic_simulator", "simulator", {"scenario": scenario}),
+        *core(domain, config, problem, True, report=report),
     ]
 
 

@@ -8,12 +8,10 @@ _OF_AN_ARM = "joint_trajectory", "gripper_command"
 _OF_A_CAMERA = "image", "depth_image", "camera_info"
 
 
-def remappings(cell: Cell) -> list[tuple[str, str]]:
+def remappings(cell: Cell | None) -> list[tuple[str, str]]:
     """Each topic that a driver, a sensor or a performer may use, moved under `simulated/`."""
-    topics = [
-        *_GLOBAL,
-        *_OF_A_CELL,
-        *[f"{arm}/{topic}" for arm in cell.arms for topic in _OF_AN_ARM],
-        *[f"{camera}/{topic}" for camera in cell.cameras for topic in _OF_A_CAMERA],
-    ]
+    topics = [*_GLOBAL, *_OF_A_CELL]
+    if cell:
+        topics += [f"{arm}/{topic}" for arm in cell.arms for topic in _OF_AN_ARM]
+        topics += [f"{camera}/{topic}" for camera in cell.cameras for topic in _OF_A_CAMERA]
     return [(topic, f"simulated/{topic.removeprefix('/')}") for topic in topics]

@@ -1,5 +1,8 @@
 """What the launch files share. Only they import it, since it needs `launch`."""
 
+import atexit
+import shutil
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from uuid import uuid4
@@ -14,7 +17,7 @@ from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.ros.bringup import isolation
-from strips_planner.ros.bringup.graph import LOCALHOST, NodeSpec
+from strips_planner.ros.bringup.graph import CORE, LOCALHOST, NodeSpec, with_store
 from strips_planner.ros.process import AWAITED
 from strips_planner.ros.runtime import tenancy
 from strips_planner.shipped import CONFIG
@@ -30,6 +33,9 @@ NAMESPACE = argument("namespace", "", "The namespace of every node, topic and ac
 REPORT = argument("report", "", "An HTML file for the monitor's report of each goal.")
 RVIZ = argument("rviz", "false", "Show the cell in RViz.", "true")
 SIM_TIME = argument("use_sim_time", "false", "Follow /clock.", "true")
+STATE = argument("state", "", "A file that keeps beliefs and goals from one launch to the next.")
+
+_RESPAWN_DELAY = 1.0  # seconds: less is back sooner, but floods the log if a node cannot start
 
 
 class Arguments(dict[str, str]):
@@ -42,6 +48,10 @@ class Arguments(dict[str, str]):
         """A path with its ~ expanded, which a shell leaves in domain:=~/domain.pddl."""
         return self[name] and str(Path(self[name]).expanduser())
 
+    def paths(self, name: str) -> str:
+        """The same for paths that are joined by colons."""
+        return ":".join(part and str(Path(part).expanduser()) for part in self[name].split(":"))
+
     def whole(self, name: str) -> int:
         try:
             return int(self[name])
@@ -53,19 +63,23 @@ def nodes(describe: Callable[[Arguments], list[NodeSpec]], demo: bool = False) -
     """Start the nodes that `describe` makes of the launch arguments, and RViz for any markers.
 
     A demo keeps to this machine, has its namespace to itself, and shares no topic with a driver.
+    A core node that dies is started again, and goes on from the state store.
     """
 
     def start(context: LaunchContext) -> list[Node]:
         given = context.launch_configurations
         specs, tenant = describe(Arguments(given)), uuid4().hex[:8] if demo else ""
+        lasting = "" if demo else Arguments(given).path("state")
+        specs = with_store(specs, lasting or _temporary_store())
         monitor = next(spec for spec in specs if spec.executable == "execution_monitor")
         namespace = prefix_namespace(given.get("ros_namespace"), given["namespace"] or None)
         tenancy.require_vacancy(make_namespace_absolute(namespace) or "/", tenant)
         environment = {**LOCALHOST, tenancy.DEMO: tenant} if demo else {}
         announcing = {**environment, AWAITED: " ".join(spec.name for spec in specs)}
+        cell = _cell(monitor) if demo and "cell" in monitor.parameters else None
         shared = {
             "namespace": given["namespace"],
-            "remappings": isolation.remappings(_cell(monitor)) if demo else [],
+            "remappings": isolation.remappings(cell) if demo else [],
         }
         ours = [
             Node(
@@ -75,6 +89,8 @@ def nodes(describe: Callable[[Arguments], list[NodeSpec]], demo: bool = False) -
                 parameters=[_typed(spec)],
                 output="screen",
                 on_exit=_fail_on_bad_input,
+                respawn=spec.executable in CORE,
+                respawn_delay=_RESPAWN_DELAY,
                 additional_env=announcing if spec is monitor else environment,
                 **shared,
             )
@@ -94,6 +110,12 @@ def nodes(describe: Callable[[Arguments], list[NodeSpec]], demo: bool = False) -
         ]
 
     return OpaqueFunction(function=start)
+
+
+def _temporary_store() -> str:
+    folder = tempfile.mkdtemp(prefix="strips_planner-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return str(Path(folder, "state.db"))
 
 
 def _cell(spec: NodeSpec) -> Cell:

@@ -5,48 +5,46 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import strips_planner.msg as msg
 from strips_planner.action import ExecuteStep
 from strips_planner.execution.events import Event, EventKind, GoalResult
 from strips_planner.model.errors import GaveUp
-from strips_planner.ros.clients.goal_client import GoalClient
+from strips_planner.ros.clients.monitor_client import NODE, MonitorClient
 from strips_planner.ros.managed import FLEETING
+from strips_planner.views.events import VERDICTS
 from strips_planner.views.live_view import LiveView
 
-_MONITOR = "execution_monitor"
-_SILENCES = 5  # liveness timeouts before the monitor is given up: fewer mistake a stall for death
 _STRAGGLERS = 1.0  # seconds that the last events may trail the result, or be waited for in vain
-_VERDICTS = {EventKind.SUCCEEDED, EventKind.ABORTED, EventKind.CANCELED}
 
 
-class Follower(GoalClient):
+class Follower(MonitorClient):
     """A goal client that gives up on a monitor whose heartbeat stops or changes session."""
 
-    def __init__(self, namespace: str) -> None:
-        super().__init__(namespace)
-        self._beat = msg.MonitorHeartbeat()
-        self._heard = self._sent = 0.0
+    def __init__(self, namespace: str, seconds: float) -> None:
+        super().__init__(namespace, seconds)
+        self._sent = 0.0
         self._watched: set[str] = set()
-        self.node.create_subscription(
-            msg.MonitorHeartbeat, "monitor_heartbeat", self._on_beat, FLEETING
+
+    def find(self) -> None:
+        self.expect(
+            NODE, lambda: self._beat.session and self._goals.server_is_ready(), self._seconds
         )
 
-    def find(self, seconds: float) -> None:
-        self.expect(_MONITOR, lambda: self._beat.session and self._goals.server_is_ready(), seconds)
-
-    def pursue(self, goal: str, view: LiveView, interrupted: Callable[[], bool]) -> GoalResult:
+    def pursue(
+        self, goal: str, view: LiveView, interrupted: Callable[[], bool], **options: Any
+    ) -> GoalResult:
         """Show a goal to its end. A lost monitor raises `GaveUp`; other errors cancel first."""
 
         def on_feedback(message: Any) -> None:
-            view.plan(message.feedback.kernel, message.feedback.steps, message.feedback.replans)
+            news = message.feedback
+            view.plan(news.kernel, news.steps, news.replans, news.waiting)
 
-        self.on_event = partial(self._show, view)
-        self.events.clear()
+        self.on_event = None if options.get("dry_run") else partial(self._show, view)
         self._sent = time.monotonic()
-        session, key = self._beat.session, self.send(goal, on_feedback)
+        session, key = self._beat.session, self.send(goal, on_feedback, **options)
+        view.goal_id = key
 
         def over() -> bool:
-            return key in self.results or bool(self._loss(session))
+            return key in self.results or bool(self._loss(session, key))
 
         try:
             self.wait(lambda: over() or interrupted())
@@ -60,20 +58,19 @@ class Follower(GoalClient):
                 self.wait(over)
         if key not in self.results:
             self.cancel(key)
-            raise GaveUp(self._loss(session))
+            raise GaveUp(self._loss(session, key))
         result = self.results[key]
-        verdict = result.code.status, result.message
-        if not self.wait(lambda: _verdict(view.events) == verdict, _STRAGGLERS):
-            view.event(Event(view.events[-1].time if view.events else 0.0, *verdict))
+        if self.on_event and not self.wait(lambda: _has_ended(key, view.events), _STRAGGLERS):
+            last = view.events[-1].time if view.events else 0.0
+            view.event(Event(last, result.code.status, result.message, goal_id=key))
         return result
 
-    def _loss(self, session: str) -> str:
+    def _loss(self, session: str, key: str) -> str:
         if self._beat.session != session:
-            return "the monitor has restarted, and does not know the goal"
-        patience = _SILENCES * self._beat.timeout
-        if time.monotonic() > self._heard + patience:
+            return "the monitor has restarted. 'strips-planner status' lists the goals that it kept"
+        if self.silent:
             return "the monitor has fallen silent. Performers stop by themselves when they lose it"
-        if not self.events and self._heard > self._sent + patience:
+        if self._goals.unanswered(key) and self._heard > self._sent + self._patience:
             return "the monitor has not acknowledged the goal, which may have been lost on its way"
         return ""
 
@@ -88,9 +85,6 @@ class Follower(GoalClient):
                 FLEETING,
             )
 
-    def _on_beat(self, beat: msg.MonitorHeartbeat) -> None:
-        self._beat, self._heard = beat, time.monotonic()
 
-
-def _verdict(events: list[Event]) -> tuple[EventKind, str] | None:
-    return next(((e.kind, e.message) for e in reversed(events) if e.kind in _VERDICTS), None)
+def _has_ended(key: str, events: list[Event]) -> bool:
+    return any(event.kind in VERDICTS and event.goal_id == key for event in reversed(events))

@@ -15,8 +15,10 @@ from rclpy.validate_namespace import validate_namespace
 import strips_planner.msg as msg
 from strips_planner.action import AchieveGoal
 from strips_planner.execution.events import Event, GoalResult, ResultCode
-from strips_planner.model.errors import GaveUp, InputError
+from strips_planner.execution.messages import Achieve, Mode
+from strips_planner.model.errors import GaveUp, InputError, require_known
 from strips_planner.model.world import Ending
+from strips_planner.ros.conversions import goals
 from strips_planner.ros.conversions.convert import from_event
 from strips_planner.ros.runtime.actions import Client
 from strips_planner.ros.runtime.health import faults_in
@@ -44,6 +46,8 @@ class GoalClient:
         self.events: list[Event] = []
         self.on_event: Callable[[Event], object] | None = None
         self.results: dict[str, GoalResult] = {}
+        self.plans: dict[str, str] = {}
+        """What each dry run found, as the text of a plan file."""
         self.health: dict[str, str] = {}
         """Each node of the namespace that has reported, and its faults, which are empty if none."""
         self._goals = Client(self.node, AchieveGoal, "achieve_goal", self._on_result)
@@ -60,10 +64,21 @@ class GoalClient:
         healthy = all(self.health.get(name) == "" for name in ("execution_monitor", *nodes))
         return healthy and bool(self._goals.server_is_ready())
 
-    def send(self, goal: str, on_feedback: Callable[[Any], None] | None = None) -> str:
-        """Send a goal, and return the key under which its result will stand in `results`."""
+    def send(
+        self,
+        goal: str,
+        on_feedback: Callable[[Any], None] | None = None,
+        *,
+        mode: str = Mode.REPLACE,
+        plan: str = "",
+        partial: bool = False,
+        dry_run: bool = False,
+    ) -> str:
+        """Send a goal, and return its id, under which its result will stand in `results`."""
+        require_known("mode", mode, list(Mode))
         key = uuid4().hex
-        self._goals.send(key, AchieveGoal.Goal(goal=goal), on_feedback)
+        request = goals.to_goal(Achieve(key, goal, Mode(mode), plan, partial, dry_run))
+        self._goals.send(key, request, on_feedback, bytes.fromhex(key))
         return key
 
     def cancel(self, key: str) -> None:
@@ -93,7 +108,9 @@ class GoalClient:
 
     def _on_result(self, key: str, ending: Ending, result: AchieveGoal.Result | None) -> None:
         result = result or AchieveGoal.Result(message="the monitor does not know the goal")
-        self.results[key] = GoalResult(key, ResultCode(result.code), result.message, result.replans)
+        self.results[key] = goals.from_result(key, result)
+        if result.code == ResultCode.PLANNED:
+            self.plans[key] = result.plan_text
 
     def _on_event(self, event: msg.ExecutionEvent) -> None:
         self.events.append(from_event(event))

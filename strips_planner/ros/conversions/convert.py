@@ -1,5 +1,6 @@
 """Between the model's values and messages. Reading a user's message can raise `InputError`."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -31,6 +32,12 @@ def from_text(text: str) -> Fact:
     if not words or stripped[0] + stripped[-1] != "()" or stripped.count("(") > 1:
         raise InputError(f"expected a name and its arguments, such as (on a b), not {text!r}")
     return tuple(words)
+
+
+def from_literal(text: str) -> Literal:
+    if negated := re.fullmatch(r"\s*\(\s*not\s*(\(.*)\)\s*", text, re.IGNORECASE | re.DOTALL):
+        return Literal(from_text(negated[1]), False)
+    return Literal(from_text(text))
 
 
 def to_observation(batch: Observation) -> msg.Observation:
@@ -86,6 +93,7 @@ def to_plan(result: PlanResult) -> msg.Plan:
         return msg.Plan()
     steps = [
         msg.Step(
+            id=step.id,
             action=step.call[0],
             args=step.call[1:],
             start=float(start),
@@ -95,10 +103,23 @@ def to_plan(result: PlanResult) -> msg.Plan:
     ]
     for earlier, later in plan.orderings:
         steps[later].after.append(earlier)
+    constraints = [
+        msg.TimeConstraint(
+            earlier=plan.places[earlier.step],
+            earlier_end=earlier.at_end,
+            later=plan.places[later.step],
+            later_end=later.at_end,
+            least=float(least),
+            most=float(most),
+        )
+        for earlier, later, least, most in plan.constraints
+    ]
     return msg.Plan(
         steps=steps,
+        constraints=constraints,
         makespan=float(plan.makespan),
         cost=float(plan.cost),
+        metric=float(result.metric or 0.0),
         strategy=result.strategy,
         levels=[
             msg.Level(criticality=level.criticality, steps=list(map(show, level.steps)))
@@ -117,12 +138,11 @@ def to_event(event: Event) -> msg.ExecutionEvent:
         performer=event.performer,
         kernel=-1 if event.kernel is None else event.kernel,
         fact=str(event.fact or ""),
+        goal_id=event.goal_id,
     )
 
 
 def from_event(message: msg.ExecutionEvent) -> Event:
-    text: str = message.fact
-    negative = text.startswith("(not ")
     return Event(
         from_stamp(message.stamp),
         EventKind(message.kind),
@@ -131,7 +151,8 @@ def from_event(message: msg.ExecutionEvent) -> Event:
         None if message.index < 0 else message.index,
         message.performer,
         None if message.kernel < 0 else message.kernel,
-        Literal(from_text(text[5:-1] if negative else text), not negative) if text else None,
+        from_literal(message.fact) if message.fact else None,
+        message.goal_id,
     )
 
 

@@ -1,16 +1,13 @@
 """The `execution_monitor` node: carries messages to the monitor, and its commands out."""
 
 from collections import deque
-from itertools import chain, repeat
 from uuid import uuid4
 
 import strips_planner.msg as msg
-from strips_planner.action import AchieveGoal, ExecuteStep, MakePlan
+from strips_planner.action import ExecuteStep, MakePlan
 from strips_planner.execution.coverage import Coverage
-from strips_planner.execution.events import Event, GoalResult, Progress, ResultCode
+from strips_planner.execution.events import Event, GoalResult
 from strips_planner.execution.messages import (
-    Achieve,
-    Cancel,
     CancelPlan,
     Input,
     Now,
@@ -23,27 +20,34 @@ from strips_planner.execution.messages import (
     StopStep,
 )
 from strips_planner.execution.monitor import Monitor
-from strips_planner.model.facts import show
-from strips_planner.model.task import Task
-from strips_planner.model.world import Ending, Heartbeat, Observation, StepCommand, StepOutcome
-from strips_planner.pddl.reader import parse_goal
-from strips_planner.ros.conversions import convert, plan_requests
+from strips_planner.files.text import read_text
+from strips_planner.model.numbers import TOTAL_COST
+from strips_planner.model.task import Domain, Metric, Task, TimedLiteral
+from strips_planner.model.world import Ending, Observation, Retry, StepCommand, StepOutcome
+from strips_planner.pddl.reader import parse_goal, parse_task
+from strips_planner.ros.conversions import convert, outcomes, plan_requests
 from strips_planner.ros.managed import FLEETING, LATCHED, Managed
 from strips_planner.ros.runtime import config
-from strips_planner.ros.runtime.actions import Client, Server
+from strips_planner.ros.runtime.actions import Client
+from strips_planner.ros.runtime.goal_server import GoalServer
+from strips_planner.store.goals import GoalStore
+from strips_planner.store.printed import is_printed_state
 from strips_planner.views.archive import Archive
-from strips_planner.views.events import TROUBLES, describe
+from strips_planner.views.events import OF_A_GOAL, TROUBLES, describe
 from strips_planner.views.recording import Recorder
-
-_ENDINGS = {ResultCode.SUCCEEDED: Ending.SUCCEEDED, ResultCode.CANCELED: Ending.CANCELED}
 
 
 class MonitorNode(Managed):
     """The `Monitor` as the server of `achieve_goal`."""
 
     def load(self) -> None:
-        self._domain, self._settings = config.domain(self), config.monitor_settings(self)
+        self._domain = config.domain(self)
+        self._settings = config.monitor_settings(self, self._domain)
         self._settings.check(self._domain)
+        about = "A PDDL problem, whose metric and timed literals apply to each goal."
+        self._timed, self._metric = _terms_of(self._domain, self.parameter("problem", "", about))
+        database = config.store(self, self._domain, "monitor")
+        self._store = GoalStore(database) if database else None
         about = "An HTML file for the first goal's report. Later ones are numbered."
         report, log = self.parameter("report", "", about), self.get_logger()
         self._archive = Archive(report, log.info, log.error) if report else None
@@ -56,7 +60,6 @@ class MonitorNode(Managed):
         self._epochs: dict[str, str] = {}
         self._tasks: dict[str, Task] = {}
         self._refusals: deque[tuple[float, StepOutcome]] = deque()
-        self._progress: Progress | None = None
         self._planner = Client(self, MakePlan, "make_plan", self._on_plan)
         self._performers = {
             each.name: Client(self, ExecuteStep, f"{each.name}/execute_step", self._on_outcome)
@@ -68,7 +71,9 @@ class MonitorNode(Managed):
         self._beats = self.create_publisher(msg.MonitorHeartbeat, "monitor_heartbeat", FLEETING)
         self.create_subscription(msg.Heartbeat, "heartbeats", self._on_heartbeat, FLEETING)
         self.create_subscription(msg.WorldState, "world_state", self._on_world, LATCHED)
-        self._goals = Server(self, AchieveGoal, "achieve_goal", self._on_goal, self._on_cancel)
+        self._goals = GoalServer(self, self._store, self._handle, self._monitor.status)
+        if self._store:
+            self._handle(*self._store.inherited())
 
     def tick(self) -> None:
         timeout = self._settings.liveness_timeout
@@ -78,6 +83,9 @@ class MonitorNode(Managed):
             self.get_logger().warning(fault)
         due = sum(self.awake > since + timeout for since, _ in self._refusals)
         self._handle(*[self._refusals.popleft()[1] for _ in range(due)])
+        self._goals.publish_status()
+        if self._archive:
+            self._archive.draft(self._recorder.under_way())
 
     def stop(self) -> None:
         self._handle(Shutdown())
@@ -87,16 +95,10 @@ class MonitorNode(Managed):
 
     def abandon(self) -> None:
         message = "the monitor has shut down, and not every step has confirmed that it stopped"
-        self._goals.abort_all(AchieveGoal.Result(code=int(ResultCode.SHUT_DOWN), message=message))
+        self._goals.abandon(message)
 
     def faults(self) -> list[str]:
         return self._monitor.faults() + self._coverage.faults()
-
-    def _on_goal(self, key: str, request: AchieveGoal.Goal) -> None:
-        self._handle(Achieve(key, request.goal))
-
-    def _on_cancel(self, key: str) -> None:
-        self._handle(Cancel(key))
 
     def _on_world(self, world: msg.WorldState) -> None:
         self._handle(convert.from_world(world))
@@ -112,21 +114,15 @@ class MonitorNode(Managed):
         elif heartbeat.session == self._session and self.awake - heartbeat.beat <= timeout:
             self._epochs[name] = heartbeat.epoch
             self._coverage.hear(name, heartbeat.actions)
-            steps = map(convert.from_text, heartbeat.finished_steps)
-            finished = dict(zip(heartbeat.finished, steps, strict=False))
-            reasons = chain(heartbeat.interrupted_messages, repeat(""))
-            interrupted = dict(zip(heartbeat.interrupted, reasons, strict=False))
-            self._handle(Heartbeat(name, frozenset(heartbeat.running), finished, interrupted))
+            self._handle(outcomes.from_heartbeat(heartbeat, self.now()))
         client.reconcile(heartbeat.running, self.awake, timeout)
 
     def _on_outcome(self, attempt: str, ending: Ending, result: ExecuteStep.Result | None) -> None:
         """Pass a result on. A refusal waits out the liveness timeout, so as to spare repeats."""
         if result is None:  # the heartbeats will tell whether the step is running
             return
-        stamp = convert.from_stamp(result.stamp) or self.now()
-        ending = Ending.INTERRUPTED if result.interrupted else ending
-        outcome = StepOutcome(attempt, ending, stamp, result.message, result.refused)
-        if result.refused:
+        outcome = outcomes.from_result(attempt, ending, result, self.now())
+        if outcome.refused and outcome.retry is Retry.USUAL:
             self._refusals.append((self.awake, outcome))
         else:
             self._handle(outcome)
@@ -140,19 +136,13 @@ class MonitorNode(Managed):
         outputs = self._monitor.handle(now, *inputs)
         for output in outputs:
             self._deliver(output)
-        before, self._progress = self._progress, self._monitor.progress()
+        self._goals.end(*[each for each in outputs if isinstance(each, GoalResult)])
+        progresses = self._monitor.progresses()
+        self._goals.feedback(progresses)
         if self._archive:
-            for recording in self._recorder.record(now.robot, inputs, outputs, self._progress):
+            first = next(iter(progresses), None)
+            for recording in self._recorder.record(now.robot, inputs, outputs, first):
                 self._archive.keep(recording)
-        if (progress := self._progress) and progress != before:
-            feedback = AchieveGoal.Feedback(
-                kernel=progress.kernel,
-                steps=progress.steps,
-                running=list(map(show, progress.running)),
-                replans=progress.replans,
-                waiting=progress.waiting,
-            )
-            self._goals.feedback(progress.goal_id, feedback)
 
     def _deliver(self, output: Output) -> None:
         match output:
@@ -164,23 +154,32 @@ class MonitorNode(Managed):
                 self._performers[performer].cancel(attempt)
             case PlanRequest(request, task):
                 self._tasks[request] = task
-                self._planner.send(request, plan_requests.to_goal(output))
+                self._planner.send(request, plan_requests.to_goal(output, self._metric))
             case CancelPlan(request):
                 self._planner.cancel(request)
             case Observation():
                 self._observations.publish(convert.to_observation(output))
             case PlanAdopted():
-                self._plans.publish(convert.to_plan(output.result))
+                plan = convert.to_plan(output.result)
+                plan.goal_ids, plan.origin = output.goal_ids, convert.to_stamp(output.origin)
+                self._plans.publish(plan)
             case Event():
                 self._report(output)
-            case GoalResult(key, code, message, replans):
-                result = AchieveGoal.Result(code=int(code), message=message, replans=replans)
-                self._goals.end(key, _ENDINGS.get(code, Ending.FAILED), result)
 
     def _report(self, event: Event) -> None:
         self._events.publish(convert.to_event(event))
-        _, line = describe(event).split(maxsplit=1)  # the log has its own times
+        _, line = describe(event, with_goal=event.kind in OF_A_GOAL).split(
+            maxsplit=1
+        )  # the log has its own times
         if event.kind in TROUBLES:
             self.get_logger().warning(line)
         else:
             self.get_logger().info(line)
+
+
+def _terms_of(domain: Domain, problem: str) -> tuple[tuple[TimedLiteral, ...], Metric | None]:
+    """A problem's timed literals and its metric."""
+    if not problem or is_printed_state(text := read_text(problem)):
+        return (), None
+    task = parse_task(domain, text, problem)
+    return task.timed, Metric(TOTAL_COST) if task.minimize_cost else task.metric

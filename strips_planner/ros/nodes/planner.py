@@ -11,15 +11,13 @@ from rclpy.serialization import deserialize_message
 import strips_planner.msg as msg
 from strips_planner.action import MakePlan
 from strips_planner.api import configured_planner
-from strips_planner.execution.messages import Avoid
-from strips_planner.execution.settings import Performer
 from strips_planner.model.errors import InputError
 from strips_planner.model.plan import PlanResult, Status
 from strips_planner.model.task import Task
 from strips_planner.model.world import Ending, Observation
-from strips_planner.pddl.reader import parse_call, parse_goal
 from strips_planner.perception.world import WorldModel
 from strips_planner.ros.conversions.convert import from_world, to_plan
+from strips_planner.ros.conversions.plan_requests import avoided, to_task
 from strips_planner.ros.managed import FLEETING, LATCHED, Managed
 from strips_planner.ros.runtime import config
 from strips_planner.ros.runtime.actions import Server
@@ -41,7 +39,9 @@ class PlannerNode(Managed):
         self._domain, self._settings = config.domain(self), config.planner_settings(self)
         files = self._settings.criticality, self._settings.advice
         self._planner = configured_planner(self._domain, *files)
-        trial = self._search(_Job(MakePlan.Goal(goal="(and)", use_start=True), None))
+        borrowed = [msg.Object(name=b.name, type=b.types[0]) for b in self._domain.borrowed]
+        start = msg.WorldState(objects=borrowed)
+        trial = self._search(_Job(MakePlan.Goal(goal="(and)", use_start=True, start=start), None))
         if trial.status is Status.INVALID_INPUT:  # so that bad settings do not wait for a goal
             raise InputError(trial.message)
         self._thread = ThreadPoolExecutor(1)
@@ -100,7 +100,7 @@ class PlannerNode(Managed):
                 strategy=job.request.strategy or self._settings.strategy,
                 improve=self._settings.improve,
                 time_limit=self._settings.time_limit,
-                avoid=_avoid(job.request, task),
+                avoid=avoided(job.request, task),
                 canceled=lambda: job.canceled,
             )
         except InputError as error:
@@ -120,15 +120,4 @@ class PlannerNode(Managed):
             world = from_world(deserialize_message(job.world, msg.WorldState))
         else:
             raise InputError("no world state has arrived; start the world model, or give a start")
-        goal = parse_goal(job.request.goal, self._domain, world.objects)
-        cheapest = self._settings.minimize_cost
-        return Task(self._domain, world.objects, world.facts, goal, world.values, cheapest)
-
-
-def _avoid(request: MakePlan.Goal, task: Task) -> Avoid | None:
-    calls = frozenset(parse_call(text, task.domain, task.objects) for text in request.avoid_steps)
-    patterns = tuple(
-        Performer("", tuple(name.lower() for name in each.actions), each.argument.lower())
-        for each in request.avoid_patterns
-    )
-    return Avoid(calls, patterns) if calls or patterns else None
+        return to_task(job.request, self._domain, world, self._settings.minimize_cost)

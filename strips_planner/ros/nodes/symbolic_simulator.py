@@ -50,8 +50,7 @@ class SymbolicNode(Simulator):
         self._alive = set(beats)
         for report in reports:
             if isinstance(report, StepOutcome):
-                server = self._attempts.pop(report.attempt)
-                server.end(report.attempt, report.ending, report.message, report.stamp)
+                self._attempts.pop(report.attempt).conclude(report)
             elif isinstance(report, Observation):
                 self._reporter.report(report)
         for attempt, server in list(self._attempts.items()):

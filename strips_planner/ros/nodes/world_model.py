@@ -4,13 +4,17 @@ import math
 from uuid import uuid4
 
 import strips_planner.msg as msg
-from strips_planner.model.errors import InputError
-from strips_planner.pddl.reader import read_task
+from strips_planner.files.text import read_text
+from strips_planner.model.errors import InputError, within
+from strips_planner.model.task import Domain
+from strips_planner.pddl.reader import parse_task
 from strips_planner.perception.world import WorldModel
 from strips_planner.ros.conversions.convert import from_observation, to_world
 from strips_planner.ros.managed import LATCHED, TICK, Managed
 from strips_planner.ros.runtime import config
 from strips_planner.srv import UpdateWorld
+from strips_planner.store.printed import is_printed_state, parse_state
+from strips_planner.store.world import StoredWorldModel
 
 _COMPLAINT_LASTS = 5.0  # seconds that a refusal is a fault: more is seen, but outlives its cause
 
@@ -20,10 +24,13 @@ class WorldModelNode(Managed):
 
     def load(self) -> None:
         domain = config.domain(self)
-        about = "A PDDL problem file with the objects, facts and values to start from."
-        problem = self.parameter("problem", "", about)
-        initial = read_task(domain, problem) if problem else None
-        self._model = WorldModel(domain, uuid4().hex, initial)
+        about = "A PDDL problem, or what 'strips-planner state' printed, to start from."
+        first = _first_model(domain, self.parameter("problem", "", about))
+        self._model: WorldModel | StoredWorldModel = first
+        if database := config.store(self, domain, "world model"):
+            self._model = StoredWorldModel(database, domain, first)
+            if self._model.restored:
+                self.get_logger().info(f"going on from {database.path}, and not from a problem")
         self._published = self._complained = -math.inf
         self._complaint = ""
 
@@ -67,3 +74,13 @@ class WorldModelNode(Managed):
     def _publish(self) -> None:
         self._published = self.awake
         self._states.publish(to_world(self._model.state(self.now())))
+
+
+def _first_model(domain: Domain, problem: str) -> WorldModel:
+    text, epoch = problem and read_text(problem), uuid4().hex
+    if not is_printed_state(text):
+        return WorldModel(domain, epoch, parse_task(domain, text, problem) if problem else None)
+    model, batch = WorldModel(domain, epoch), parse_state(text, problem)
+    with within(problem):
+        model.observe(batch, 0.0)
+    return model

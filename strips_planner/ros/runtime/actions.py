@@ -9,7 +9,7 @@ from uuid import uuid4
 from action_msgs.msg import GoalInfo, GoalStatus
 from rclpy.action import ActionClient, ActionServer, CancelResponse
 from rclpy.action.client import ClientGoalHandle
-from rclpy.action.server import ServerGoalHandle
+from rclpy.action.server import GoalEvent, ServerGoalHandle
 from rclpy.node import Node
 from rclpy.task import Future
 
@@ -66,6 +66,11 @@ class Server(ActionServer):
         if handle := self._open.pop(key, None):
             self._results[key] = ending, result
             super().notify_execute(handle, self._conclude)
+
+    def mark_canceled(self, key: str) -> None:
+        """Let a goal end as canceled, though that was asked for by another way than its action."""
+        if (handle := self._open.get(key)) and not handle.is_cancel_requested:
+            handle._update_state(GoalEvent.CANCEL_GOAL)
 
     def abort_all(self, result: Any) -> None:
         for key in list(self._open):
@@ -125,6 +130,9 @@ class Client(ActionClient):
             call.canceled = True
             if call.handle:
                 call.handle.cancel_goal_async()
+
+    def unanswered(self, tag: str) -> bool:
+        return tag in self._calls and self._calls[tag].handle is None
 
     def reconcile(self, running: Collection[str], now: float, timeout: float) -> None:
         """Give up the goals that the server's heartbeats have not listed for `timeout`."""

@@ -1,4 +1,4 @@
-"""Keeping a demo and any other system on this machine out of each other's namespace.
+"""Keeping a demo and any other system on this machine out of each other's namespace and store.
 
 Each node holds an abstract Unix socket, whose name says where it runs and for which tenant. Unlike
 DDS discovery, that shows at once and goes with the process. It reaches as far as localhost does.
@@ -44,6 +44,18 @@ def require_vacancy(namespace: str, demo: str) -> None:
             f"a demo runs in the namespace {namespace}, and its goals would arrive here too. "
             "End it, or use another namespace"
         )
+
+
+def claim(store: str, role: str) -> socket.socket:
+    """Be the only node with this role to use a store, until the socket is closed."""
+    name = sha256(os.fsencode(Path(store).resolve())).hexdigest()[:32]
+    hold = socket.socket(socket.AF_UNIX)
+    try:
+        hold.bind(f"\0strips_planner_store:{name}:{role}")
+    except OSError:
+        hold.close()
+        raise InputError(f"{store}: the state store is in use by another {role}") from None
+    return hold
 
 
 def _address(namespace: str) -> str:

@@ -1,0 +1,8 @@
+monitor:
+  performers:
+    - {name: scout}
+  sensed: [at, charge]
+  # Lenient, for a simulation on a busy or emulated machine.
+  liveness_timeout: 8
+  max_age: 5
+  patience: 20

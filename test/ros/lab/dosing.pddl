@@ -1,0 +1,10 @@
+(define (domain lab)
+  (:requirements :typing :durative-actions :numeric-fluents :negative-preconditions)
+  (:types sample)
+  (:predicates (racked ?s - sample) (dosed ?s - sample) (powered))
+  (:functions (stock))
+  (:durative-action dose
+    :parameters (?s - sample)
+    :duration (= ?duration 2.5)
+    :condition (and (at start (racked ?s)) (at start (powered)) (at start (>= (stock) 1)))
+    :effect (and (at end (dosed ?s)) (at end (decrease (stock) 1)))))

@@ -1,0 +1,5 @@
+(define (problem morning)
+  (:domain lab)
+  (:objects s1 s2 s3 stuck lost - sample)
+  (:init (racked s1) (racked s2) (racked s3) (racked stuck) (powered) (= (stock) 10))
+  (:goal (and)))
