@@ -8,21 +8,22 @@ import sys
 import time
 import tracemalloc
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import pairwise
 from unittest.mock import patch
 
+from strips_planner.execution.agenda_search import AgendaSearch, Location
 from strips_planner.execution.events import GoalResult, ResultCode
-from strips_planner.execution.kernels import Agenda
 from strips_planner.execution.messages import Achieve, Input, Now, Output, PlanRequest
-from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.plan_tracker import PlanTracker
 from strips_planner.execution.settings import MonitorSettings, Performer
 from strips_planner.execution.triangle_table import TriangleTable
 from strips_planner.files.yaml_reader import Name
 from strips_planner.model.facts import Fact, Literal
 from strips_planner.model.formulas import all_of, literals
+from strips_planner.model.numbers import Values
 from strips_planner.model.plan import PlanResult
 from strips_planner.model.state import State
 from strips_planner.model.task import Task
@@ -146,29 +147,36 @@ class FirstPlanLoop(Loop):
         return None
 
 
-class Baseline(PlanTracker):
+class Baseline(AgendaSearch):
     """Gives up the plan as soon as the kernel that it expected is not the highest true one."""
 
-    def _find(self, false: int) -> Agenda | None:
-        cut = self._kernels.highest(false)
-        return cut if cut and set(cut.steps) == self._due else None
+    def find(self, false: int, values: Values, due: Set[int]) -> Location | None:
+        cut = self.kernels.highest(false)
+        return Location(cut, True) if cut and set(cut.steps) == due else None
 
 
-class CutsOnly(PlanTracker):
+class CutsOnly(AgendaSearch):
     """The monitor without its shortcuts."""
 
-    def _find(self, false: int) -> Agenda | None:
-        return self._kernels.highest(false)
+    def find(self, false: int, values: Values, due: Set[int]) -> Location | None:
+        cut = self.kernels.highest(false)
+        return cut and Location(cut, True)
 
 
-def disturbed_runs(runs: int, kinds: tuple[str, ...], count: int, tracker: type) -> Counter[str]:
+def disturbed_runs(runs: int, kinds: tuple[str, ...], count: int, search: type) -> Counter[str]:
     totals: Counter[str] = Counter()
     for seed in range(runs):
         rng = random.Random(seed)
         task = random_task(rng.randint(4, 10), rng)
         robot = UnluckyRobot(task, rng.choices(kinds, k=count), rng)
         loop = FirstPlanLoop(task, robot, SETTINGS)
-        with patch("strips_planner.execution.goal_executor.PlanTracker", tracker):
+        with (
+            patch("strips_planner.execution.plan_tracker.AgendaSearch", search),
+            ExitStack() as more,
+        ):
+            if search is Baseline:  # it does not expect a failed step again, nor wait for a mend
+                more.enter_context(patch.object(PlanTracker, "end"))
+                more.enter_context(patch.object(PlanTracker, "would_hold", return_value=False))
             result = loop.achieve(task)
         if result is None:
             verdict = "hangs"
@@ -179,7 +187,7 @@ def disturbed_runs(runs: int, kinds: tuple[str, ...], count: int, tracker: type)
                 "reached" if State.of(robot.world.task).holds(task.goal) else "false successes"
             )
         if verdict != "reached":
-            print(f"  seed {seed}, {tracker.__name__}: {verdict}: {result}")
+            print(f"  seed {seed}, {search.__name__}: {verdict}: {result}")
         totals.update({verdict: 1, "disturbances": robot.suffered, "calls": loop.calls})
         totals["replans"] += result.replans if result else 0
     return totals
@@ -187,7 +195,7 @@ def disturbed_runs(runs: int, kinds: tuple[str, ...], count: int, tracker: type)
 
 def robustness(runs: int) -> bool:
     ours, cuts, baseline = (
-        disturbed_runs(runs, KINDS, 3, c) for c in (PlanTracker, CutsOnly, Baseline)
+        disturbed_runs(runs, KINDS, 3, c) for c in (AgendaSearch, CutsOnly, Baseline)
     )
     verdicts = ", ".join(
         f"{ours[v]} {v}" for v in ("reached", "aborted", "false successes", "hangs")
@@ -202,7 +210,7 @@ def robustness(runs: int) -> bool:
     print(f"replans, monitor / baseline, in {runs // 5} runs with one disturbance of a kind:")
     for kind in KINDS:
         pair = (
-            disturbed_runs(runs // 5, (kind,), 1, c)["replans"] for c in (PlanTracker, Baseline)
+            disturbed_runs(runs // 5, (kind,), 1, c)["replans"] for c in (AgendaSearch, Baseline)
         )
         print(f"  {kind}: {' / '.join(map(str, pair))}")
     return ours["reached"] == runs
@@ -218,7 +226,7 @@ def speed(blocks: int) -> bool:
     if (plan := answer.plan) is None:
         print(answer.message)
         return False
-    PlanTracker(task, plan, Outbox(""))
+    PlanTracker(plan)
     TriangleTable(plan)
     built = time.thread_time()
     handle, times = loop.monitor.handle, []

@@ -1,13 +1,18 @@
 """Sending steps to performers, and following each until it has settled."""
 
-from strips_planner.execution.attempt import Attempt
+from strips_planner.execution.attempt import Assignment, Attempt
 from strips_planner.execution.belief_state import BeliefState
+from strips_planner.execution.belief_updates import EARLIER
+from strips_planner.execution.effects import supposing, whole_effects
+from strips_planner.execution.envelopes import encloses, opening
 from strips_planner.execution.events import EventKind
+from strips_planner.execution.findings import believe
 from strips_planner.execution.outbox import Outbox
+from strips_planner.execution.projection import Projection
 from strips_planner.execution.settings import MonitorSettings, Performer
 from strips_planner.execution.watchdog import Watchdog
 from strips_planner.model.errors import InvalidPlan
-from strips_planner.model.facts import Call
+from strips_planner.model.state import State
 from strips_planner.model.step import Step
 from strips_planner.model.transition import GroundAction
 from strips_planner.model.world import Ending, Heartbeat, StepOutcome
@@ -24,11 +29,12 @@ class Dispatcher:
         }
         self.interruption = ""
         """Tells of a step that someone else has stopped, until the monitor has acted on it."""
+        self.projection = Projection(beliefs)
         self._beliefs = beliefs
         self._settings = settings
         self._out = out
         self._occupied: set[str] = set()  # by steps that an earlier monitor sent
-        self._inherited: dict[str, Call] = {}  # such steps that succeeded
+        self._inherited: dict[str, Heartbeat] = {}  # such steps that succeeded, and who said so
 
     def hear(self, heartbeat: Heartbeat) -> None:
         name, running = heartbeat.performer, heartbeat.running
@@ -36,25 +42,28 @@ class Dispatcher:
             return
         self.watchdogs[name].hear()
         self._occupied.discard(name)
-        for tag, call in heartbeat.finished.items():
-            if self._out.issued(tag):
-                self.end(StepOutcome(tag, Ending.SUCCEEDED, self._out.now.robot))
-            else:
-                self._inherited[tag] = call
+        self._beliefs.updates.listed(name, heartbeat.finished)
+        if all(watchdog.heard for watchdog in self.watchdogs.values()):
+            self._beliefs.updates.listed(EARLIER, ())
+        for tag in heartbeat.finished:
+            if not self._out.issued(tag):
+                self._inherited[tag] = heartbeat
+            elif tag in self.attempts:
+                bare = StepOutcome(tag, Ending.SUCCEEDED, self._out.now.robot)
+                self.end(heartbeat.outcomes.get(tag, bare))
         for tag, message in heartbeat.interrupted.items():
             self.end(StepOutcome(tag, Ending.INTERRUPTED, self._out.now.robot, message))
-        if running is not None:
-            if not all(map(self._out.issued, running)):
-                self._occupied.add(name)
-            for attempt in self.attempts.values():
-                if attempt.performer == name:
-                    attempt.listed(attempt.tag in running)
+        if not all(map(self._out.issued, running or ())):
+            self._occupied.add(name)
+        for attempt in self.attempts.values():
+            if attempt.performer == name:
+                attempt.listed(running is None or attempt.tag in running)
 
     def end(self, outcome: StepOutcome) -> None:
         attempt = self.attempts.get(outcome.attempt)
         if attempt and attempt.running:
             attempt.end(outcome)
-            if attempt.ending is Ending.INTERRUPTED:
+            if attempt.outcome and attempt.outcome.ending is Ending.INTERRUPTED:
                 cause = outcome.message and f": {outcome.message}"
                 self.interruption = f"{attempt.step} was stopped from outside{cause}"
 
@@ -71,10 +80,24 @@ class Dispatcher:
             if watchdog.lost:
                 attempt.cut_off(watchdog.complaint)
             if attempt.running:
-                attempt.supervise()
-            elif attempt.settle():
+                attempt.supervise(self.present(attempt))
+            elif attempt.settle(self.present(attempt)):
                 settled.append(self.attempts.pop(attempt.tag))
         return settled
+
+    def present(self, but: Attempt | None = None) -> State:
+        """The world state, with the believed effects of the starts of steps that others lie in."""
+        state, sensed = self._beliefs.state(), self._beliefs.sensed
+        for attempt in self.attempts.values():
+            if attempt.is_open and attempt.confirmed and attempt is not but:
+                literals = [each for each in attempt.early.literals if each.fact[0] not in sensed]
+                updates = [each for each in attempt.early.updates if each.term[0] not in sensed]
+                state = supposing(state, literals, updates)
+        return state
+
+    def absent(self) -> set[str]:
+        """The performers that a new plan cannot count on."""
+        return {name for name, each in self.watchdogs.items() if each.lost}.union(self.given_up())
 
     def given_up(self) -> dict[str, str]:
         """The performers that are no longer waited for, each with the reason."""
@@ -88,11 +111,15 @@ class Dispatcher:
     def running(self) -> list[Attempt]:
         return [each for each in self.attempts.values() if each.running]
 
-    def awaited(self) -> list[Attempt]:
-        """The attempts that are expected to settle. The others may be running for all we know."""
+    def stuck(self) -> list[Attempt]:
+        """The attempts of performers that are given up. They may be running for all we know."""
         given_up = self.given_up()
-        attempts = self.attempts.values()
-        return [each for each in attempts if not (each.running and each.performer in given_up)]
+        return [each for each in self.running() if each.performer in given_up]
+
+    def awaited(self) -> list[Attempt]:
+        """The others, which are expected to settle."""
+        stuck = self.stuck()
+        return [each for each in self.attempts.values() if each not in stuck]
 
     def unaccounted(self) -> str:
         """A complaint about a performer that may be moving on another monitor's orders."""
@@ -103,35 +130,38 @@ class Dispatcher:
                 return f"performer '{name}' is running a step that this monitor did not send"
         return ""
 
-    def obstacle(self, step: Step, performer: Performer) -> Attempt | None:
-        """An attempt that has to settle before this step starts."""
+    def obstacle(self, step: Step, performer: Performer, outer: list[Attempt]) -> Attempt | None:
+        """An attempt that has to settle before this step starts. Its plan lets it into `outer`."""
         for attempt in self.attempts.values():
             busy = attempt.performer == performer.name and not performer.concurrent
-            if busy or self._settings.serial or attempt.interferes(step):
+            twin = attempt.step.call == step.call
+            clash = twin if attempt in outer else attempt.interferes(opening(step))
+            if busy or self._settings.serial or clash:
                 return attempt
         return None
 
-    def can_start(self, step: Step, performer: Performer) -> bool:
-        return self.watchdogs[performer.name].alive and not self.obstacle(step, performer)
-
-    def start(self, step: Step, index: int, performer: str) -> Attempt:
-        attempt = Attempt(step, index, performer, self._beliefs, self._settings, self._out)
+    def start(self, assignment: Assignment) -> Attempt:
+        attempt = Attempt(assignment, self.present(), self._beliefs, self._settings, self._out)
+        for outer in self.attempts.values():
+            if outer.is_open and encloses(outer.step, attempt.step):
+                outer.inner.append(attempt)
+        self.projection.start(attempt, self.awaited())
         self.attempts[attempt.tag] = attempt
         return attempt
 
-    def _credit(self, tag: str, call: Call) -> None:
+    def _credit(self, tag: str, heartbeat: Heartbeat) -> None:
         """Believe the effects of an earlier monitor's step, unless that monitor lived to do so."""
-        beliefs = self._beliefs
+        beliefs, call = self._beliefs, heartbeat.finished[tag]
         if tag in beliefs.updates.credited:
             return
         state = beliefs.state()
         try:
             instance = GroundAction(state.universe, call)
+            duration = heartbeat.durations.get(tag) or instance.duration(state.values)
         except InvalidPlan:
             return
-        effects = instance.final_effects(state, state.after(instance.early_effects(state)))
-        believed = [effect for effect in effects if effect.fact[0] not in beliefs.sensed]
-        if believed or call in beliefs.world.in_doubt:
-            beliefs.updates.believe(tag, believed)
+        effects = whole_effects(instance, state, duration)
+        believe(beliefs, tag, call, effects, heartbeat.outcomes.get(tag))
+        if tag in beliefs.updates.credited:
             beliefs.updates.set_in_doubt(call, False)
             self._out.report(EventKind.RECOVERED, "it finished while no monitor ran", step=call)

@@ -1,222 +1,257 @@
-"""The execution of one goal: start what is ready, and plan again when nothing else will do."""
+"""The pursuit of the current goals, with one plan for them all and a result for each."""
 
 import math
-from dataclasses import replace
 
 from strips_planner.execution.attempt import Attempt
-from strips_planner.execution.belief_state import BeliefState
-from strips_planner.execution.dispatcher import Dispatcher
-from strips_planner.execution.events import Event, EventKind, Progress, ResultCode
-from strips_planner.execution.failure_history import not_repeatable
+from strips_planner.execution.belief_state import Fault
+from strips_planner.execution.breaks import Cause
+from strips_planner.execution.context import Context
+from strips_planner.execution.events import EventKind, GoalResult, Progress, ResultCode
+from strips_planner.execution.exclusions import Exclusions
 from strips_planner.execution.goal_check import unconfirmed
-from strips_planner.execution.in_doubt import StepsInDoubt, cut_short
-from strips_planner.execution.kernels import Agenda
-from strips_planner.execution.messages import PlanAdopted
-from strips_planner.execution.outbox import Abort, Outbox
-from strips_planner.execution.plan_tracker import PlanTracker
-from strips_planner.execution.planner_link import PlannerLink
+from strips_planner.execution.goals import Goal, Part
+from strips_planner.execution.outbox import Abort
+from strips_planner.execution.plan_runner import PlanRunner
 from strips_planner.execution.premises import unlinked_parts
-from strips_planner.execution.replan_policy import ReplanPolicy, has_gone
-from strips_planner.execution.settings import MonitorSettings, Performer
-from strips_planner.model.errors import InvalidPlan
-from strips_planner.model.facts import Literal
-from strips_planner.model.formulas import Formula
-from strips_planner.model.plan import Plan
+from strips_planner.execution.relevance import Concern, relevant
+from strips_planner.execution.replan_policy import ReplanPolicy
+from strips_planner.execution.status import StepStatus
+from strips_planner.execution.waiting import FINAL
+from strips_planner.model.errors import GaveUp
+from strips_planner.model.formulas import all_of
 from strips_planner.model.step import Step
-from strips_planner.model.transition import apply
 
-
-class _Unfit(Exception):
-    """The plan cannot be seen through, so no more of it should be started."""
-
-    def __init__(self, reason: str, fact: Literal | None = None) -> None:
-        self.reason, self.fact = reason, fact
+_SUCCESS = Fault(ResultCode.SUCCEEDED, "the goal was observed to hold")
 
 
 class GoalExecutor:
-    """The executor of one goal. It succeeds or replans only while no step is under way."""
+    """The executor of a goal, and of those that join it.
 
-    def __init__(
-        self,
-        goal_id: str,
-        goal: Formula,
-        beliefs: BeliefState,
-        dispatcher: Dispatcher,
-        link: PlannerLink,
-        settings: MonitorSettings,
-        out: Outbox,
-    ) -> None:
-        self.goal_id = goal_id
-        self.attempts: set[Attempt] = set()
-        self.policy = ReplanPolicy(goal, beliefs, dispatcher, link, settings, out)
-        self._beliefs = beliefs
-        self._dispatcher = dispatcher
-        self._settings = settings
-        self._out = out
-        self._in_doubt = StepsInDoubt(beliefs, dispatcher, settings)
-        self._tracker: PlanTracker | None = None
-        self._performers: list[Performer] = []
-        self._put_off = math.inf
-        self._waiting = self._told = ""
-        # A goal of plain literals is the last kernel itself. Any other can hold in other ways.
-        self._plain = not unlinked_parts(beliefs.domain, goal)
+    A goal succeeds once it is seen to hold, and no step that is under way or due would change that.
+    One that has no plan waits while the rest goes on, and is aborted when its own work is done.
+    """
 
-    def progress(self) -> Progress:
-        tracker, replans = self._tracker, self.policy.replans
-        kernel, steps = (tracker.kernel, len(tracker.plan.steps)) if tracker else (0, 0)
-        ahead = tracker.ahead if tracker else None
-        running = tuple(each.step.call for each in self._dispatcher.running())
-        return Progress(self.goal_id, kernel, steps, running, replans, ahead, self._waiting)
+    def __init__(self, context: Context) -> None:
+        self.goals: list[Goal] = []
+        """Those that have had no result yet, in order of arrival."""
+        self._context = context
+        self._parts: list[Part] = []  # of the goals that are being pursued
+        self._exclusions = Exclusions(
+            context.beliefs, context.dispatcher, context.settings, context.out
+        )
+        self._runner = PlanRunner(self._parts, self._exclusions, context)
+        self._policy = ReplanPolicy(self._parts, self._runner, self._exclusions, context)
+        self._stopping: dict[Goal, list[Attempt]] = {}
+        self._reads: frozenset[str] = frozenset()
+        self._plain = True
+
+    @property
+    def live(self) -> list[Goal]:
+        return [goal for goal in self.goals if not goal.ending]
+
+    @property
+    def is_planning(self) -> bool:
+        return self._policy.search is not None
+
+    @property
+    def watched(self) -> frozenset[str]:
+        """The predicates and functions that the goals and their plan read."""
+        return self._reads | self._runner.current.reads
+
+    def join(self, goal: Goal) -> None:
+        self.goals.append(goal)
+        self._parts += goal.parts
+        self._goals_changed()
+
+    def progress(self, goal: Goal) -> Progress:
+        reports, plan = self._runner.reports, self._runner.current
+        running = self._context.dispatcher.running()
+        calls = tuple(a.step.call for a in running if a.goal_id == goal.id or not self.goals[1:])
+        where = reports.kernel(plan), len(reports.shown.steps)
+        return Progress(goal.id, *where, calls, goal.replans, reports.ahead(plan), goal.waiting)
+
+    def held_steps(self) -> list[StepStatus]:
+        runner = self._runner
+        return [
+            StepStatus(
+                step.call, performer, runner.reports.owner(runner.current, step.id), False, why
+            )
+            for step, performer, why, _ in runner.starter.holds.values()
+        ]
+
+    def readers(self, names: frozenset[str]) -> list[Goal]:
+        """The goals that read one of these names, themselves or by a step that is due for them."""
+        runner = self._runner
+        due = [
+            step for step in runner.current.tracker.due() if runner.current.reads_of(step) & names
+        ]
+        ids = {runner.reports.owner(runner.current, step.id) for step in due}
+        reads = self._context.beliefs.domain.reads
+        return [goal for goal in self.live if goal.id in ids or reads(goal.formula) & names]
 
     def record(self, attempt: Attempt) -> None:
-        if attempt in self.attempts:
-            self.attempts.remove(attempt)
-            self.policy.failures.record(attempt)
+        if attempt in self._runner.attempts:
+            self._runner.record(attempt)
+            self._policy.record(attempt.step.call, not attempt.failure)
 
-    def advance(self) -> bool:
-        """Act on a trustworthy world state. Returns whether the goal holds, or raises `Abort`."""
-        awaited = self._dispatcher.awaited()
-        self._told, self._waiting = self._waiting, ""
-        if self._tracker is None and not self.policy.under_way:
-            if awaited:
-                return False
-            if self._reached():
-                return self._confirmed()
-            if self._waits_for_sight():
-                return False
-            self.policy.begin()
-        if self._tracker is None:
-            self._adopt()
-        return self._tracker is not None and self._follow(self._tracker, awaited)
+    def postpone(self, seconds: float) -> None:
+        """Do not count a pause against the goals that wait for the world."""
+        for part in self._parts:
+            part.deadline += seconds
 
-    def _adopt(self) -> None:
-        result = self.policy.poll()
-        if result and result.plan:
-            self._performers = [self._performer(step) for step in result.plan.steps]
-            self._tracker = PlanTracker(self.policy.task, result.plan, self._out)
-            self._out.send(PlanAdopted(self.goal_id, result))
-            self._out.report(EventKind.PLANNED, _summary(result.plan, result.strategy))
-
-    def _performer(self, step: Step) -> Performer:
-        if performer := self._settings.performer(step.call):
-            return performer
-        raise Abort(ResultCode.PERFORMER_LOST, f"no performer serves {step}")
-
-    def _follow(self, tracker: PlanTracker, awaited: list[Attempt]) -> bool:
-        world = self._beliefs.world
-        agenda = tracker.locate(world, awaited)
-        if not awaited and not (self._plain and agenda and agenda.steps) and self._reached():
-            if confirmed := self._confirmed():
-                tracker.finish(world.facts)
-            return confirmed
+    def advance(self, paused: bool = False) -> None:
+        """Act on a trustworthy world state. In a pause, only follow the plan and note success."""
         try:
-            if agenda is None:
-                raise _Unfit("no kernel holds")
-            self._check(tracker, agenda)
-            self._dispatch(tracker, agenda)
-        except _Unfit as unfit:
-            if not self._dispatcher.awaited() and not self._waits_for_sight():
-                self._tracker = None
-                false = unfit.fact if agenda else tracker.broken(self._beliefs.state())
-                self.policy.again(unfit.reason, false)
-                self._adopt()
-        return False
+            self._policy.collect()
+            while self._parts and not self._decide(paused):
+                pass
+        except Abort as abort:
+            runner = self._runner
+            owner = abort.step is not None and runner.reports.owner(runner.current, abort.step)
+            self.end(
+                [g for g in self.live if g.id == owner] or self.live, Fault(abort.code, str(abort))
+            )
+        except GaveUp as limit:
+            self.end(self.live, Fault(ResultCode.PLANNER_GAVE_UP, str(limit)))
 
-    def _reached(self) -> bool:
-        return self._beliefs.state().holds(self.policy.goal)
-
-    def _confirmed(self) -> bool:
-        """Whether the goal, which holds, is known to. Raises `Abort` when waiting will not tell."""
-        doubt = unconfirmed(self.policy.goal, self._beliefs, self._in_doubt)
-        if doubt and not (doubt.code is ResultCode.PERCEPTION_LOST and self._wait(doubt.message)):
-            raise Abort(*doubt)
-        return doubt is None
-
-    def _waits_for_sight(self) -> bool:
-        """Whether to put off planning, since some object may not be where it was."""
-        if unseen := self._beliefs.awaited_objects():
-            return self._wait(f"'{min(unseen)}' is out of sight")
-        self._put_off = math.inf
-        return False
-
-    def _wait(self, reason: str) -> bool:
-        """Whether there is patience left. If so, say what for."""
-        now = self._out.now.robot
-        self._put_off = min(self._put_off, now)
-        if now - self._put_off >= self._settings.patience:
-            return False
-        if now - self._put_off >= self._settings.settle_time:  # a flicker is not worth telling
-            self._waiting = reason
-            if reason != self._told:
-                self._out.report(EventKind.WAITING, reason)
-        return True
-
-    def _check(self, tracker: PlanTracker, agenda: Agenda) -> None:
-        """Raise `_Unfit` if a step of the agenda must not be taken, or cannot be."""
-        failures, in_doubt = self.policy.failures, self._in_doubt.changes()
-        given_up, gone = self._dispatcher.given_up(), self._beliefs.world.gone
-        if not agenda.steps:
-            raise _Unfit("the plan is done, but the goal does not hold")
-        if not (failures.banned or failures.spent or given_up or gone or in_doubt):
+    def end(self, goals: list[Goal], ending: Fault) -> None:
+        """End these goals, and stop the steps that serve no other."""
+        goals = [goal for goal in goals if not goal.ending]
+        if not goals:
             return
-        for index in agenda.steps:
-            step = tracker.plan.steps[index]
-            call = step.call
-            if lost := set(call[1:]) & gone:
-                raise _Unfit(has_gone(lost))
-            if call in failures.spent and index in tracker.starts:
-                raise _Unfit(not_repeatable(call))
-            once = call[0] in self._settings.not_repeatable
-            if once and (earlier := self._in_doubt.repeated_by(step, tracker.supplies[index])):
-                failures.in_doubt[call] = cut_short(earlier)
-                raise _Unfit(cut_short(earlier))
-            if reason := failures.banned.get(call) or given_up.get(self._performers[index].name):
-                raise _Unfit(reason)
+        for goal in goals:
+            goal.ending, goal.waiting = ending, ""
+        self._parts[:] = [part for part in self._parts if not part.goal.ending]
+        self._policy.start_afresh()
+        if not self._parts:
+            self._policy.cancel()
+            self._runner.starter.holds = {}
+            stopping = list(self._context.dispatcher.attempts.values())
+        else:
+            cause = None if ending is _SUCCESS else Cause(f"the goal {goals[0].formula} has ended")
+            spare, ids = self._runner.release(goals, cause), {goal.id for goal in goals}
+            stopping = [attempt for attempt in spare if cause and attempt.goal_id in ids]
+        for attempt in stopping:
+            attempt.stop(ending.message)
+        self._stopping |= dict.fromkeys(goals, stopping)
+        self._goals_changed()
 
-    def _dispatch(self, tracker: PlanTracker, agenda: Agenda) -> None:
-        """Start every ready step that is free to go. Raises `_Unfit` if one of them never will."""
-        dispatcher, ready = self._dispatcher, {i: tracker.plan.steps[i] for i in agenda.ready}
-        if any(dispatcher.can_start(step, self._performers[i]) for i, step in ready.items()):
-            ready = self._rehearsed(tracker, agenda) or ready
-            for index in sorted(ready, key=tracker.plan.starts.__getitem__):
-                if dispatcher.can_start(ready[index], self._performers[index]):
-                    self._start(tracker, index, ready[index])
-        obstacles = [dispatcher.obstacle(step, self._performers[i]) for i, step in ready.items()]
-        if not dispatcher.awaited() and all(obstacles) and (first := obstacles[0]):
-            cause = dispatcher.given_up()[first.performer]
-            raise Abort(ResultCode.PERFORMER_LOST, f"{cause}, and {first.step} may be running")
+    def conclude(self) -> list[GoalResult]:
+        """The results of the ending goals whose steps have stopped."""
+        dispatcher, results = self._context.dispatcher, []
+        for goal, attempts in list(self._stopping.items()):
+            stuck = [each for each in dispatcher.stuck() if each in attempts]
+            if not goal.ending or any(each.running and each not in stuck for each in attempts):
+                continue
+            code, message = goal.ending
+            if code is ResultCode.CANCELED and (own := [a for a in stuck if a.goal_id == goal.id]):
+                cause = dispatcher.given_up()[own[0].performer]
+                code, message = ResultCode.PERFORMER_LOST, f"{message}, but {cause}"
+            results.append(goal.result(code, message))
+            del self._stopping[goal]
+            self.goals.remove(goal)
+        return results
 
-    def _rehearsed(self, tracker: PlanTracker, agenda: Agenda) -> dict[int, Step] | None:
-        """The ready steps as they work now, if what the plan took for granted has changed."""
-        state, premises = self._beliefs.state(), tracker.premises
-        if premises.hold(state.universe):
-            return None
-        assumed = [effect for each in self._dispatcher.awaited() for effect in each.step.effects]
-        try:
-            return premises.rehearse(state.after(assumed), agenda)
-        except InvalidPlan as error:
-            raise _Unfit(str(error), premises.changed_fact(state.universe)) from None
+    def _goals_changed(self) -> None:
+        live, beliefs = self.live, self._context.beliefs
+        if live:
+            formula = all_of(goal.formula for goal in live)
+            self._context.out.goal_id = live[0].id
+            self._reads, beliefs.relevant = (
+                beliefs.domain.reads(formula),
+                relevant(beliefs.domain, formula),
+            )
+            # A goal of plain literals is the last kernel itself. Any other can hold in other ways.
+            self._plain = not unlinked_parts(beliefs.domain, formula)
+            self._exclusions.failures.pursue(frozenset(goal.id for goal in live))
 
-    def _start(self, tracker: PlanTracker, index: int, step: Step) -> None:
-        """Start a step, after a last check of the action's own conditions in the observed world."""
-        if tracker.starts[index] > self._settings.max_repeats:
-            raise _Unfit(f"{step} has been repeated {self._settings.max_repeats} times")
-        try:
-            step = replace(step, duration=apply(self._beliefs.state(), step.call)[0].duration)
-        except InvalidPlan as error:
-            raise _Unfit(f"{step} cannot start: {error}") from None
-        performer = self._performers[index].name
-        failures, now = self.policy.failures, self._out.now.robot
-        fact = tracker.supplied(index, self._beliefs.world.facts, False)
-        again = index in tracker.starts or failures.has_failed(step.call)
-        for kind in [EventKind.REPEATED] * again + [EventKind.STARTED]:
-            self._out.send(Event(now, kind, "", step.call, index, performer, tracker.kernel, fact))
-        self._put_off = math.inf
-        failures.start(step.call)
-        self.attempts.add(attempt := self._dispatcher.start(step, index, performer))
-        tracker.start(attempt)
+    def _decide(self, paused: bool) -> bool:
+        """Returns whether the decision is complete, and need not be made again at once."""
+        self._runner.review()
+        doubts = self._note_successes()
+        if paused and self._parts:
+            self._runner.starter.hold_all(self._runner.current, "a resume")
+        if paused or not self._parts:
+            return True
+        plan = self._runner.current
+        self._policy.ask()
+        for goal in self.live:
+            self._note_refusals(goal, doubts.get(goal, ""))
+        if self._policy.just_asked or not self._parts:
+            self._context.out.soon()
+            return True
+        self._context.beliefs.watched = self.watched
+        if self._runner.current is not plan:
+            return False
+        return bool(self._context.beliefs.doubt()) or self._runner.dispatch()
 
+    def _note_successes(self) -> dict[Goal, str]:
+        """End the goals that are reached. Returns why each of the others that holds may not."""
+        runner, live = self._runner, self.live
+        busy, due = self._context.dispatcher.awaited(), len(runner.current.tracker)
+        if not live[1:] and (busy or (due and self._plain)):
+            return {}
+        state = self._context.beliefs.state()
+        held = [goal for goal in live if state.holds(goal.formula)]
+        if not (every := len(held) == len(live) and not busy):
+            held = [goal for goal in held if self._is_left_alone(goal)]
+        doubts = {goal: self._doubt(goal) for goal in held}
+        reached = [goal for goal, doubt in doubts.items() if doubt == ""]
+        if every and len(reached) == len(live):
+            runner.skip_all()
+        self.end(reached, _SUCCESS)
+        for goal in live:
+            goal.doubted_since = goal.doubted_since if goal in held else math.inf
+        return {goal: doubt or "" for goal, doubt in doubts.items()}
 
-def _summary(plan: Plan, strategy: str) -> str:
-    steps = "1 step" if len(plan.steps) == 1 else f"{len(plan.steps)} steps"
-    return f"{steps}, makespan {plan.makespan:g}, by {strategy}"
+    def _is_left_alone(self, goal: Goal) -> bool:
+        """Whether no step changes what it is about: none under way, due, or yet to be planned."""
+        others_open = any(part.open for part in self._parts if part.goal is not goal)
+        if others_open and not all(part.covered for part in goal.parts):
+            return False
+        concern = Concern(self._context.beliefs.state().universe, [goal.formula])
+        steps: list[Step] = [each.step for each in self._context.dispatcher.attempts.values()]
+        return not any(
+            concern.touches([*(fact for fact, _ in step.effects), *(u.term for u in step.updates)])
+            for step in steps + self._runner.current.tracker.due()
+        )
+
+    def _doubt(self, goal: Goal) -> str | None:
+        """What a goal that holds waits to see, or None if that is not worth telling yet."""
+        context, out = self._context, self._context.out
+        since = max(goal.arrival, out.now.robot - context.settings.max_age)
+        doubt = unconfirmed(goal.formula, since, context.beliefs, self._exclusions.in_doubt)
+        if doubt is None:
+            return ""
+        since = goal.doubted_since = min(goal.doubted_since, out.now.robot)
+        if doubt.code is not ResultCode.PERCEPTION_LOST or out.reached(
+            since + context.settings.patience
+        ):
+            self.end([goal], doubt)
+        return doubt.message if out.reached(since + context.settings.settle_time) else None
+
+    def _note_refusals(self, goal: Goal, doubt: str) -> None:
+        """Say what a goal waits for, and abort it when it has waited in vain."""
+        waiting, search = self._policy.waiting, self._policy.search
+        refused = [part for part in goal.parts if part.refusal]
+        pending = [part.refusal for part in refused if part.refusal and not waiting.expired(part)]
+        told, unplanned = goal.waiting, any(part.open for part in goal.parts)
+        goal.waiting = pending[0].message if pending else doubt or self._policy.put_off * unplanned
+        if goal.waiting and goal.waiting != told:
+            self._context.out.report(EventKind.WAITING, goal.waiting, goal_id=goal.id)
+        if not refused or pending or unplanned or (search and set(refused) & set(search.wanted)):
+            return
+        fault = refused[0].refusal
+        if fault is None or set(refused) & set(waiting.due()):
+            return
+        if fault.code in FINAL and not goal.order.partial:
+            self._runner.abandon(goal)
+        if not self._runner.works_for(goal):
+            self._abort(goal, fault)
+
+    def _abort(self, goal: Goal, fault: Fault) -> None:
+        if goal.order.partial:
+            state = self._context.beliefs.state()
+            goal.unreached = tuple(str(p.formula) for p in goal.parts if not state.holds(p.formula))
+            fault = Fault(fault.code, f"{fault.message}. Not reached: {', '.join(goal.unreached)}")
+        self.end([goal], fault)

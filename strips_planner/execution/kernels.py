@@ -8,8 +8,7 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from strips_planner.model.facts import Fact, Literal
-from strips_planner.model.formulas import Comparison
-from strips_planner.model.numbers import Values
+from strips_planner.model.formulas import Condition
 from strips_planner.model.plan import Plan
 
 
@@ -21,14 +20,13 @@ class Agenda(NamedTuple):
 
 
 class Kernels:
-    """A plan's causal links, indexed by step. The index `goal` stands for the goal."""
+    """A plan's causal links for literals, indexed by step. The index `goal` stands for the goal."""
 
     def __init__(self, plan: Plan) -> None:
         self.goal = len(plan.steps)
-        conditions = dict.fromkeys(link.condition for link in plan.links)
-        self._bits = {condition: 1 << place for place, condition in enumerate(conditions)}
-        self._comparisons = [each for each in conditions if isinstance(each, Comparison)]
-        linked = [each for each in conditions if isinstance(each, Literal)]
+        links = [(a, each, b) for a, each, b in plan.placed_links if isinstance(each, Literal)]
+        linked = dict.fromkeys(literal for _, literal, _ in links)
+        self._bits: dict[Condition, int] = {each: 1 << place for place, each in enumerate(linked)}
         self._positive = self.mask(literal for literal in linked if literal.positive)
         self._flips = {fact: self.mask([(fact, True), (fact, False)]) for fact, _ in linked}
         self.adds = [self.mask(step.effects) for step in plan.steps]
@@ -36,27 +34,42 @@ class Kernels:
         self.needs = [0] * (self.goal + 1)
         self.supplies = [0] * self.goal
         self._suppliers: list[list[tuple[int, int]]] = [[] for _ in self.needs]
-        for supplier, condition, consumer in plan.placed_links:
-            bit = self._bits[condition]
+        for supplier, literal, consumer in links:
+            bit = self._bits[literal]
             self.needs[consumer] |= bit
             self._suppliers[consumer].append((bit, supplier))
             if supplier >= 0:
                 self.supplies[supplier] |= bit
         self._successors: list[list[int]] = [[] for _ in self.needs]
+        self._predecessors: list[list[int]] = [[] for _ in self.needs]
         for before, after in plan.orderings:
             self._successors[before].append(after)
+            self._predecessors[after].append(before)
+
+    def bit(self, condition: Condition) -> int:
+        return self._bits.get(condition, 0)
 
     def mask(self, literals: Iterable[tuple[Fact, bool]]) -> int:
         """The bits of those of these distinct literals that are on some link."""
-        return sum([self._bits.get(Literal(*literal), 0) for literal in literals])
+        return sum([self.bit(Literal(*literal)) for literal in literals])
 
-    def false(self, facts: Set[Fact], values: Values, assumed: Iterable[Literal] = ()) -> int:
-        """The linked conditions that are false, once the `assumed` literals are made true."""
-        false = self._positive ^ sum(filter(None, map(self._flips.get, facts)))
-        false |= sum(self._bits[each] for each in self._comparisons if not each.holds(values, {}))
-        for literal in assumed:
-            false = false & ~self._bits.get(literal, 0) | self._bits.get(literal.negated(), 0)
+    def flips(self, facts: Set[Fact]) -> int:
+        """The linked literals that change when these facts do."""
+        return sum(filter(None, map(self._flips.get, facts)))
+
+    def false(self, facts: Set[Fact]) -> int:
+        """The linked literals that are false."""
+        return self._positive ^ self.flips(facts)
+
+    def assuming(self, false: int, literals: Iterable[Literal]) -> int:
+        """Those that are false once these literals are made true."""
+        for literal in literals:
+            false = false & ~self.bit(literal) | self.bit(literal.negated())
         return false
+
+    def released(self, step: int, left: Set[int]) -> list[int]:
+        """The successors of a step that follow none of the steps that are left."""
+        return [s for s in self._successors[step] if left.isdisjoint(self._predecessors[s])]
 
     def highest(self, false: int) -> Agenda | None:
         """What is left after the largest cut whose kernel is true, if any is.

@@ -1,79 +1,104 @@
 """The execution monitor, as a state machine: inputs and the time go in, commands come out."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Sequence
 
 from strips_planner.execution.belief_state import BeliefState, Fault
+from strips_planner.execution.context import Context
 from strips_planner.execution.dispatcher import Dispatcher
-from strips_planner.execution.events import EventKind, GoalResult, Progress, ResultCode
-from strips_planner.execution.goal_executor import GoalExecutor
+from strips_planner.execution.events import EventKind, Progress, ResultCode
+from strips_planner.execution.goal_queue import GoalParser, GoalQueue
 from strips_planner.execution.messages import (
     Achieve,
     Cancel,
+    CutOff,
     Input,
     Now,
     Output,
+    Pause,
     PlannerAlive,
     PlanReply,
+    Resume,
     Shutdown,
 )
-from strips_planner.execution.outbox import Abort, Outbox
+from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.planner_link import PlannerLink
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.execution.start_up import StartUp
-from strips_planner.execution.status import MonitorState, Status
-from strips_planner.model.errors import GaveUp, InputError
-from strips_planner.model.formulas import Formula
-from strips_planner.model.task import Domain
+from strips_planner.execution.status import GoalState, MonitorState, Status, StepStatus
+from strips_planner.execution.timetable import Timetable
+from strips_planner.model.task import Domain, TimedLiteral
 from strips_planner.model.world import Heartbeat, StepOutcome, WorldState
-
-GoalParser = Callable[[str, Domain, Mapping[str, str]], Formula]
-
-_SHUT_DOWN = "the monitor is shutting down"
 
 
 class Monitor:
     """The execution monitor. Each goal ends in one `GoalResult`, after its steps have stopped.
 
-    A goal is read once the world state is up to date. Only if it is well formed does it preempt
-    the active goal, and it takes over when that one has ended.
+    The `timed` literals count from the arrival of a goal that finds it idle.
     """
 
     def __init__(
-        self, domain: Domain, settings: MonitorSettings, parse_goal: GoalParser, session: str
+        self,
+        domain: Domain,
+        settings: MonitorSettings,
+        parse_goal: GoalParser,
+        session: str,
+        timed: Sequence[TimedLiteral] = (),
     ) -> None:
         settings.check(domain)
-        self._domain = domain
         self._settings = settings
-        self._parse_goal = parse_goal
-        self._out = Outbox(session)
-        self._beliefs = BeliefState(domain, settings, self._out)
-        self._dispatcher = Dispatcher(self._beliefs, settings, self._out)
-        self._link = PlannerLink(settings, self._out)
-        self._unread: list[Achieve] = []
-        self._next: GoalExecutor | None = None
-        self._active: GoalExecutor | None = None
-        self._ending: tuple[ResultCode, str] | None = None
-        self._closed = False
-        self._arrival = 0.0
+        self._out = out = Outbox(session)
+        self._beliefs = BeliefState(domain, settings, out, {each.literal.fact[0] for each in timed})
+        self._dispatcher = Dispatcher(self._beliefs, settings, out)
+        self._link = PlannerLink(settings, out)
+        self._timetable = Timetable(timed, self._beliefs, settings, out)
+        parts = self._beliefs, self._dispatcher, self._link, self._timetable
+        self._goals = GoalQueue(Context(settings, out, *parts), parse_goal)
         self._doubted: tuple[ResultCode, Now] | None = None
-        self._start_up = StartUp(settings, self._out)
+        self._doubt = ""
+        self._paused_at: float | None = None
+        self._start_up = StartUp(settings, out)
 
     @property
     def idle(self) -> bool:
-        return not (self._unread or self._next or self._active)
+        """Whether there is no goal, other than those that are cut off."""
+        return self._goals.idle
+
+    @property
+    def alarm(self) -> float:
+        """The robot time by which to call `handle` again, for the next timer to be on time."""
+        return self._out.alarm
 
     def progress(self) -> Progress | None:
-        if self._active:
-            return self._active.progress()
-        if self._unread and (waiting := self._start_up.waiting):
-            return Progress(self._unread[0].goal_id, 0, 0, (), 0, waiting=waiting)
-        return None
+        """Feedback on the oldest goal that has any."""
+        return next(iter(self.progresses()), None)
 
     def progresses(self) -> list[Progress]:
-        return [progress] if (progress := self.progress()) else []
+        return self._goals.progresses(self._start_up.waiting)
 
     def status(self) -> Status:
-        return Status(MonitorState.IDLE if self.idle else MonitorState.EXECUTING)
+        executor, goals = (
+            self._goals.executor,
+            self._goals.statuses(self._start_up.waiting or self._doubt),
+        )
+        steps = [
+            StepStatus(each.step.call, each.performer, each.goal_id, each.running, each.awaits())
+            for each in self._dispatcher.attempts.values()
+        ]
+        states = {goal.state for goal in goals}
+        if self._paused_at is not None:
+            state = MonitorState.PAUSED
+        elif self.idle:
+            state = MonitorState.IDLE
+        elif GoalState.STOPPING in states and not (executor and executor.live):
+            state = MonitorState.STOPPING
+        elif steps:
+            state = MonitorState.EXECUTING
+        else:
+            state = (
+                MonitorState.PLANNING if executor and executor.is_planning else MonitorState.WAITING
+            )
+        return Status(state, tuple(goals), (*steps, *(executor.held_steps() if executor else ())))
 
     def faults(self) -> list[str]:
         """What is wrong around the monitor, whether or not there is a goal."""
@@ -86,31 +111,38 @@ class Monitor:
 
     def handle(self, now: Now, *inputs: Input) -> list[Output]:
         """Take in all the inputs, then decide. Call it often with none, to let timeouts run."""
-        self._out.now = now
-        self._arrival = min(self._arrival, now.robot)  # the clock may have been reset
+        goals = self._goals
+        self._out.now, self._out.alarm = now, math.inf
         for message in inputs:
             self._receive(message)
         if self._dispatcher.interruption:
-            self._end(ResultCode.INTERRUPTED, self._dispatcher.interruption)
+            goals.end(Fault(ResultCode.INTERRUPTED, self._dispatcher.interruption))
             self._dispatcher.interruption = ""
         self._link.watchdog.review()
+        self._timetable.review()
         for attempt in self._dispatcher.review():
-            if self._active:
-                self._active.record(attempt)
+            if goals.executor:
+                goals.executor.record(attempt)
         self._beliefs.review()
         if not self._start_up.over:
-            self._start_up.review(self.faults(), has_goal=not self.idle)
-        trusted = not self.idle and self._start_up.over and self._trusts_world()
-        while trusted and self._unread:
-            self._read(self._unread.pop(0))
-        self._conclude()
-        if trusted and self._active and not self._ending:
-            self._advance(self._active)
-            self._conclude()
+            self._start_up.review(self.faults(), goals.oldest)
+        goals.conclude()
+        if not self.idle and self._start_up.over:
+            self._decide()
         if self.idle:
-            self._doubted = None
+            self._doubted, self._doubt = None, ""
         self._beliefs.send_updates()
         return self._out.drain()
+
+    def _decide(self) -> None:
+        goals, paused = self._goals, self._paused_at is not None
+        goals.read()
+        goals.conclude()
+        while self._trusts_world(patient=paused) and (executor := goals.executor):
+            executor.advance(paused)
+            goals.conclude()
+            if goals.executor is executor:
+                break
 
     def _receive(self, message: Input) -> None:
         match message:
@@ -125,90 +157,53 @@ class Monitor:
             case PlanReply():
                 self._link.receive(message)
             case Achieve():
-                self._accept(message)
+                self._goals.accept(message)
             case Cancel():
-                self._end(ResultCode.CANCELED, "the goal was canceled", message.goal_id)
+                self._goals.end(
+                    Fault(ResultCode.CANCELED, "the goal was canceled"), message.goal_id
+                )
+            case CutOff():
+                self._goals.cut_off += message.goals
+            case Pause() if self._paused_at is None:
+                self._paused_at = self._out.now.robot
+                self._out.report(EventKind.PAUSED, "no step starts until a resume")
+            case Resume():
+                self._resume()
             case Shutdown():
-                self._closed = True
-                self._end(ResultCode.SHUT_DOWN, _SHUT_DOWN)
+                self._goals.close()
 
-    def _accept(self, goal: Achieve) -> None:
-        if self._closed:
-            self._report(GoalResult(goal.goal_id, ResultCode.SHUT_DOWN, _SHUT_DOWN))
-            return
-        self._out.report(EventKind.ACCEPTED, goal.text)
-        self._unread.append(goal)
-        self._arrival = self._out.now.robot
-        self._beliefs.updates.synchronise()  # so that an update sent just before the goal is seen
+    def _resume(self) -> None:
+        if self._paused_at is not None or self._goals.cut_off:
+            self._out.report(EventKind.RESUMED)
+        if self._paused_at is not None and self._goals.executor:
+            self._goals.executor.postpone(max(0.0, self._out.now.robot - self._paused_at))
+        self._paused_at = None
+        self._goals.take_up_cut_off()
 
-    def _trusts_world(self) -> bool:
-        """Whether to act on the world state. A doubt that lasts ends every goal."""
-        doubt, now = self._beliefs.doubt(self._arrival), self._out.now
+    def _trusts_world(self, patient: bool) -> bool:
+        """Whether to act on the world state. A doubt that lasts ends the goals that it is about."""
+        executor, now = self._goals.executor, self._out.now
+        self._beliefs.watched = executor.watched if executor else frozenset()
+        doubt = self._beliefs.doubt(self._goals.since())
         if doubt is None and (unaccounted := self._dispatcher.unaccounted()):
             doubt = Fault(ResultCode.PERFORMER_LOST, unaccounted)
         if doubt is None:
-            self._doubted = None
+            self._doubted, self._doubt = None, ""
             return True
-        if self._doubted is None or self._doubted[0] is not doubt.code:
+        if patient or self._doubted is None or self._doubted[0] is not doubt.code:
             self._doubted = doubt.code, now
         since = self._doubted[1]
         pausable = doubt.code is ResultCode.PERCEPTION_LOST
         waited = now.robot - since.robot if pausable else now.steady - since.steady
+        told, self._doubt = self._doubt, doubt.message * (waited >= self._settings.settle_time)
+        if self._doubt and self._doubt != told:
+            goal_id = self._out.goal_id or self._goals.oldest or ""
+            self._out.report(EventKind.WAITING, self._doubt, goal_id=goal_id)
         if waited > self._settings.patience + self._settings.liveness_timeout:
-            self._end(*doubt)
+            self._doubted = None
+            if pausable and executor and (readers := executor.readers(self._beliefs.stale())):
+                executor.end(readers, doubt)
+            else:
+                self._goals.end(doubt)
+            self._goals.conclude()
         return False
-
-    def _read(self, goal: Achieve) -> None:
-        try:
-            formula = self._parse_goal(goal.text, self._domain, self._beliefs.world.objects)
-        except InputError as error:
-            self._report(GoalResult(goal.goal_id, ResultCode.INVALID_GOAL, str(error)))
-            return
-        for older in (self._next, self._active):
-            if older:
-                self._end(ResultCode.PREEMPTED, "a newer goal took its place", older.goal_id)
-        parts = self._beliefs, self._dispatcher, self._link, self._settings, self._out
-        self._next = GoalExecutor(goal.goal_id, formula, *parts)
-
-    def _advance(self, executor: GoalExecutor) -> None:
-        try:
-            if executor.advance():
-                self._end(ResultCode.SUCCEEDED, "the goal was observed to hold", executor.goal_id)
-        except Abort as abort:
-            self._end(abort.code, str(abort), executor.goal_id)
-        except GaveUp as limit:
-            self._end(ResultCode.PLANNER_GAVE_UP, str(limit), executor.goal_id)
-
-    def _end(self, code: ResultCode, message: str, goal_id: str | None = None) -> None:
-        """End the goal with this id, or every goal. The active one first has its steps stopped."""
-        for goal in [goal for goal in self._unread if goal_id in (None, goal.goal_id)]:
-            self._unread.remove(goal)
-            self._report(GoalResult(goal.goal_id, code, message))
-        if self._next and goal_id in (None, self._next.goal_id):
-            self._report(GoalResult(self._next.goal_id, code, message))
-            self._next = None
-        if self._active and goal_id in (None, self._active.goal_id) and not self._ending:
-            self._ending = code, message
-            self._link.cancel()
-            for attempt in self._dispatcher.attempts.values():
-                attempt.stop(message)
-
-    def _conclude(self) -> None:
-        """Report the ending goal once its steps have stopped, and let the next one take over."""
-        if self._active and self._ending:
-            if any(attempt.running for attempt in self._dispatcher.awaited()):
-                return
-            code, message = self._ending
-            for attempt in self._dispatcher.running():
-                if code is ResultCode.CANCELED and attempt in self._active.attempts:
-                    cause = self._dispatcher.given_up()[attempt.performer]
-                    code, message = ResultCode.PERFORMER_LOST, f"{message}, but {cause}"
-            replans = self._active.policy.replans
-            self._report(GoalResult(self._active.goal_id, code, message, replans))
-            self._active = self._ending = None
-        if self._active is None:
-            self._active, self._next = self._next, None
-
-    def _report(self, result: GoalResult) -> None:
-        self._out.report(result.code.status, result.message)
-        self._out.send(result)

@@ -1,68 +1,88 @@
-"""The monitor's dealings with the planner: one request at a time, and no endless wait."""
+"""The monitor's dealings with the planner, in which there is no endless wait."""
 
 from strips_planner.execution.events import ResultCode
-from strips_planner.execution.messages import CancelPlan, PlannerAlive, PlanReply, PlanRequest
+from strips_planner.execution.messages import (
+    Avoid,
+    CancelPlan,
+    PlannerAlive,
+    PlanReply,
+    PlanRequest,
+)
 from strips_planner.execution.outbox import Abort, Outbox
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.execution.watchdog import Watchdog
 from strips_planner.model.plan import PlanResult
+from strips_planner.model.task import Task
 
 _RETRY_PERIOD = 0.5  # seconds: the delay after a dropped request, against flooding the planner
 
 
 class PlannerLink:
-    """The open plan request. It is sent again if the planner drops it, restarts or comes back."""
+    """The open queries. Each is sent again if the planner drops it, restarts or comes back."""
 
     def __init__(self, settings: MonitorSettings, out: Outbox) -> None:
         self.watchdog = Watchdog("the planner", settings, out)
-        self.request: PlanRequest | None = None
-        self._settings = settings
+        self.latency = 0.0
+        """The robot time that the last answer took."""
+        self.sent: dict[str, Query] = {}
+        """By their tags, the queries that the planner is thought to have."""
+        self._timeout = settings.plan_timeout
         self._out = out
         self._epoch = ""
-        self._tag = ""  # of the request, while the planner is thought to have it
-        self._result: PlanResult | None = None
-        self._asked = self._retry = 0.0
-        self._asked_twice = False
 
     def hear(self, heartbeat: PlannerAlive) -> None:
-        if heartbeat.epoch != self._epoch:
-            self._withdraw()
-        elif self.watchdog.lost and self._tag and not self._asked_twice:
-            self._asked_twice = True  # only once: it may be this very request that silences it
-            self._withdraw()
+        for query in list(self.sent.values()):
+            if heartbeat.epoch != self._epoch:
+                query.withdraw()
+            elif self.watchdog.lost and not query.asked_twice:
+                query.asked_twice = True  # only once: it may be this very request that silences it
+                query.withdraw()
         self._epoch = heartbeat.epoch
         self.watchdog.hear()
 
     def receive(self, reply: PlanReply) -> None:
-        if self._tag and reply.request == self._tag:
-            self._tag, self._result = "", reply.result
-            self._retry = self._out.now.steady + _RETRY_PERIOD
+        if query := self.sent.pop(reply.request, None):
+            query.answer(reply.result)
 
-    def ask(self, request: PlanRequest) -> None:
-        self.request = request
-        self._asked_twice = False
-        self._asked = self._retry = self._out.now.steady
+    def ask(self, task: Task, avoid: Avoid | None) -> "Query":
+        return Query(self, PlanRequest("", task, avoid), self._timeout, self._out)
 
-    def cancel(self) -> None:
-        self._withdraw()
-        self.request = self._result = None
+
+class Query:
+    """One call of the planner."""
+
+    def __init__(
+        self, link: PlannerLink, request: PlanRequest, timeout: float, out: Outbox
+    ) -> None:
+        self.asked_twice = False
+        self._link, self._request, self._timeout, self._out = link, request, timeout, out
+        self._tag = ""
+        self._result: PlanResult | None = None
+        self._asked = out.now
+        self._retry = out.now.steady
+
+    def answer(self, result: PlanResult | None) -> None:
+        self._tag, self._result = "", result
+        self._retry = self._out.now.steady + _RETRY_PERIOD
+        self._link.latency = max(0.0, self._out.now.robot - self._asked.robot)
 
     def poll(self) -> PlanResult | None:
         """The answer, once it is there. Raises `Abort` when there will be none."""
-        now, limit = self._out.now.steady, self._settings.plan_timeout
-        if result := self._result:
-            self.cancel()
-            return result
-        if self.watchdog.given_up:
-            raise Abort(ResultCode.PLANNER_LOST, self.watchdog.complaint)
-        if now - self._asked > limit:
-            raise Abort(ResultCode.PLANNER_LOST, f"the planner has not answered in {limit:g} s")
-        if self.request and not self._tag and self.watchdog.alive and now >= self._retry:
+        now, watchdog = self._out.now.steady, self._link.watchdog
+        if self._result:
+            return self._result
+        if watchdog.given_up or now - self._asked.steady > self._timeout:
+            self.withdraw()
+            late = f"the planner has not answered in {self._timeout:g} s"
+            raise Abort(ResultCode.PLANNER_LOST, watchdog.complaint if watchdog.given_up else late)
+        if not self._tag and watchdog.alive and now >= self._retry:
             self._tag = self._out.tag()
-            self._out.send(PlanRequest(self._tag, self.request.task, self.request.avoid))
+            self._link.sent[self._tag] = self
+            self._out.send(PlanRequest(self._tag, self._request.task, self._request.avoid))
         return None
 
-    def _withdraw(self) -> None:
+    def withdraw(self) -> None:
         if self._tag:
             self._out.send(CancelPlan(self._tag))
+            del self._link.sent[self._tag]
             self._tag = ""

@@ -21,14 +21,14 @@ class StartUp:
         self._began: float | None = None
         self._fewest, self._gained = math.inf, 0.0  # the faults, and when they last became fewer
 
-    def review(self, faults: list[str], has_goal: bool) -> None:
+    def review(self, faults: list[str], goal_id: str | None) -> None:
         now = self._out.now.steady
         self._began = now if self._began is None else self._began
         if len(faults) < self._fewest:
             self._fewest, self._gained = len(faults), now
         self.over = not faults or now - self._gained >= self._timeout
         told, self.waiting = self.waiting, ""
-        if has_goal and not self.over and now - self._began >= _WORTH_TELLING:
+        if goal_id is not None and not self.over and now - self._began >= _WORTH_TELLING:
             self.waiting = f"the system is still starting: {'; '.join(faults)}"
             if self.waiting != told:
-                self._out.report(EventKind.WAITING, self.waiting)
+                self._out.report(EventKind.WAITING, self.waiting, goal_id=goal_id)

@@ -32,9 +32,9 @@ _FREE_FORM: dict[type, Any] = {
 def read_settings[T](path: FilePath, kind: type[T]) -> T:
     """Read a YAML file as `kind`, or raise `InputError` with the line and the cause.
 
-    `kind` is made of dataclasses, `dict`, `tuple`, `X | None`, enums, `Name`, `str`, `int`,
-    `float`, `bool` and `Path`, which is relative to the file. `object` is any tree of dicts, tuples
-    and text. A dataclass can refuse its values by raising `InputError` in `__post_init__`.
+    `kind` is made of dataclasses, `dict`, `tuple`, `X | None`, `X | tuple[X, ...]`, enums, `Name`,
+    `str`, `int`, `float`, `bool` and `Path`, which is relative to the file. `object` is any tree of
+    dicts, tuples and text. A dataclass refuses values by raising `InputError` in `__post_init__`.
     """
     try:
         text = read_text(path).replace("\xa0", " ")  # as pasted from a web page
@@ -66,8 +66,12 @@ class _Reader:
             kind = _FREE_FORM.get(type(node), str)
         origin, args = get_origin(kind), get_args(kind)
         if origin in (UnionType, Union):
-            (present,) = set(args) - {NoneType}
-            return None if _is_null(node) else self.read(node, present)
+            if NoneType in args and _is_null(node):
+                return None
+            lists = [each for each in args if get_origin(each) is tuple]
+            return self.read(
+                node, (lists if isinstance(node, yaml.SequenceNode) and lists else args)[0]
+            )
         if origin is tuple:
             return self._sequence(node, args)
         if origin in (dict, Mapping):

@@ -82,6 +82,11 @@ def parse_fact(text: str, domain: Domain, objects: Mapping[str, str]) -> Fact:
     return _parse(text, "fact", domain, objects, basic_fact)
 
 
+def parse_term(text: str, domain: Domain, objects: Mapping[str, str]) -> Fact:
+    read = partial(Scope.application, signatures=domain.functions, kind="function")
+    return _parse(text, "term", domain, objects, read)
+
+
 def parse_call(text: str, domain: Domain, objects: Mapping[str, str]) -> Call:
     signatures = {name: action.parameters for name, action in domain.actions.items()}
     read = partial(Scope.application, signatures=signatures, kind="action")

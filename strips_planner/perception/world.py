@@ -177,7 +177,7 @@ class WorldModel:
         if not all(map(math.isfinite, [batch.stamp, *batch.values.values()])):
             raise InputError("a stamp or a function's value is not a finite number")
         for name, kind in batch.objects.items():
-            self._check_object(name, kind)
+            check_object(domain, self._objects, name, kind)
         if constants := batch.gone.intersection(domain.constants):
             raise InputError(f"'{min(constants)}' is a constant of the domain, and cannot go")
         written = {fact[0] for fact in batch.facts | batch.deleted}
@@ -189,10 +189,10 @@ class WorldModel:
             if (owner := self._owners.get(name, batch.source)) != batch.source:
                 raise InputError(f"'{name}' is sensed by '{owner}', so no other source can set it")
         for fact in sorted((batch.facts | batch.deleted) - self._facts):
-            self._check_arguments(fact, domain.predicates[fact[0]], objects)
+            check_arguments(domain, objects, fact, domain.predicates[fact[0]])
         for term in batch.values:
             require_known("function", term[0], domain.functions)
-            self._check_arguments(term, domain.functions[term[0]], objects)
+            check_arguments(domain, objects, term, domain.functions[term[0]])
             if term[0] in self._owners and term[0] not in claimed:
                 cause = f"'{term[0]}' is sensed by '{self._owners[term[0]]}'"
                 raise InputError(f"{cause}, so only a source that senses it can set it")
@@ -209,23 +209,27 @@ class WorldModel:
         if unasked := batch.happened - self._in_doubt:
             raise InputError(f"{show(min(unasked))} is not in doubt")
 
-    def _check_object(self, name: str, kind: str) -> None:
-        if name not in self._objects and not _is_name(name):
-            raise InputError(f"'{name}' is not a PDDL name in lower case")
-        for each in kind.split(BOTH):
-            require_known("type", each, self._domain.types)
-        if self._objects.get(name, kind) != kind:
-            raise InputError(f"'{name}' is of type {self._objects[name]}, not {kind}")
 
-    def _check_arguments(
-        self, fact: Fact, parameters: tuple[Variable, ...], objects: Mapping[str, str]
-    ) -> None:
-        if len(fact) - 1 != len(parameters):
-            raise InputError(f"{show(fact)}: '{fact[0]}' takes {len(parameters)} arguments")
-        for name, parameter in zip(fact[1:], parameters, strict=True):
-            require_known("object", name, objects)
-            if not self._domain.is_a(objects[name], parameter.types):
-                raise InputError(f"{show(fact)}: '{name}' does not fit the parameter {parameter}")
+def check_object(domain: Domain, objects: Mapping[str, str], name: str, kind: str) -> None:
+    """Raise `InputError` unless an object may be added to these, or is one of them."""
+    if name not in objects and not _is_name(name):
+        raise InputError(f"'{name}' is not a PDDL name in lower case")
+    for each in kind.split(BOTH):
+        require_known("type", each, domain.types)
+    if objects.get(name, kind) != kind:
+        raise InputError(f"'{name}' is of type {objects[name]}, not {kind}")
+
+
+def check_arguments(
+    domain: Domain, objects: Mapping[str, str], fact: Fact, parameters: tuple[Variable, ...]
+) -> None:
+    """Raise `InputError` unless the arguments of a fact or a term are objects that fit."""
+    if len(fact) - 1 != len(parameters):
+        raise InputError(f"{show(fact)}: '{fact[0]}' takes {len(parameters)} arguments")
+    for name, parameter in zip(fact[1:], parameters, strict=True):
+        require_known("object", name, objects)
+        if not domain.is_a(objects[name], parameter.types):
+            raise InputError(f"{show(fact)}: '{name}' does not fit the parameter {parameter}")
 
 
 def _is_name(text: str) -> bool:

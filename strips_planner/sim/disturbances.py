@@ -1,14 +1,19 @@
 """Scripted faults."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from strips_planner.model.facts import Call, Fact
+from strips_planner.model.numbers import Values
 
 
 @dataclass(frozen=True)
 class Disturbance:
-    """A fault that happens once `after_steps` steps have finished, and no sooner than `at`."""
+    """A fault that happens once `after_steps` steps have finished, and no sooner than `at`.
+
+    In a step, `*` stands for any object.
+    """
 
     after_steps: int = 0
     at: float = 0.0
@@ -28,3 +33,8 @@ class Disturbance:
     kill: str | None = None
     """A performer that drops its step without a word, and is dead for `seconds`."""
     seconds: float = math.inf
+    values: Values = field(default_factory=dict)
+    objects: Mapping[str, str] = field(default_factory=dict)
+    """Objects that arrive, with their types."""
+    slow: Call | None = None
+    """A step that takes `seconds` longer, the next `times` times."""

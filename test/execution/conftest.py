@@ -44,6 +44,10 @@ class Wires:
         self.cut = lambda message: False
         self.paused = 0.0
 
+    @property
+    def alarm(self):
+        return self.monitor.alarm
+
     def handle(self, now, *inputs):
         heard = [message for message in inputs if not self.cut(message)]
         return self.monitor.handle(Now(now.robot, now.steady + self.paused), *heard)
@@ -92,7 +96,9 @@ class Bench:
         return result
 
     def restart_monitor(self):
-        self.wires.monitor = Monitor(self.task.domain, self.settings, parse_goal, "restarted")
+        self.wires.monitor = Monitor(
+            self.task.domain, self.settings, parse_goal, "restarted", self.task.timed
+        )
 
     def disturb(self, add="", delete="", seconds=math.inf, **faults):
         self.robot.disturb(Disturbance(0, 0, facts(add), facts(delete), seconds=seconds, **faults))

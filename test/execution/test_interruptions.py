@@ -1,7 +1,5 @@
 """Goals are canceled or replaced, and processes fall silent or restart."""
 
-import math
-
 import pytest
 
 from strips_planner.execution.events import GoalResult, ResultCode
@@ -137,7 +135,8 @@ def test_a_goal_that_needs_a_missing_performer_is_aborted_by_its_name(two_arms):
 
 def test_a_plan_with_a_step_that_nobody_serves_is_not_begun(one_arm):
     run = one_arm(performers=(Performer("lifter", ("pickup", "unstack", "stack")),)).achieve()
-    assert (run.finish().message, run.motions) == ("no performer serves (putdown c)", 0)
+    assert run.finish().message.startswith("no performer serves (putdown c). ")
+    assert run.motions == 0
 
 
 def test_a_motion_that_may_still_be_running_is_given_to_no_other_arm(two_arms):
@@ -171,10 +170,8 @@ def test_work_goes_on_after_a_cut_link_has_healed(stacking):
 
 def test_a_step_that_overruns_is_stopped_and_repeated(one_arm):
     run = one_arm(step_timeout=5.0)
-    run.robot.world.begin = lambda call: begin(call)._replace(duration=math.inf)
-    begin = type(run.robot.world).begin.__get__(run.robot.world)
+    run.disturb(slow=("unstack", "c", "a"))
     run.achieve().until_seen("stopped")
-    del run.robot.world.begin
     assert run.finish().code is ResultCode.SUCCEEDED
     assert run.steps("repeated") == ["(unstack c a)"]
 

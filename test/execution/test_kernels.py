@@ -117,7 +117,7 @@ def test_the_scan_and_the_cuts_both_find_the_highest_true_kernel_of_a_sequence()
     for plan, facts in cases(sequential=True):
         table, kernels = TriangleTable(plan), Kernels(plan)
         numbers = [n for n in range(1, table.rows + 1) if true(table.kernel(n), facts)]
-        agenda = kernels.highest(kernels.false(facts, {}))
+        agenda = kernels.highest(kernels.false(facts))
         assert table.highest_kernel(facts) == max(numbers, default=None)
         assert (agenda and table.rows - len(agenda.steps)) == max(numbers, default=None)
 
@@ -125,7 +125,7 @@ def test_the_scan_and_the_cuts_both_find_the_highest_true_kernel_of_a_sequence()
 def test_the_agenda_is_what_the_largest_true_cut_leaves():
     for plan, facts in cases(sequential=False):
         kernels = Kernels(plan)
-        agenda = kernels.highest(kernels.false(facts, {}))
+        agenda = kernels.highest(kernels.false(facts))
         cut = max(true_cuts(plan, facts), key=len, default=None)
         if cut is None:
             assert agenda is None
@@ -139,7 +139,7 @@ def test_the_agenda_is_what_the_largest_true_cut_leaves():
 def test_a_shortcut_is_found_just_when_some_of_the_steps_reach_the_goal():
     for plan, facts in cases(sequential=False):
         kernels, indexes = Kernels(plan), range(len(plan.steps))
-        agenda = shortcut(kernels, indexes, kernels.false(facts, {}))
+        agenda = shortcut(kernels, indexes, kernels.false(facts))
         parts = (part for size in range(len(indexes) + 1) for part in combinations(indexes, size))
         assert (agenda is not None) == any(reaches_goal(plan, part, facts) for part in parts)
         if agenda:
@@ -156,5 +156,5 @@ def test_a_plan_with_astronomically_many_cuts_is_located():
     )
     links = tuple(Link(index, effect, GOAL) for index, effect in enumerate(effects))
     kernels = Kernels(Plan(steps, (), links))
-    agenda = kernels.highest(kernels.false({effect.fact for effect in effects[::2]}, {}))
+    agenda = kernels.highest(kernels.false({effect.fact for effect in effects[::2]}))
     assert agenda.steps == agenda.ready == list(range(1, 300, 2))

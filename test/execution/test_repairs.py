@@ -138,12 +138,13 @@ def test_a_change_before_the_first_dispatch_leads_to_a_replan_that_says_why(one_
     assert run.steps("started")[0] == "(unstack b c)"
 
 
-def test_replanning_waits_for_the_step_that_is_running(two_arms):
+def test_a_repair_is_planned_while_the_steps_that_are_running_go_on(two_arms):
     run = two_arms().achieve()
     run.until_seen("started", 2)
     stack_for_the_robot(run, "b", "d")
     assert run.finish().code is ResultCode.SUCCEEDED
-    assert run.events("replanned")[0].time >= run.events("finished")[1].time
+    assert run.events("replanned")[0].time < run.events("finished")[0].time
+    assert not run.events("stopping")
 
 
 def test_replans_have_a_budget(one_arm):

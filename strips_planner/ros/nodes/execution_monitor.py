@@ -54,7 +54,9 @@ class MonitorNode(Managed):
 
     def start(self) -> None:
         self._session = uuid4().hex[:12]
-        self._monitor = Monitor(self._domain, self._settings, parse_goal, self._session)
+        self._monitor = Monitor(
+            self._domain, self._settings, parse_goal, self._session, self._timed
+        )
         self._coverage = Coverage(self._domain, self._settings)
         self._recorder = Recorder(self._settings)
         self._epochs: dict[str, str] = {}

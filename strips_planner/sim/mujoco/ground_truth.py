@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from strips_planner.files.yaml_reader import Name
+from strips_planner.model.facts import Fact
 from strips_planner.model.pose import Pose
 from strips_planner.motion.cell import Cell
 from strips_planner.sim.mujoco.physics import Physics
@@ -23,6 +24,21 @@ class GroundTruth:
             if math.dist(pose[:3], tool[:3]) < self._size / 4
         }
         """The blocks that are between fingers, and how far apart those are."""
+
+    def facts(self) -> frozenset[Fact]:
+        """How the blocks and the hands stand, in the tracker's predicates."""
+        facts: set[Fact] = set()
+        for arm, tool in self._tools.items():
+            block = self.at(tool)
+            facts.add(("holding", block, arm) if block and self.held(block) else ("handempty", arm))
+        for block in [block for block in self.poses if not self.held(block)]:
+            top = self.at(self.above(block))
+            facts.add(("on", top, block) if top and not self.held(top) else ("clear", block))
+            if self.on_table(block):
+                facts.add(("ontable", block))
+            if zone := self.zone(block):
+                facts.add(("in", block, zone))
+        return frozenset(facts)
 
     def held(self, block: str) -> bool:
         return self.gaps.get(block, math.inf) < 1.05 * self._size

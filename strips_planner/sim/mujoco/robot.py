@@ -8,6 +8,7 @@ from strips_planner.cell_settings import with_cell
 from strips_planner.execution.events import Event, EventKind
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.errors import InputError
+from strips_planner.model.facts import Fact
 from strips_planner.model.task import Task
 from strips_planner.model.world import Heartbeat, StepCommand, StepOutcome
 from strips_planner.motion.arm import Arm, Output
@@ -18,17 +19,20 @@ from strips_planner.pddl.reader import parse_goal, read_domain
 from strips_planner.perception.tracker import SENSED, Tracker
 from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.loop import Run, run
+from strips_planner.sim.mujoco.ground_truth import GroundTruth
 from strips_planner.sim.mujoco.scenario_cell import ScenarioCell
 from strips_planner.sim.mujoco.simulated_cell import SimulatedCell
 from strips_planner.sim.mujoco.simulator import Simulator
 from strips_planner.sim.robot import Report
+from strips_planner.sim.script import Script
 
 
 class CellRobot:
     """The tracker and the arms, which get only detections and joint positions from a simulator."""
 
     def __init__(self, cell: Cell, simulator: Simulator) -> None:
-        self._simulator = simulator
+        self.script = Script()
+        self._cell, self._simulator = cell, simulator
         self._tracker = Tracker(cell)
         self._reservations = Reservations(cell.arms)
         self._arms = {str(name): Arm(cell, name) for name in cell.arms}
@@ -46,6 +50,12 @@ class CellRobot:
         for name, running in self._attempts.items():
             if running == attempt:
                 self._arms[name].cancel()
+
+    def wake(self, time: float) -> None:
+        """Ignore it: the physics goes on in short steps."""
+
+    def truth(self) -> frozenset[Fact]:
+        return self._cell.facts | GroundTruth(self._cell, self._simulator.physics).facts()
 
     def notice(self, event: Event) -> None:
         """Ignore the event: the demo's person takes cues from the simulator."""

@@ -9,6 +9,7 @@ from strips_planner.motion.cell import Cell
 from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.mujoco.ground_truth import GroundTruth
 from strips_planner.sim.mujoco.simulator import Simulator
+from strips_planner.sim.step_faults import StepFaults
 
 
 class ScenarioCell(Simulator):
@@ -25,12 +26,13 @@ class ScenarioCell(Simulator):
         """The steps that have finished so far."""
         self._cell = cell
         self._pending = list(disturbances)
-        self._failures: list[Call] = []
+        self._failures = StepFaults()
         self._moves: list[tuple[Fact, frozenset[Fact]]] = []
         for number, each in enumerate(self._pending, 1):
             moves = _placements(each.add)
             possible = moves or not (each.add or each.delete)
-            if not possible or each.gone or each.in_vain or each.hide or each.blind or each.kill:
+            others = each.gone, each.in_vain, each.hide, each.blind, each.kill, each.slow
+            if not possible or any(others) or each.values or each.objects:
                 raise InputError(
                     f"disturbance {number}: a cell stages only 'fail', and 'add' with a fact "
                     "(on ...) or (ontable ...)"
@@ -39,15 +41,13 @@ class ScenarioCell(Simulator):
     def fails(self, call: Call) -> bool:
         """Whether the scenario makes this attempt at a step fail."""
         self._trigger()
-        if failing := call in self._failures:
-            self._failures.remove(call)
-        return failing
+        return bool(self._failures.strike(call))
 
     def _trigger(self) -> None:
         for each in list(self._pending):
             if self.finished >= each.after_steps and self.time >= each.at:
                 self._pending.remove(each)
-                self._failures += [each.fail] * each.times if each.fail else []
+                self._failures.add(each.fail, each.times)
                 self._moves += [(fact, each.add) for fact in _placements(each.add)]
 
     def _interfere(self) -> None:
