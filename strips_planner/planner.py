@@ -6,20 +6,23 @@ from typing import TYPE_CHECKING
 
 from strips_planner import strategies
 from strips_planner.grounding.grounder import Grounding
-from strips_planner.model.errors import GaveUp, InputError, Unsolvable
+from strips_planner.grounding.splitting import envelopes
+from strips_planner.model.errors import GaveUp, InputError, InvalidPlan, Unsolvable
 from strips_planner.model.facts import CallFilter, show
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Level, PlanResult, Status
 from strips_planner.model.task import Task
 from strips_planner.planning.abstrips import RefinementFailed, abstrips
+from strips_planner.planning.concurrency import overlap_cannot_help, overlapping_plan
 from strips_planner.planning.criticality import criticalities, fact_criticalities
 from strips_planner.planning.dcomp import partial_order
-from strips_planner.planning.flat import flat_search, overlap_cannot_help
+from strips_planner.planning.flat import FlatSearch
+from strips_planner.planning.search_task import SearchTask
 from strips_planner.scheduling.scheduler import Scheduler
-from strips_planner.search.state_space import StateSpace
 
 if TYPE_CHECKING:
     from strips_planner.classic.advice import Advice
+    from strips_planner.classic.methods import Solution
     from strips_planner.classic.trace import Trace
 
 DEFAULT_IMPROVE = 0.4  # seconds: more gives shorter schedules, and a later start
@@ -58,23 +61,22 @@ class Planner:
         def solve() -> PlanResult:
             if not improve >= 0:
                 raise InputError(f"improve must be 0 or more seconds, not {improve}")
-            if task.domain.changing or task.timed or task.metric:
-                raise GaveUp("changing functions and timed literals cannot be planned for yet")
             if strategies.uses_pipeline(strategy, self._advice):
                 return self._pipeline(task, strategy, improve, avoid, deadline, report)
-            found = self._classical(strategy, task, deadline, avoid=avoid)
-            plan = Scheduler(task, *self._space(task, avoid, deadline)).spread(found.calls)
-            return PlanResult(Status.SOLVED, "", plan, strategy, found.levels)
+            found = self._solution(task, strategy, avoid, deadline)
+            plan = Scheduler(self._problem(task, avoid, deadline, set())).spread(found.calls)
+            return PlanResult(Status.SOLVED, "", plan, strategy, found.levels, plan.metric(task))
 
-        return _outcome(solve, task, avoid, deadline)
+        return _outcome(solve, task, deadline)
 
     def explain(self, task: Task, strategy: str, time_limit: float, trace: "Trace") -> PlanResult:
         """A strategy's first plan, as it found it. `trace` gets its way there, even if it fails."""
         deadline = Deadline(time_limit)
 
         def solve() -> PlanResult:
-            if not strategies.uses_pipeline(strategy, self._advice) or strategy == "search":
-                calls = self._classical(strategy, task, deadline, trace=trace).calls
+            traced = strategy == "search" and not _numbers_and_time(task)
+            if not strategies.uses_pipeline(strategy, self._advice) or traced:
+                calls = self._solution(task, strategy, None, deadline, trace).calls
                 return PlanResult(Status.SOLVED, plan=partial_order(task, calls))
             ranks = criticalities(task, self._criticality)
             names = sorted(ranks, key=lambda name: (-ranks[name], name))
@@ -86,7 +88,7 @@ class Planner:
                 trace.section("Refinement", [result.message])
             return result
 
-        return _outcome(solve, task, None, deadline)
+        return _outcome(solve, task, deadline)
 
     def _pipeline(
         self,
@@ -98,7 +100,8 @@ class Planner:
         progress: Callable[[str], object],
     ) -> PlanResult:
         progress("grounding")
-        space, start = self._space(task, avoid, deadline)
+        problem = self._problem(task, avoid, deadline, envelopes(task.domain))
+        space = problem.space
         progress(f"searching among {space.operators:,} actions")
         operators: list[int] | None = None
         levels: list[Level] = []
@@ -106,28 +109,68 @@ class Planner:
         if strategy == "abstrips":
             ranks = fact_criticalities(task, space, self._criticality)
             try:
-                operators, levels = abstrips(space, start, ranks, deadline)
-            except RefinementFailed as failure:
-                message = f"flat search took over: {failure}"
+                operators, levels = abstrips(space, problem.start, ranks, deadline)
+                if space.timed:
+                    problem.order(operators)
+            except (RefinementFailed, InvalidPlan) as failure:
+                operators, levels, message = None, [], f"flat search took over: {failure}"
         if operators is None:
-            strategy, operators = "search", flat_search(task, space, start, deadline, avoid)
+            try:
+                strategy, operators = "search", FlatSearch(problem).run()
+            except Unsolvable as cause:
+                progress("letting steps overlap")
+                plan = overlapping_plan(task, cause, avoid, deadline)
+                return PlanResult(
+                    Status.SOLVED, "steps have to overlap", plan, "search", (), plan.metric(task)
+                )
         progress(f"scheduling a plan of {len(operators):,} steps")
-        plan = Scheduler(task, space, start).improve(operators, improve, deadline)
-        return PlanResult(Status.SOLVED, message, plan, strategy, tuple(levels))
+        plan = Scheduler(problem).improve(operators, improve)
+        return PlanResult(Status.SOLVED, message, plan, strategy, tuple(levels), plan.metric(task))
 
-    def _space(self, task: Task, avoid: CallFilter, deadline: Deadline) -> tuple[StateSpace, bytes]:
+    def _solution(
+        self,
+        task: Task,
+        strategy: str,
+        avoid: CallFilter,
+        deadline: Deadline,
+        trace: "Trace | None" = None,
+    ) -> "Solution":
+        """What a classical method finds. It takes whole steps only, and knows no numbers."""
+        if lacking := _numbers_and_time(task):
+            raise InputError(f"{strategy} cannot plan with {lacking[0]}; the default strategy can")
+        try:
+            return self._classical(strategy, task, deadline, avoid=avoid, trace=trace)
+        except Unsolvable as error:
+            if overlap_cannot_help(task, avoid, deadline):
+                raise
+            doubt = f"steps that overlap might reach it, but {strategy} does not search for those"
+            raise GaveUp(f"{error}; {doubt}") from None
+
+    def _problem(
+        self, task: Task, avoid: CallFilter, deadline: Deadline, split: set[str]
+    ) -> SearchTask:
         grounding, self._grounding = self._grounding, None
+        if grounding and grounding.split != split:
+            grounding = None
         if grounding is None or not grounding.covers(task):
             seeds = grounding.seeds if grounding and grounding.shares_statics(task) else ()
-            grounding = Grounding(task, deadline, seeds)
-        space = StateSpace(grounding.ground, grounding.literals(task.goal, deadline), avoid)
+            grounding = Grounding(task, deadline, seeds, split)
+        problem = SearchTask(task, grounding, avoid, deadline)
         self._grounding = grounding
-        return space, space.state(grounding.start(task))
+        return problem
 
 
-def _outcome(
-    solve: Callable[[], PlanResult], task: Task, avoid: CallFilter, deadline: Deadline
-) -> PlanResult:
+def _numbers_and_time(task: Task) -> list[str]:
+    """The parts of a task that only the pipeline plans with."""
+    domain = task.domain
+    parts = [f"the function '{name}', which actions change" for name in sorted(domain.changing)]
+    parts += [f"the timed literal {each}" for each in task.timed]
+    return parts + [
+        f"the chosen duration of '{a.name}'" for a in domain.actions.values() if a.longest
+    ]
+
+
+def _outcome(solve: Callable[[], PlanResult], task: Task, deadline: Deadline) -> PlanResult:
     """What `solve` returns, or else its failure as a result."""
     try:
         if not deadline.seconds > 0:
@@ -140,7 +183,4 @@ def _outcome(
     except GaveUp as error:
         return PlanResult(Status.GAVE_UP, str(error))
     except Unsolvable as error:
-        if overlap_cannot_help(task, avoid, deadline):
-            return PlanResult(Status.UNSOLVABLE, str(error))
-        doubt = "actions that overlap might reach it, but such plans are not searched for"
-        return PlanResult(Status.GAVE_UP, f"{error}; {doubt}")
+        return PlanResult(Status.UNSOLVABLE, str(error))

@@ -22,10 +22,13 @@ from unified_planning.plans import (
 )
 
 from strips_planner.model.errors import InputError, InvalidPlan
-from strips_planner.model.facts import Call, Fact, show
+from strips_planner.model.facts import Call, show
+from strips_planner.model.numbers import TOLERANCE
 from strips_planner.model.plan import Plan, PlanResult, Status
+from strips_planner.model.separation import separated
 from strips_planner.model.state import State
 from strips_planner.model.task import Task
+from strips_planner.model.temporal_network import SEPARATION
 from strips_planner.model.transition import GroundAction, apply
 from strips_planner.pddl.reader import parse_domain, parse_task
 from strips_planner.planner import DEFAULT_IMPROVE, Planner
@@ -40,8 +43,10 @@ _FEATURES = """
     CONTINUOUS_TIME STATIC_FLUENTS_IN_DURATIONS INT_TYPE_DURATIONS REAL_TYPE_DURATIONS
     ACTIONS_COST STATIC_FLUENTS_IN_ACTIONS_COST INT_NUMBERS_IN_ACTIONS_COST
     REAL_NUMBERS_IN_ACTIONS_COST PLAN_LENGTH MAKESPAN UNDEFINED_INITIAL_NUMERIC
+    SIMPLE_NUMERIC_PLANNING GENERAL_NUMERIC_PLANNING INT_FLUENTS REAL_FLUENTS INCREASE_EFFECTS
+    DECREASE_EFFECTS STATIC_FLUENTS_IN_NUMERIC_ASSIGNMENTS FLUENTS_IN_NUMERIC_ASSIGNMENTS
+    FLUENTS_IN_DURATIONS FLUENTS_IN_ACTIONS_COST DURATION_INEQUALITIES FINAL_VALUE
 """
-_SEPARATION = Fraction(1, 1000)
 _OUTCOMES = {
     Status.SOLVED: Outcome.SOLVED_SATISFICING,
     Status.UNSOLVABLE: Outcome.UNSOLVABLE_PROVEN,
@@ -148,11 +153,12 @@ class StripsPlanner(Engine, OneshotPlannerMixin):  # type: ignore[misc]
 
 def _ambiguous(task: Task, plan: Plan) -> Call | None:
     """A durative step that lasts 0, and works otherwise if it starts and ends in one happening."""
-    if not any(step.durative and not step.duration for step in plan.steps):
-        return None
+    instants = [step.call for step in plan.steps if step.durative and not step.duration]
+    if not instants or plan.is_timed:
+        return next(iter(instants), None)
     state = State.of(task)
     for step in plan.steps:
-        before, (_, state) = state, apply(state, step.call)
+        before, (_, state) = state, apply(state, step.call, step.id, step.duration)
         if step.durative and not step.duration:
             instance = GroundAction(state.universe, step.call)
             try:
@@ -174,24 +180,23 @@ def _timed(
     """
     simplify = Simplifier(problem.environment, problem).simplify
 
-    def duration(step: ActionInstance) -> Fraction | None:
+    def duration(step: ActionInstance, length: float) -> Fraction | None:
         if not isinstance(action := step.action, DurativeAction):
             return None
         binding = dict(zip(action.parameters, step.actual_parameters, strict=True))
-        return Fraction(simplify(action.duration.lower.substitute(binding)).constant_value())
+        least = simplify(action.duration.lower.substitute(binding))
+        if least.is_constant() and math.isclose(least.constant_value(), length):
+            return Fraction(least.constant_value())
+        return _fraction(length)
 
-    durations, starts = list(map(duration, steps)), [Fraction(0)] * len(steps)
-    separation = problem.epsilon or _SEPARATION
-    successors: list[list[int]] = [[] for _ in steps]
-    for first, second in plan.orderings:
-        successors[first].append(second)
-    writes: set[tuple[Fact, Fraction]] = set()
-    for index, step in enumerate(plan.steps):
-        length = durations[index] or Fraction(0)
-        own = [(effect.fact, offset) for effect in step.effects for offset in (0, length)]
-        while not writes.isdisjoint((fact, starts[index] + offset) for fact, offset in own):
-            starts[index] += separation
-        writes.update((fact, starts[index] + offset) for fact, offset in own)
-        for later in successors[index]:
-            starts[later] = max(starts[later], starts[index] + length + separation)
-    return sorted(zip(starts, steps, durations, strict=True), key=lambda timed: timed[0])
+    spans = separated(plan, float(problem.epsilon or SEPARATION))
+    timed = [
+        (_fraction(at), step, duration(step, n)) for (at, n), step in zip(spans, steps, strict=True)
+    ]
+    return sorted(timed, key=lambda each: each[0])
+
+
+def _fraction(value: float) -> Fraction:
+    """The simplest fraction that a time can have been rounded from."""
+    nearest = (Fraction(value).limit_denominator(10**digits) for digits in range(10))
+    return next(each for each in nearest if abs(each - value) <= TOLERANCE)

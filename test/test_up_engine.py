@@ -57,7 +57,7 @@ def painting(duration):
     return problem
 
 
-def test_every_problem_of_the_library_that_it_claims_is_solved_or_given_up():
+def test_every_problem_of_the_library_that_it_claims_is_solved():
     from unified_planning.test.examples import get_example_problems  # noqa: PLC0415
 
     cases = [c for c in get_example_problems().values() if StripsPlanner.supports(c.problem.kind)]
@@ -67,9 +67,8 @@ def test_every_problem_of_the_library_that_it_claims_is_solved_or_given_up():
         outcomes[case.problem.name] = result.status
         assert result.plan is None or valid(case.problem, result.plan), case.problem.name
     unsolved = {n: status for n, status in outcomes.items() if status != Outcome.SOLVED_SATISFICING}
-    assert len(cases) >= 15
-    need_overlap = "MatchCellar", "matchcellar_static_duration", "temporal_conditional"
-    assert unsolved == dict.fromkeys(need_overlap, Outcome.UNSOLVABLE_INCOMPLETELY)
+    assert len(cases) >= 25
+    assert unsolved == {}
 
 
 def test_the_manuals_example_runs(capsys):
@@ -149,12 +148,22 @@ def test_a_timeout_is_reported_as_one(example):
     assert (result.status, result.plan) == (Outcome.TIMEOUT, None)
 
 
-def test_changing_numbers_are_not_claimed_and_are_refused_if_forced():
+def test_a_number_that_changes_is_planned_with():
     problem, fuel = painting(1), up.Fluent("fuel", up.IntType())
-    problem.add_fluent(fuel, default_initial_value=1)
-    problem.action("1 sign").add_decrease_effect(fuel, 1)
+    problem.add_fluent(fuel, default_initial_value=0)
+    problem.action("1 sign").add_precondition(up.GE(fuel, 3))
+    problem.action("Paint!").add_increase_effect(up.EndTiming(), fuel, 1)
+    plan = solve(problem).plan
+    assert valid(problem, plan)
+    assert len(plan.timed_actions) == 4
+
+
+def test_object_fluents_are_not_claimed_and_are_refused_if_forced():
+    problem = painting(1)
+    problem.add_fluent(up.Fluent("favourite", problem.user_types[0]))
+    problem.set_initial_value(problem.fluent("favourite"), problem.all_objects[0])
     assert not StripsPlanner.supports(problem.kind)
     engine, log = StripsPlanner(), io.StringIO()
     engine.skip_checks = True
     assert engine.solve(problem, output_stream=log).status == Outcome.UNSUPPORTED_PROBLEM
-    assert "fuel" in log.getvalue()
+    assert log.getvalue()

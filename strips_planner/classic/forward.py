@@ -10,7 +10,8 @@ from strips_planner.grounding.ground_task import GroundTask
 from strips_planner.grounding.grounder import Grounding
 from strips_planner.model.errors import Unsolvable
 from strips_planner.model.facts import Call, show
-from strips_planner.planning.flat import flat_search
+from strips_planner.planning.flat import FlatSearch
+from strips_planner.planning.search_task import SearchTask
 from strips_planner.search.ff_heuristic import FFHeuristic
 from strips_planner.search.state_space import StateSpace
 
@@ -53,11 +54,13 @@ def forward(problem: Problem) -> list[Call]:
 def search(problem: Problem) -> list[Call]:
     """The planner's own flat search, with its estimate at each state of the plan."""
     task, deadline, avoid = problem.task, problem.deadline, problem.avoid
-    grounding = Grounding(task, deadline)
-    ground = grounding.ground
-    space = StateSpace(ground, grounding.literals(task.goal, deadline), avoid)
-    state = space.state(grounding.start(task))
-    operators = flat_search(task, space, state, deadline, avoid)
+    flat = SearchTask(task, Grounding(task, deadline), avoid, deadline)
+    space, ground, state, operators = (
+        flat.space,
+        flat.space.ground,
+        flat.start,
+        FlatSearch(flat).run(),
+    )
     section = problem.trace.section("The way taken, and the relaxed plan that estimates the rest")
     heuristic = FFHeuristic(space)
     for operator in operators:

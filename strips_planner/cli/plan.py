@@ -31,5 +31,6 @@ def main(args: argparse.Namespace) -> int:
     else:
         print(plan_text(plan), end="")
         size = f"{len(plan.steps)} steps, makespan {plan.makespan:g}, cost {plan.cost:g}"
+        size += "" if result.metric is None else f", metric {result.metric:g}"
         print(f"; {size}, by {result.strategy}{result.message and f' ({result.message})'}")
     return EXIT_CODES[result.status]

@@ -18,11 +18,15 @@ from strips_planner.model.formulas import (
     negate,
     rewrite,
 )
+from strips_planner.model.numbers import DURATION, Update, outcomes, replace_terms
 from strips_planner.model.task import Action, Domain, Effect, Rule
 
 
 def compressed(domain: Domain) -> Domain:
-    """An equivalent domain, for plans whose steps do not overlap, with no end parts."""
+    """An equivalent domain, for plans whose steps do not overlap, with no end parts.
+
+    A start's updates are taken to be all that changes their terms: see `splitting.envelopes`.
+    """
     actions, rules, derived = dict(domain.actions), dict(domain.rules), dict(domain.derived)
     for name, action in domain.actions.items():
         if action.durative:
@@ -50,15 +54,19 @@ class _Compression:
         parts = [all_of([effect.condition, *effect.literals]) for effect in action.effects]
         used = set().union(*map(free_variables, parts))
         self._context = tuple(each for each in action.parameters if each.name in used)
+        self._meanings = {DURATION: action.duration}
+        self._early = [replace(e, literals=(), updates=self._updates(e)) for e in action.effects]
+        self._meanings |= outcomes(update for effect in self._early for update in effect.updates)
 
     def action(self) -> Action:
         action = self._action
         later = self._regress(all_of([action.invariant, action.end_condition]))
         ending = [
-            Effect(e.literals, e.variables, all_of([e.start_condition, self._regress(e.condition)]))
+            Effect(e.literals, e.variables, condition, updates=self._updates(e))
             for e in action.end_effects
+            for condition in [all_of([e.start_condition, self._regress(e.condition)])]
         ]
-        lasting = []
+        lasting = [effect for effect in self._early if effect.updates]
         for effect in action.effects:
             for literal in effect.literals:
                 undone = _made(literal.negated(), ending) if literal.positive else FALSE
@@ -67,13 +75,19 @@ class _Compression:
         precondition = all_of([action.precondition, later])
         effects = tuple(effect for effect in lasting + ending if effect.condition is not FALSE)
         plain = Action(action.name, action.parameters, precondition, effects)
-        return replace(plain, cost=action.cost, duration=action.duration)
+        return replace(plain, cost=action.cost, duration=action.duration, longest=action.longest)
+
+    def _updates(self, effect: Effect) -> tuple[Update, ...]:
+        return tuple(update.given(self._meanings) for update in effect.updates)
 
     def _regress(self, formula: Formula) -> Formula:
         return rewrite(formula, self._regress_leaf)
 
     def _regress_leaf(self, leaf: Condition) -> Formula:
-        if isinstance(leaf, Comparison) or leaf.fact[0] not in self._affected:
+        if isinstance(leaf, Comparison):
+            left, right = (replace_terms(side, self._meanings) for side in (leaf.left, leaf.right))
+            return replace(leaf, left=left, right=right)
+        if leaf.fact[0] not in self._affected:
             return leaf
         if leaf.fact[0] in self._domain.rules:
             return Literal(self._after_start(leaf.fact), leaf.positive)

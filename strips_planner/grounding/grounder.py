@@ -3,53 +3,78 @@
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 
 from strips_planner.grounding.compression import compressed
 from strips_planner.grounding.datalog import Fixpoint
 from strips_planner.grounding.ground_task import ALWAYS, NEVER, GroundTask
 from strips_planner.grounding.normal_form import Case, cases
+from strips_planner.grounding.numeric import NumericPart, can_be_defined
+from strips_planner.grounding.parts import Parts
 from strips_planner.grounding.program import Program, Query
 from strips_planner.grounding.table import Ints, Table
-from strips_planner.model.facts import Binding, Fact, Literal
+from strips_planner.model.facts import Binding, Fact, Literal, bind
 from strips_planner.model.formulas import (
     TRUE,
+    Comparison,
     Formula,
+    Or,
     Variable,
     conjuncts,
     disjuncts,
     free_variables,
 )
 from strips_planner.model.limits import Deadline
-from strips_planner.model.numbers import Expression, evaluate, function_terms
-from strips_planner.model.task import Action, Task
+from strips_planner.model.numbers import Arithmetic, Expression, Update, evaluate, function_terms
+from strips_planner.model.task import Action, Domain, Task
 from strips_planner.model.universe import Universe
+from strips_planner.model.windows import Moment
 
 
 class Grounding:
     """The ground form of a task. It serves any later task that it `covers`."""
 
-    def __init__(self, task: Task, deadline: Deadline, also: Iterable[Fact] = ()) -> None:
+    def __init__(
+        self,
+        task: Task,
+        deadline: Deadline,
+        also: Iterable[Fact] = (),
+        split: Set[str] = frozenset(),
+    ) -> None:
         """Ground a task, with the fluent facts in `also` taken as reachable too."""
-        self._task = task
-        self.domain = compressed(task.domain)
-        self.universe = Universe(replace(task, domain=self.domain), deadline)
-        self.seeds = (task.facts - self.universe.facts).union(also)
-        self.ground = GroundTask(list(task.objects), list(self.domain.actions))
+        self._task, self._parts, self.split = task, Parts(task, split), split
+        self.domain = compressed(self._parts.task.domain)
+        plain = replace(self._parts.task, domain=self.domain)
+        self.universe = Universe(plain, deadline)
+        self.seeds = (plain.facts - self.universe.facts).union(also)
+        roles = list(self._parts.roles.values())
+        ground = self.ground = GroundTask(list(task.objects), [role.action for role in roles])
+        ground.roles, ground.timed = roles, bool(split or task.timed)
+        if self.domain.changing or task.metric or ground.timed or _has_choices(task.domain):
+            ground.numeric = NumericPart(plain)
         self._program = Program(self.universe, self.seeds)
         self._fixpoint = Fixpoint(deadline)
         self._top = max(self.domain.derived.values(), default=0) + 1
         self._offsets: dict[str, int] = {}
         self._disjunctions: dict[tuple[Formula, int], int] = {}
+        self._bounds: dict[tuple[Expression, bool], int] = {}
+        self._windows: dict[tuple[Moment, Literal], int] = {}
         self._axioms: list[tuple[list[int], int]] = []
         self._build()
 
     def shares_statics(self, task: Task) -> bool:
-        """Whether `task` differs from the one grounded at most in its fluent facts and its goal."""
-        old, static = self._task, self.domain.static
-        same = (task.domain, task.objects, task.values) == (old.domain, old.objects, old.values)
-        return same and {fact for fact in task.facts if fact[0] in static} == self.universe.facts
+        """Whether `task` differs from the one grounded at most in its state and its goal.
+
+        With numbers the goal must be the same too, since it says which of them matter.
+        """
+        old, static = self._task, self.universe.static
+        same = (task.domain, task.objects, task.timed) == (old.domain, old.objects, old.timed)
+        if not same or (task.metric, self._constants(task)) != (old.metric, self._constants(old)):
+            return False
+        if self.ground.numeric and task.goal != old.goal:
+            return False
+        return {fact for fact in task.facts if fact[0] in static} == self.universe.facts
 
     def covers(self, task: Task) -> bool:
         return self.shares_statics(task) and all(
@@ -57,7 +82,8 @@ class Grounding:
         )
 
     def start(self, task: Task) -> list[int]:
-        return [self.ground.numbers[fact] for fact in task.facts - self.universe.facts]
+        facts = (task.facts - self.universe.facts) | self._parts.pending
+        return [self.ground.numbers[fact] for fact in facts]
 
     def literals(self, goal: Formula, deadline: Deadline) -> list[int]:
         """Literals that together mean the goal. Disjunctions in it become new derived facts."""
@@ -66,10 +92,15 @@ class Grounding:
         self._write_axioms()
         return literals
 
+    def _constants(self, task: Task) -> Mapping[Fact, float | None]:
+        if not (changing := self.domain.changing):
+            return task.values
+        return {term: None if term[0] in changing else n for term, n in task.values.items()}
+
     def _build(self) -> None:
         operators = [
-            (action, *self._queries(action, case, f"({action.name}) {number}"))
-            for action in self.domain.actions.values()
+            (place, action, *self._queries(action, case, f"({action.name}) {number}"))
+            for place, action in enumerate(self.domain.actions.values())
             for number, case in enumerate(cases(action.precondition))
         ]
         axioms = [
@@ -80,11 +111,12 @@ class Grounding:
             for case in cases(rule.body)
         ]
         self._number_facts()
-        firsts = [self._write_operators(action, query) for action, query, _, _ in operators]
-        for first, (_, _, token, effects) in zip(firsts, operators, strict=True):
+        firsts = [self._write_operators(*entry[:3]) for entry in operators]
+        for first, (*_, token, effects) in zip(firsts, operators, strict=True):
             for query in effects:
                 owners = query.clause.lookup(query.pattern(token), first, 1, 0)
                 self.ground.owners.extend(query.clause.count, [owners])
+                self._write_updates(query)
                 self._write_units(query, self._top)
         for query, name in axioms:
             self._write_units(query, self.domain.derived[name])
@@ -96,16 +128,20 @@ class Grounding:
         case = _within(action.parameters, case)
         token = (name, *[variable.name for variable in case.variables])
         grouped: dict[tuple[tuple[Variable, ...], Formula], list[Literal]] = defaultdict(list)
+        updates: dict[tuple[tuple[Variable, ...], Formula], list[Update]] = defaultdict(list)
         for effect in action.effects:
             grouped[effect.variables, effect.condition] += effect.literals
+            updates[effect.variables, effect.condition] += effect.updates
         plain = grouped.pop(((), TRUE), [])
         effects = [
-            Query(self._program, _within(case.variables + variables, way), made, [token])
+            Query(self._program, _within(case.variables + variables, way), made, [token], changes)
             for (variables, condition), made in grouped.items()
-            for way in cases(condition)
+            for changes in [updates[variables, condition]]
+            # An update must happen once, in however many ways its condition holds.
+            for way in ([Case((), conjuncts(condition))] if changes else cases(condition))
         ]
         named = [Literal(token)] if effects else []
-        return Query(self._program, case, plain + named), token, effects
+        return Query(self._program, case, plain + named, [], updates[(), TRUE]), token, effects
 
     def _number_facts(self) -> None:
         ground, domain = self.ground, self.domain
@@ -122,30 +158,74 @@ class Grounding:
                 ground.strata |= dict.fromkeys(numbers, domain.derived[name])
         ground.numbers.update(zip(ground.facts, range(len(ground.facts)), strict=True))
 
-    def _write_operators(self, action: Action, query: Query) -> int:
+    def _write_operators(self, place: int, action: Action, query: Query) -> int:
         """Write a query's operators, and return the number of the first."""
         ground, count = self.ground, query.clause.count
         first = len(ground.calls)
-        name = array("i", [ground.actions.index(action.name)]) * count
         args = [query.clause.column(slot) for slot in range(len(action.parameters))]
-        ground.calls.extend(count, [name, *args])
+        ground.calls.extend(count, [array("i", [place]) * count, *args])
         durations, timed = self._amounts(query, action.duration)
         costs, priced = self._amounts(query, action.cost)
         ground.durations += durations
         ground.costs += costs
-        self._write_units(query, self._top, timed + priced)
+        guards = timed + priced + self._write_updates(query)
+        if ground.numeric:
+            varies = any(t[0] in self.domain.changing for t in function_terms(action.duration))
+            ground.numeric.durations += self._nodes(query, action.duration if varies else None)
+            ground.numeric.longest += self._nodes(query, action.longest)
+        if ground.timed:
+            role = ground.roles[place]
+            marks = [self._column(query, role.mark)] if role.mark else []
+            ground.marks.extend(count, [array("i", [n >> 1 for n in each]) for each in marks])
+            ground.windows.extend(count, [self._window(query, *need) for need in role.windows])
+        self._write_units(query, self._top, guards)
         return first
 
     def _amounts(self, query: Query, amount: Expression) -> "tuple[array[float], list[Ints]]":
         """A value for each binding and, if some have none, a condition that rules those out."""
-        names = {term for fact in function_terms(amount) for term in fact if term in query.slots}
-        bindings, which = self._distinct(query, names)
+        terms, numeric = function_terms(amount), self.ground.numeric
+        bindings, which = self._bindings(query, terms)
         values = [evaluate(amount, binding, self.universe.values) for binding in bindings]
+        if numeric and any(term[0] in self.domain.changing for term in terms):  # only a guess
+            defined = [can_be_defined(numeric.simplified(amount, each)) for each in bindings]
+            pairs = zip(values, defined, strict=True)
+            values = [n if 0 < n < math.inf else 1.0 if sound else math.nan for n, sound in pairs]
         guards = [ALWAYS if 0 <= value < math.inf else NEVER for value in values]
         if len(values) == 1 and NEVER not in guards:
             return array("d", values) * len(which), []
-        column = array("i", map(guards.__getitem__, which))
-        return array("d", map(values.__getitem__, which)), [column]
+        return array("d", map(values.__getitem__, which)), [_spread(guards, which)]
+
+    def _write_updates(self, query: Query) -> list[Ints]:
+        """Write each binding's updates. Return conditions that rule out the undefined ones."""
+        if (numeric := self.ground.numeric) is None:
+            return []
+        columns, guards = [], []
+        for update in query.updates:
+            bindings, which = self._bindings(query, [update.term, *function_terms(update.amount)])
+            found = [numeric.update(update, binding) for binding in bindings]
+            columns.append(_spread([number for number, _ in found], which))
+            guards.append(_spread([ALWAYS if sound else NEVER for _, sound in found], which))
+        numeric.effects.extend(query.clause.count, columns)
+        return guards
+
+    def _nodes(self, query: Query, amount: Expression | None) -> Ints:
+        if amount is None or (numeric := self.ground.numeric) is None:
+            return array("i", [-1]) * query.clause.count
+        bindings, which = self._bindings(query, function_terms(amount))
+        return _spread([numeric.node(numeric.simplified(amount, each)) for each in bindings], which)
+
+    def _window(self, query: Query, moment: Moment, literal: Literal) -> Ints:
+        bindings, which = self._bindings(query, [literal.fact])
+        keys = [(moment, Literal(bind(literal.fact, each), literal.positive)) for each in bindings]
+        for key in keys:
+            if self._windows.setdefault(key, len(self._windows)) == len(self.ground.spans):
+                self.ground.spans.append((*key, self._parts.windows.spans(key[1])))
+        return _spread([self._windows[key] for key in keys], which)
+
+    def _bindings(self, query: Query, terms: list[Fact]) -> tuple[list[Binding], Ints]:
+        return self._distinct(
+            query, {name for term in terms for name in term[1:] if name in query.slots}
+        )
 
     def _write_units(self, query: Query, stratum: int, guards: Iterable[Ints] = ()) -> None:
         conditions = [*guards, *[self._column(query, each) for each in query.conditions]]
@@ -176,12 +256,42 @@ class Grounding:
 
     def _encode(self, formula: Formula, stratum: int) -> list[int]:
         self.universe.deadline.tick()
-        literals = [
-            self.ground.encode(part) if isinstance(part, Literal) else self._name(part, stratum)
-            for part in conjuncts(formula)
-        ]
+        literals = []
+        for part in conjuncts(formula):
+            if isinstance(part, Comparison):
+                literals += self._compare(part, stratum)
+            else:
+                plain = isinstance(part, Literal)
+                literals.append(self.ground.encode(part) if plain else self._name(part, stratum))  # type: ignore[arg-type]
         self._fixpoint.spend(0, len(literals))
         return [each for each in dict.fromkeys(literals) if each != ALWAYS]
+
+    def _compare(self, comparison: Comparison, stratum: int) -> list[int]:
+        """The literals of the bounds that a ground comparison comes to."""
+        sense, left, right = comparison.sense, comparison.left, comparison.right
+        if sense == "/=":
+            return [
+                self._name(
+                    Or((Comparison("<", left, right), Comparison(">", left, right))), stratum
+                )
+            ]
+        sides = [(left, right)] * (sense[0] != "<") + [(right, left)] * (sense[0] != ">")
+        return [self._bound(Arithmetic("-", pair), sense in ("<", ">")) for pair in sides]
+
+    def _bound(self, difference: Expression, strict: bool) -> int:
+        numeric = self.ground.numeric
+        assert numeric
+        difference = numeric.simplified(difference, {})
+        if (difference, strict) not in self._bounds:
+            terms = function_terms(difference)
+            if not terms or not can_be_defined(difference):
+                holds = Comparison(">" if strict else ">=", difference, 0.0).holds({}, {})
+                return ALWAYS if holds else NEVER
+            self._fixpoint.spend(1, len(terms))
+            self._bounds[difference, strict] = 2 * len(self.ground.facts)
+            numeric.bound(len(self.ground.facts), difference, strict)
+            self.ground.facts.append((terms[0][0], *[name for term in terms for name in term[1:]]))
+        return self._bounds[difference, strict]
 
     def _name(self, disjunction: Formula, stratum: int) -> int:
         """The literal of a derived fact that holds just when a ground disjunction does."""
@@ -203,6 +313,14 @@ class Grounding:
             self.ground.conditions.append(conditions)
             self.ground.effects.append([head])
         self._axioms.clear()
+
+
+def _has_choices(domain: Domain) -> bool:
+    return any(action.longest is not None for action in domain.actions.values())
+
+
+def _spread(items: list[int], which: Ints) -> Ints:
+    return array("i", map(items.__getitem__, which))
 
 
 def _within(variables: tuple[Variable, ...], case: Case) -> Case:

@@ -4,24 +4,29 @@ from dataclasses import replace
 
 from strips_planner.model.facts import Literal
 from strips_planner.model.formulas import TRUE, Formula, all_of
-from strips_planner.model.task import Action, Domain, Effect
+from strips_planner.model.task import Action, Effect, Task
 
 _MARKS = ("running", "doubled", "kept")
 
 
-def with_overlap(domain: Domain) -> Domain | None:
-    """The relaxed domain. What it cannot reach is out of reach however the actions are timed.
+def with_overlap(task: Task) -> Task | None:
+    """The relaxed task. What it cannot reach is out of reach however the actions are timed.
 
-    None if an effect at the end depends on a condition at the start, which is not modelled.
+    None if an effect at the end depends on the start or on the duration, which is not modelled.
     """
-    actions: dict[str, Action] = {}
+    domain = task.domain
+    actions = {
+        f"(timed) {literal}": Action(f"(timed) {literal}", (), TRUE, (Effect((literal,)),))
+        for _, literal in task.timed
+    }
     predicates = dict(domain.predicates)
     for action in domain.actions.values():
-        if any(effect.start_condition is not TRUE for effect in action.end_effects):
+        if action.reads_duration or any(e.start_condition is not TRUE for e in action.end_effects):
             return None
         actions |= {part.name: part for part in (_parts(action) if action.durative else [action])}
         predicates |= {f"{action.name} {mark}": action.parameters for mark in _MARKS}
-    return replace(domain, actions=actions, predicates=predicates)
+    loose = replace(domain, actions=actions, predicates=predicates)
+    return replace(task, domain=loose, timed=(), metric=None)
 
 
 def _parts(action: Action) -> list[Action]:

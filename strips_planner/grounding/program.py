@@ -1,13 +1,14 @@
 """A task's conditions as a Datalog program (Helmert, 2009), with a greedy join order for each."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from strips_planner.grounding.datalog import Clause, Fixpoint, Join, Pattern
 from strips_planner.grounding.normal_form import Case
 from strips_planner.grounding.relations import Relation
 from strips_planner.model.facts import Fact, Literal, is_variable
 from strips_planner.model.formulas import Formula, Variable, all_of
+from strips_planner.model.numbers import Update
 from strips_planner.model.universe import Universe
 
 _START = ("(start)",)
@@ -26,7 +27,7 @@ class Program:
             self._atoms[fact[0]].append(list(map(number, fact[1:])))
         self._atoms["="] = [[each, each] for each in self.numbers.values()]
         self._masks: dict[tuple[str, ...], bytes] = {}
-        self._static = set(universe.domain.static)
+        self._static = set(universe.static)
         self.relations: dict[str, Relation] = {}
 
     def relation(self, predicate: str, arity: int) -> Relation:
@@ -65,11 +66,16 @@ class Query:
     """
 
     def __init__(
-        self, program: Program, case: Case, effects: list[Literal], given: list[Fact] | None = None
+        self,
+        program: Program,
+        case: Case,
+        effects: list[Literal],
+        given: list[Fact] | None = None,
+        updates: Sequence[Update] = (),
     ) -> None:
         self._program = program
         self.variables = case.variables
-        self.effects = effects
+        self.effects, self.updates = effects, updates
         plain = list(dict.fromkeys(part for part in case.parts if isinstance(part, Literal)))
         self.conditions = [each for each in plain if not program.is_static(each.fact)]
         self.rest: Formula = all_of(part for part in case.parts if not isinstance(part, Literal))

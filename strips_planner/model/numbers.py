@@ -12,7 +12,9 @@ from strips_planner.model.facts import Binding, Fact, bind, show
 TOLERANCE = 1e-9
 """Two numbers that differ by no more than this are equal, in every part of the project."""
 
-DURATION, TOTAL_TIME, TOTAL_COST = ("?duration",), ("total-time",), ("total-cost",)
+DURATION: Fact = ("?duration",)
+TOTAL_TIME: Fact = ("total-time",)
+TOTAL_COST: Fact = ("total-cost",)
 
 Values = Mapping[Fact, float]
 """The value of each ground function term, such as `("distance", "a", "b")`."""

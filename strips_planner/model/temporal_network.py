@@ -67,6 +67,9 @@ def event_order(
         order = [point for point in TopologicalSorter(earlier).static_order() if point != ORIGIN]
     except CycleError:
         raise InvalidPlan("its constraints order an event before itself") from None
+    times = dict(times)
+    for point in order:  # against rounding
+        times[point] = max(times.get(each, 0.0) for each in [point, *earlier[point]])
     due = {c.later for c in constraints if c.earlier == ORIGIN and times[c.later] >= c.most}
     for point in reversed(order):
         if point in due:

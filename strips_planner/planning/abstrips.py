@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from strips_planner.grounding.ground_task import Kind
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Level
 from strips_planner.search.best_first import BestFirstSearch
 from strips_planner.search.ff_heuristic import FFHeuristic
 from strips_planner.search.goal_orderings import goal_orderings
 from strips_planner.search.state_space import StateSpace
+from strips_planner.search.timeline import Timeline
 
 GAP_BUDGET = 400
 """Evaluations for one gap. More fills harder gaps, and stays longer with a poor skeleton."""
@@ -63,7 +65,8 @@ def abstrips(
     steps = [
         (n.operator, n.level) for n in skeleton if n.operator is not None and n.level is not None
     ]
-    calls = [(space.ground.call(operator), entered) for operator, entered in steps]
+    begun = [step for step in steps if space.ground.role(step[0]).kind <= Kind.START]
+    calls = [(space.ground.call(operator), entered) for operator, entered in begun]
     plans = [Level(level, tuple(call for call, at in calls if at >= level)) for level in levels]
     return [operator for operator, _ in steps], plans
 
@@ -76,11 +79,15 @@ class _Refinement:
     ) -> None:
         self._space, self._state, self._level = space, start, level
         self._hidden, self._deadline = hidden, deadline
-        self._heuristic = FFHeuristic(space)
+        timeline = (
+            Timeline(space, start) if space.timed and not hidden else None
+        )  # time is a detail
+        self._heuristic = FFHeuristic(space, timeline)
         self._heuristic.hide(hidden)
         self._goals = [goal for goal in space.goal if goal not in hidden]
         self._protected: list[int] = []
         self._done: list[_Node] = []
+        self._path: list[int] = []
 
     def run(self, skeleton: list[_Node]) -> list[_Node]:
         waiting = dict.fromkeys(skeleton)
@@ -90,6 +97,7 @@ class _Refinement:
             if not ready or not repairs:
                 raise RefinementFailed("the goals undo each other in every order tried")
             node, path = self._nearest(ready)
+            self._path = path
             state = self._space.after(self._state, path)
             if node.goal is not None and not self._holds(node.goal, state):
                 raise RefinementFailed("a step of the skeleton no longer achieves its goal")
@@ -102,7 +110,8 @@ class _Refinement:
             else:
                 self._advance(node, path, state)
                 del waiting[node]
-        self._advance(_Node(), self._fill(self._goals, []), self._state)
+        closing = [] if self._hidden else self._space.closing
+        self._advance(_Node(), self._fill(self._goals + closing, []), self._state)
         return self._skeleton()
 
     def _holds(self, literal: int | None, state: bytes) -> bool:
@@ -121,6 +130,8 @@ class _Refinement:
         return targets[self._heuristic.target], [*path, self._heuristic.target]
 
     def _choices(self, node: _Node) -> list[int]:
+        if node.goal is not None and self._space.is_bound(node.goal):
+            return []  # no one step achieves it
         if node.choices or node.goal is None:
             return node.choices
         return [unit for unit in self._space.achievers[node.goal] if unit < self._space.operators]
@@ -128,7 +139,10 @@ class _Refinement:
     def _fill(self, goals: list[int], targets: list[int]) -> list[int]:
         """The steps of one gap."""
         self._heuristic.aim(self._protected + goals, targets)
-        search = BestFirstSearch(self._heuristic, self._state, self._deadline)
+        prefix = (
+            [n.operator for n in self._done if n.operator is not None] if self._space.timed else ()
+        )
+        search = BestFirstSearch(self._heuristic, self._state, self._deadline, prefix)
         path: list[int] | None = search.run(GAP_BUDGET)
         if path is None:
             raise RefinementFailed(f"a gap at criticality {self._level} could not be filled")
@@ -155,6 +169,10 @@ class _Refinement:
         raise RefinementFailed("an achieved goal stands in the way of another")
 
     def _relaxed_plan(self, state: bytes) -> list[int] | None:
+        if self._heuristic.timeline:
+            self._heuristic.timeline.follow(
+                [n.operator for n in self._done if n.operator is not None] + self._path
+            )
         self._heuristic.aim(self._goals)
         return self._heuristic.relaxed_plan(state)
 

@@ -1,16 +1,13 @@
-"""Flat search, and the proofs that a task has no plan."""
+"""Flat search, and the proofs that no sequence of its operators is a plan."""
 
-from dataclasses import replace
+from contextlib import suppress
 
 from strips_planner.grounding.ground_task import ALWAYS, NEVER
-from strips_planner.grounding.grounder import Grounding
-from strips_planner.grounding.overlap import with_overlap
-from strips_planner.model.errors import GaveUp, Unsolvable
-from strips_planner.model.facts import CallFilter, Literal
-from strips_planner.model.limits import Deadline
-from strips_planner.model.task import Task
-from strips_planner.model.universe import Universe
+from strips_planner.model.errors import GaveUp, InvalidPlan, Unsolvable
+from strips_planner.model.facts import Call, show
+from strips_planner.model.formulas import Condition
 from strips_planner.planning.diagnosis import Diagnosis
+from strips_planner.planning.search_task import SearchTask
 from strips_planner.search.best_first import BestFirstSearch
 from strips_planner.search.ff_heuristic import FFHeuristic
 from strips_planner.search.goal_orderings import conflict
@@ -18,60 +15,87 @@ from strips_planner.search.state_space import StateSpace
 
 PATIENCE = 2000
 """Evaluations after which a look for goals that exclude each other is worth its time."""
-OVERLAP_BUDGET = 20_000  # evaluations: more proves more tasks unsolvable, and delays giving up
 
 
-def flat_search(
-    task: Task,
-    space: StateSpace,
-    start: bytes,
-    deadline: Deadline,
-    avoid: CallFilter,
-    budget: int = 1 << 62,
-) -> list[int]:
-    """The operators of a plan whose steps need not overlap, or else `Unsolvable` or `GaveUp`."""
-    opposed = {goal ^ 1 for goal in space.goal if goal not in (ALWAYS, NEVER)}
-    _refuse(space, [goal for goal in space.goal if goal in opposed])
-    heuristic = FFHeuristic(space)
-    search = BestFirstSearch(heuristic, start, deadline)
-    plan: list[int] | None = search.run(PATIENCE)
-    if plan is not None:
+class FlatSearch:
+    """One search for the whole goal. In time, it passes over what DCOMP then finds not to fit."""
+
+    def __init__(self, problem: SearchTask, exact: bool = False) -> None:
+        self._problem, self._exact = problem, exact
+        self._heuristic = FFHeuristic(problem.space, problem.timeline(exact))
+        self._search = BestFirstSearch(self._heuristic, problem.start, problem.deadline)
+        self.passed_over = False
+
+    @property
+    def is_doubtful(self) -> bool:
+        timeline = self._heuristic.timeline
+        return self.passed_over or bool(timeline and timeline.doubtful)
+
+    @property
+    def evaluations(self) -> int:
+        return int(self._search.evaluations)
+
+    def run(self, budget: int = 1 << 62) -> list[int]:
+        """The operators of a plan, or else `Unsolvable` or `GaveUp`."""
+        problem, space, search = self._problem, self._problem.space, self._search
+        opposed = {goal ^ 1 for goal in space.goal if goal not in (ALWAYS, NEVER)}
+        _refuse(space, [goal for goal in space.goal if goal in opposed])
+        if (plan := self._next(PATIENCE)) is not None:
+            return plan
+        if search.evaluations == 1 and self._relaxed_plan() is None:
+            raise Unsolvable(self._diagnosis())
+        _refuse(space, conflict(space, problem.start, problem.deadline))
+        if (plan := self._next(budget)) is not None:
+            return plan
+        if not search.exhausted:
+            raise GaveUp(f"no plan within {budget} evaluations")
+        when = " in time" if space.timed else ""
+        cause = f"no state that can be reached{when} satisfies the goal {problem.task.goal}"
+        raise Unsolvable("; ".join([cause, *self._numeric_causes()]))
+
+    def _next(self, budget: int) -> list[int] | None:
+        while (plan := self._search.run(budget)) is not None and self._problem.space.timed:
+            with suppress(InvalidPlan):
+                self._problem.order(plan, self._exact)
+                break
+            self.passed_over = True
         return plan
-    if search.evaluations == 1 and heuristic.relaxed_plan(start) is None:
-        blocked = heuristic.unreached_literals() | {NEVER}
 
-        def reachable(literal: Literal) -> bool:
-            return space.ground.encode(literal) not in blocked
+    def _relaxed_plan(self) -> list[int] | None:
+        if timeline := self._heuristic.timeline:
+            timeline.follow([])
+        return self._heuristic.relaxed_plan(self._problem.start)
 
-        raise Unsolvable(Diagnosis(Universe(task, deadline), reachable, avoid).explain(task.goal))
-    _refuse(space, conflict(space, start, deadline))
-    plan = search.run(budget)
-    if plan is None and search.exhausted:
-        raise Unsolvable(f"no state that can be reached satisfies the goal {task.goal}")
-    if plan is None:
-        raise GaveUp(f"no plan within {budget} evaluations")
-    return plan
+    def _diagnosis(self) -> str:
+        problem, ground = self._problem, self._problem.space.ground
+        blocked = self._heuristic.unreached_literals() | {NEVER}
+        deadlines = self._heuristic.deadlines
+        late = {ground.call(operator) for operator in (deadlines.late if deadlines else ())}
+
+        def reachable(condition: Condition) -> bool:
+            return blocked.isdisjoint(problem.grounding.literals(condition, problem.deadline))
+
+        def is_late(call: Call) -> bool:
+            return call in late
+
+        return Diagnosis(
+            problem.task, problem.deadline, reachable, problem.avoid, is_late
+        ).explain()
+
+    def _numeric_causes(self) -> list[str]:
+        problem, causes = self._problem, []
+        if problem.space.numeric and self._relaxed_plan() is not None:
+            short = [problem.space.ground.facts[n >> 1] for n in self._heuristic.shortages.short_of]
+            causes += [f"{show(term)} allows too few steps" for term in short[:3]]
+        if self._search.broken is not None:
+            try:
+                problem.order(self._search.broken, self._exact)
+            except InvalidPlan as error:
+                causes.append(f"some steps cannot be taken, as in {error}")
+        return causes
 
 
 def _refuse(space: StateSpace, conflicting: list[int]) -> None:
     if goals := [str(space.ground.decode(goal)) for goal in conflicting]:
         many = f"the goals {', '.join(goals[:-1])} and {goals[-1]} cannot hold together"
         raise Unsolvable(many if goals[1:] else f"the goal {goals[0]} can never hold")
-
-
-def overlap_cannot_help(task: Task, avoid: CallFilter, deadline: Deadline) -> bool:
-    """Whether a task that no sequence of steps solves is proved unsolvable for overlapping ones."""
-    if not any(action.durative for action in task.domain.actions.values()):
-        return True
-    if (domain := with_overlap(task.domain)) is None:
-        return False
-    loose = replace(task, domain=domain)
-    try:
-        grounding = Grounding(loose, deadline)
-        barred = avoid and (lambda part: avoid((part[0].split()[0], *part[1:])))
-        space = StateSpace(grounding.ground, grounding.literals(task.goal, deadline), barred)
-        start = space.state(grounding.start(loose))
-        flat_search(loose, space, start, deadline, barred, OVERLAP_BUDGET)
-    except (Unsolvable, GaveUp) as ending:
-        return isinstance(ending, Unsolvable)
-    return False

@@ -13,9 +13,11 @@ from cython.cimports.libcpp.vector import vector
 if TYPE_CHECKING:
     from strips_planner.scheduling.list_scheduler import ListScheduler
     from strips_planner.search.state_space import StateSpace
+    from strips_planner.search.timeline import Timeline
 else:
     from cython.cimports.strips_planner.scheduling.list_scheduler import ListScheduler
     from cython.cimports.strips_planner.search.state_space import StateSpace
+    from cython.cimports.strips_planner.search.timeline import Timeline
 
 # Temperatures and penalties are in units of the mean step: its duration, or its cost.
 HOT = cython.declare(cython.double, 0.6)  # hotter leaves deeper local minima, and wanders more
@@ -34,9 +36,11 @@ WINDOW = cython.declare(cython.int, 10)  # genes to replan: more finds more, in 
 class Annealer:
     """A local search from a valid plan. `best` stays valid, and depends only on the work done."""
 
-    timeline: ListScheduler
+    decoder: ListScheduler
+    timeline: Timeline
     space: StateSpace
     by_cost: cython.bint
+    haste: cython.double
     genes: vector[cython.int]
     trial: vector[cython.int]
     origins: vector[cython.int]
@@ -55,17 +59,25 @@ class Annealer:
     """Moves since `best` last changed."""
 
     def __init__(
-        self, space: StateSpace, start: bytes, operators: list[int], by_cost: bool
+        self,
+        space: StateSpace,
+        start: bytes,
+        operators: list[int],
+        by_cost: bool,
+        haste: float = 1.0,
     ) -> None:
-        self.timeline, self.space, self.by_cost = ListScheduler(space, start), space, by_cost
+        """It lowers the makespan or, `by_cost`, the metric, to which a second adds `haste`."""
+        self.decoder, self.space, self.by_cost = ListScheduler(space, start), space, by_cost
+        self.timeline, self.haste = self.decoder.timeline, haste
+        unspent: cython.double = self.timeline.metric()
         self.seed = 88172645463325252
-        self.energy = self.best_first = self.best_second = self.timeline.horizon = math.inf
+        self.energy = self.best_first = self.best_second = self.decoder.horizon = math.inf
         self.length = len(operators)
         self.trial = [2 * operator for operator in operators]
         self._offer(math.inf, True)
-        self.scale = (self.timeline.cost if by_cost else self.timeline.busy) / max(
-            1, len(operators)
-        )
+        self.scale = (
+            abs(self.timeline.metric() - unspent) if by_cost else self.timeline.busy
+        ) / max(1, len(operators))
         self.energy += (PIN + GENE) * self.scale * len(operators)
         self.trial = [2 * operator + 1 for operator in operators]
         self._offer(self.energy, False)
@@ -136,14 +148,14 @@ class Annealer:
     @cython.cfunc
     def _offer(self, threshold: cython.double, strict: cython.bint) -> cython.bint:
         """Adopt `trial` if it reaches the goal with no more energy than `threshold`."""
-        line: ListScheduler = self.timeline
+        line: Timeline = self.timeline
         if not self.by_cost:
-            line.horizon = threshold + TINY
-        if not line.play(self.trial.data(), self.trial.size(), strict):
+            self.decoder.horizon = threshold + TINY
+        if not self.decoder.play(self.trial.data(), self.trial.size(), strict):
             return False
         if line.steps.size() > self.length:
             return False
-        first: cython.double = line.cost if self.by_cost else line.makespan
+        first: cython.double = line.metric() if self.by_cost else line.makespan
         second: cython.double = (
             line.makespan if self.by_cost else line.busy + TINY * 10 * line.steps.size()
         )
@@ -153,17 +165,17 @@ class Annealer:
             self.best_first, self.best_second, self.best, self.idle = first, second, line.steps, 0
         energy: cython.double = first
         gene: cython.int
-        if not self.by_cost:  # less work and earlier ends make room for the next gain
-            energy += BUSY * line.busy + line.ends / max(1, line.steps.size())
-        for gene in line.kept:
+        # Less work and earlier ends make room for the next gain.
+        energy += self.haste * (BUSY * line.busy + line.ends / max(1, line.steps.size()))
+        for gene in self.decoder.kept:
             energy += self.scale * (GENE if gene & 1 else GENE + PIN)
         if energy > threshold + TINY:
             return False
         self.energy, self.genes, self.steps, self.origins = (
             energy,
-            line.kept,
+            self.decoder.kept,
             line.steps,
-            line.origins,
+            self.decoder.origins,
         )
         if self.length < UNLIMITED:
             self.length = line.steps.size()
@@ -199,8 +211,8 @@ class Annealer:
     @cython.cfunc
     def _rebind(self, place: cython.int) -> cython.void:
         """Free a gene, or pin it to one of its variants."""
-        variants = self.timeline.variants
-        family: cython.int = self.timeline.family[self.trial[place] >> 1]
+        variants = self.decoder.variants
+        family: cython.int = self.decoder.family[self.trial[place] >> 1]
         count: cython.int = variants.starts[family + 1] - variants.starts[family]
         if not self.trial[place] & 1 and self._random(2):
             self.trial[place] |= 1

@@ -49,7 +49,11 @@ class NeighborhoodSearch:
             first, last = self._annealer.window()
             state = self._space.after(self._start, steps[:first])
             banned = self._random.choice([*steps[first:last], None])
-            self._heuristic.aim(self._space.kernel(steps[last:]))
+            kernel = self._space.kernel(steps[last:])
+            if self._space.numeric:  # of the bounds, those that the window leaves true
+                left = self._space.after(state, steps[first:last])
+                kernel = [literal for literal in kernel if self._space.is_true(left, literal)]
+            self._heuristic.aim(kernel)
             if banned is not None:
                 self._heuristic.ban(banned, 1)
             search = BestFirstSearch(self._heuristic, state, Deadline())

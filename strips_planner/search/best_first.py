@@ -5,9 +5,12 @@ It has deferred evaluation and preferred operators (Richter and Helmert, 2009), 
 and Geffner, 2017) and lookahead.
 """
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import cython
+from cython.cimports.libc.math import fabs, log2
+from cython.cimports.libcpp.algorithm import reverse
 from cython.cimports.libcpp.deque import deque
 from cython.cimports.libcpp.vector import vector
 
@@ -86,7 +89,11 @@ class BestFirstSearch:
     novel: _Queue
     goals: _Queue
     states: list[bytes]
-    closed: set[bytes]
+    closed: dict[bytes, float]
+    prefix: vector[cython.int]
+    levels: vector[vector[cython.ulonglong]]
+    broken = cython.declare(object, visibility="readonly")
+    """The first way that was met to an undefined number."""
     parents: vector[cython.int]
     ends: vector[cython.size_t]
     steps: vector[cython.int]
@@ -94,13 +101,17 @@ class BestFirstSearch:
     state: vector[cython.uchar]
     evaluations = cython.declare(cython.long, visibility="readonly")
 
-    def __init__(self, heuristic: FFHeuristic, start: bytes, deadline: Deadline) -> None:
+    def __init__(
+        self, heuristic: FFHeuristic, start: bytes, deadline: Deadline, prefix: Iterable[int] = ()
+    ) -> None:
+        """With a timeline, `prefix` is the way from its start to this one."""
+        self.prefix = prefix
         self.heuristic = heuristic
         self.space = heuristic.space
         self.lookahead = Lookahead(heuristic)
         self.deadline = deadline
         self.everything, self.preferred, self.novel, self.goals = [_Queue() for _ in range(4)]
-        self.states, self.closed = [], set()
+        self.states, self.closed = [], {}
         self.ends.push_back(0)
         self._load(start)
 
@@ -122,12 +133,12 @@ class BestFirstSearch:
             self.space.apply(self.state.data(), edge & 0xFFFFFFFF)
             self.steps.push_back(edge & 0xFFFFFFFF)
             found = self._visit(edge >> 32)
-        return self._plan() if found else None
+        return self._way(len(self.states) - 1, False) if found else None
 
     @cython.cfunc
     def _load(self, state: bytes) -> cython.void:
         bits: cython.p_uchar = state
-        self.state.assign(bits, bits + self.space.width)
+        self.state.assign(bits, bits + self.space.size)
 
     @cython.cfunc
     def _next_queue(self) -> _Queue:
@@ -144,6 +155,8 @@ class BestFirstSearch:
     def _visit(self, parent: cython.int) -> cython.bint:
         """Expand the working state, and look ahead from it while that helps. True at a goal."""
         previous: cython.int = UNKNOWN
+        if self.heuristic.timeline is not None:
+            self.heuristic.timeline.follow(self._way(parent, True))
         while self._record(parent):
             estimate: cython.int = self.heuristic.evaluate(self.state.data())
             if estimate <= 0 and (estimate < 0 or self._is_goal()):
@@ -167,12 +180,22 @@ class BestFirstSearch:
 
     @cython.cfunc
     def _record(self, parent: cython.int) -> cython.bint:
-        """Make the working state a node, unless it has been one."""
-        state: bytes = cython.cast(cython.p_char, self.state.data())[: self.space.width]
-        if state in self.closed:
+        """Make the working state a node, unless it has been one, and was then no later."""
+        state: bytes = cython.cast(cython.p_char, self.state.data())[: self.space.size]
+        key: bytes = state if self.space.key == self.space.size else state[: self.space.key]
+        if self.state[0] & 1 and self.broken is None:
+            self.broken = self._way(parent, True)
+        if self.heuristic.timeline is None:
+            known: cython.bint = key in self.closed
+            self.closed[key] = 0.0
+        else:
+            lateness: cython.double = self.heuristic.timeline.lateness()
+            known = lateness >= 0 and lateness > self.closed.get(key, 1e300) - 1e-6
+            if not known and lateness >= 0:
+                self.closed[key] = lateness
+        if known:
             self.steps.resize(self.ends.back())
             return False
-        self.closed.add(state)
         self.states.append(state)
         self.parents.push_back(parent)
         self.ends.push_back(self.steps.size())
@@ -182,13 +205,15 @@ class BestFirstSearch:
         edges: cython.long = (
             self.everything.size + self.preferred.size + self.novel.size + self.goals.size
         )
-        if self.evaluations * (self.space.width + 130) + 9 * edges > MEMORY:
+        if self.evaluations * (2 * self.space.size - self.space.width + 130) + 9 * edges > MEMORY:
             raise GaveUp(f"the search reached its memory limit of {MEMORY >> 20} MB")
         return True
 
     @cython.cfunc
     def _is_goal(self) -> cython.bint:
         """Whether the relaxed plan is empty. One with no operator may negate a derived fact."""
+        if self.heuristic.has_targets and self.heuristic.cost[self.heuristic.finish]:
+            return False
         return self.heuristic.plan.size() == cython.cast(cython.size_t, self.heuristic.has_targets)
 
     @cython.cfunc
@@ -225,14 +250,40 @@ class BestFirstSearch:
             fresh |= (state[k] & ~true[k]) | (~state[k] & ~false[k])
             true[k] |= state[k]
             false[k] |= ~state[k]
-        return fresh != 0
+        return (self.space.numeric and self._has_novel_value(estimate)) or fresh != 0
 
-    def _plan(self) -> list[int]:
-        node: cython.int = len(self.states) - 1
+    @cython.cfunc
+    def _has_novel_value(self, estimate: cython.size_t) -> cython.bint:
+        """Likewise for values, of which small ones are told apart finely and large ones roughly."""
+        k: cython.int
+        fresh: cython.bint = False
+        count: cython.int = (self.space.key - self.space.width) // 8
+        if estimate >= self.levels.size():
+            self.levels.resize(estimate + 1)
+        self.levels[estimate].resize(count)
+        values: cython.p_double = self.space.values(self.state.data())
+        for k in range(count):
+            size: cython.double = 3 * log2(1 + fabs(values[k]))
+            level: cython.int = 32 * (values[k] < 0) + (
+                cython.cast(cython.int, size) if size < 31 else 31
+            )
+            fresh |= not self.levels[estimate][k] >> level & 1
+            self.levels[estimate][k] |= cython.cast(cython.ulonglong, 1) << level
+        return fresh
+
+    @cython.cfunc
+    def _way(self, node: cython.int, whole: cython.bint) -> vector[cython.int]:
+        """The steps to a node. The `whole` way has the prefix, and those with no node yet."""
+        way: vector[cython.int]
         k: cython.long
-        backwards = []
+        if whole:
+            for k in range(self.steps.size(), self.ends.back(), -1):
+                way.push_back(self.steps[k - 1])
         while node >= 0:
             for k in range(self.ends[node + 1], self.ends[node], -1):
-                backwards.append(self.steps[k - 1])
+                way.push_back(self.steps[k - 1])
             node = self.parents[node]
-        return backwards[::-1]
+        reverse(way.begin(), way.end())
+        if whole:
+            way.insert(way.begin(), self.prefix.begin(), self.prefix.end())
+        return way

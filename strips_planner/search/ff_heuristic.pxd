@@ -3,6 +3,9 @@ from libcpp.vector cimport vector
 cimport cython
 
 from strips_planner.search.state_space cimport StateSpace
+from strips_planner.search.deadlines cimport Deadlines
+from strips_planner.search.shortages cimport Shortages
+from strips_planner.search.timeline cimport Timeline
 
 cdef struct Tally:
     int missing
@@ -12,6 +15,11 @@ cdef struct Tally:
 @cython.final
 cdef class FFHeuristic:
     cdef readonly StateSpace space
+    cdef readonly Timeline timeline
+    cdef readonly Deadlines deadlines
+    cdef readonly Shortages shortages
+    cdef unsigned char* state
+    cdef vector[int] repeats, refills
     cdef vector[int] goal, hidden, negatives, unconditional
     cdef vector[unsigned char] is_goal, is_target, weights
     cdef vector[Tally] tally, blank
@@ -28,8 +36,12 @@ cdef class FFHeuristic:
     cdef bint is_banned(self, int operator) noexcept
     cdef bint in_plan(self, int operator) noexcept
     cdef void _seed(self, unsigned char* state) noexcept
+    cdef void _ban_the_late(self) noexcept
     cdef bint _explore(self, unsigned char* state) noexcept
     cdef void _fire(self, int unit) noexcept
+    cdef void _help(self, int unit, int cost) noexcept
+    cdef int _trace(self) noexcept
+    cdef int _refill(self, int literal) noexcept
     cdef void _offer(self, int literal, int cost, int supporter) noexcept
     cdef void _undermine(self, unsigned char* state, int literal) noexcept
     cdef int _extract(self) noexcept

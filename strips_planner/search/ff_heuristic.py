@@ -1,31 +1,47 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """The FF heuristic (Hoffmann and Nebel, 2001): the length of a plan that ignores deletes.
 
-Supporters are chosen by additive costs (Keyder and Geffner, 2008).
+Supporters are chosen by additive costs (Keyder and Geffner, 2008). A bound is a subgoal, which a
+step achieves by being repeated (Scala, Haslum and Thiébaux, 2016).
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Optional
 
 import cython
+from cython.cimports.libc.math import ceil, isnan
 from cython.cimports.libcpp.algorithm import sort
 from cython.cimports.libcpp.vector import vector
 
+from strips_planner.grounding.ground_task import Kind
+
 if TYPE_CHECKING:
+    from strips_planner.search.deadlines import Deadlines
+    from strips_planner.search.shortages import Shortages
     from strips_planner.search.state_space import StateSpace
+    from strips_planner.search.timeline import Timeline
 else:
+    from cython.cimports.strips_planner.search.deadlines import Deadlines
+    from cython.cimports.strips_planner.search.shortages import Shortages
     from cython.cimports.strips_planner.search.state_space import StateSpace
+    from cython.cimports.strips_planner.search.timeline import Timeline
 
 UNREACHED = cython.declare(cython.int, 1 << 30)
 DEAREST = cython.declare(cython.int, 1 << 14)  # costs can double at each step; more takes buckets
 BAN = cython.declare(cython.int, 1 << 26)
+LONGEST = cython.declare(cython.int, 1 << 17)  # of an estimate: each takes room in the queues
+DETOUR = cython.declare(cython.int, 4)
+"""The steps that a step counts for if it cannot help just now. Fewer trusts it more."""
+START = cython.declare(cython.int, Kind.START)
+END = cython.declare(cython.int, Kind.END)
 
 
 class FFHeuristic:
     """A relaxed planner. `evaluate` fills `plan`, and `applicable` with the operators that apply.
 
     An entry of `plan` is a cost in the high half and a literal in the low half, cheapest first.
-    The literal's `supporter` is a unit, or `-2 - other` if it follows from another literal.
+    The literal's `supporter` is a unit, or `-2 - other` if it follows from another literal. With a
+    `timeline`, that must be at the state that is evaluated, and what does not fit does not apply.
     """
 
     if TYPE_CHECKING:
@@ -45,12 +61,19 @@ class FFHeuristic:
         stack: vector[cython.int]
         buckets: vector[vector[cython.int]]
         applicable: vector[cython.int]
+        repeats: vector[cython.int]
+        refills: vector[cython.int]
         plan: vector[cython.longlong]
 
-    def __init__(self, space: StateSpace) -> None:
+    def __init__(self, space: StateSpace, timeline: Optional[Timeline] = None) -> None:
         unit: cython.int
         literal: cython.int
-        self.space = space
+        self.space, self.timeline = space, timeline
+        if timeline is not None and timeline.closing:
+            self.deadlines = Deadlines(timeline)
+        if space.numeric:
+            self.shortages = Shortages(space)
+            self.repeats.assign(space.literals + 1, 1)
         self.finish = space.literals  # a literal that only the targets achieve
         self.stamp = self.dearest = 0
         self.blank.resize(space.units)
@@ -69,7 +92,7 @@ class FFHeuristic:
         self.marks.resize(space.literals + 1 + space.units)
         self.buckets.resize(64)
         self.weights.assign(space.operators, 1)
-        self.aim(space.goal)
+        self.aim(list(space.goal) + list(space.closing))
 
     def aim(self, goal: Iterable[int], targets: Iterable[int] = ()) -> None:
         """Estimate the way to `goal` and, if there are `targets`, to where one of them applies."""
@@ -136,6 +159,9 @@ class FFHeuristic:
 
     def evaluate(self, state: cython.p_uchar) -> cython.int:
         """The number of operators in the relaxed plan, or -1 if there is none."""
+        if state[0] & 1:
+            return -1
+        self.state = state
         self._seed(state)
         return self._extract() if self._explore(state) else -1
 
@@ -149,6 +175,8 @@ class FFHeuristic:
         self.tally = self.blank
         self.cost = self.unreached
         self.applicable.clear()
+        if self.deadlines is not None:
+            self._ban_the_late()
         for k in range(self.space.width):
             if state[k]:
                 for bit in range(8):
@@ -163,6 +191,12 @@ class FFHeuristic:
             if not self.tally[self.unconditional[n]].missing:
                 self._fire(self.unconditional[n])
 
+    def _ban_the_late(self) -> cython.void:
+        operator: cython.int
+        self.deadlines.run()
+        for operator in self.deadlines.late:
+            self.tally[operator].missing += BAN
+
     def _explore(self, state: cython.p_uchar) -> cython.bint:
         """Dijkstra's algorithm over literals, until the dearest goal."""
         starts: cython.p_int = self.space.watchers.starts.data()
@@ -170,6 +204,7 @@ class FFHeuristic:
         tally = self.tally.data()
         has_axioms: cython.bint = not self.space.derived.empty()
         goals: cython.int = self.goal.size()
+        thorough: cython.bint = self.space.numeric and self.shortages.possible
         cost: cython.int = 0
         k: cython.int
         while cost <= self.dearest:
@@ -180,7 +215,7 @@ class FFHeuristic:
                 if self.cost[literal] < cost:
                     continue
                 goals -= self.is_goal[literal]
-                if cost and not goals:
+                if cost and not goals and not thorough:
                     return True
                 if literal == self.finish:
                     continue
@@ -192,15 +227,17 @@ class FFHeuristic:
                         self._fire(unit)
                 if has_axioms and self.supporter[literal] != -1:
                     self._undermine(state, literal)
-            if not goals:
+            if not goals and not (cost and thorough):
                 return True
             cost += 1
-        return False
+        return not goals
 
     def _fire(self, unit: cython.int) -> cython.void:
         cost: cython.int = self.tally[unit].cost
         k: cython.int
         if unit < self.space.operators:
+            if not cost and self.timeline is not None and not self.timeline.fits(unit):
+                cost = DETOUR * self.weights[unit]
             if not cost:
                 self.applicable.push_back(unit)
             if self.has_targets and self.is_target[unit]:
@@ -220,6 +257,36 @@ class FFHeuristic:
         for k in range(self.space.effects.starts[unit], self.space.effects.starts[unit + 1]):
             if cost <= self.cost[effects[k]]:
                 self._offer(effects[k], cost, unit)
+        if self.space.numeric:
+            self._help(unit, cost)
+
+    def _help(self, unit: cython.int, cost: cython.int) -> cython.void:
+        """Offer each bound that the unit brings nearer, for as many repeats as that takes."""
+        space: StateSpace = self.space
+        k: cython.int
+        for k in range(space.helps.starts[unit], space.helps.starts[unit + 1]):
+            literal: cython.int = space.helps.items[k]
+            if cost >= self.cost[literal]:
+                continue
+            bound: cython.int = space.numerics.bound_of[literal >> 1]
+            sign: cython.double = -1 if literal & 1 else 1
+            lack: cython.double = -sign * space.numerics.slack(bound, space.values(self.state))
+            gain: cython.double = space.gains[k]
+            if isnan(gain):
+                after: cython.double = sign * space.numerics.slack_after(
+                    unit, bound, space.values(self.state)
+                )
+                if after < 0 and space.numerics.is_reset(unit, bound):
+                    continue
+                gain = after + lack
+                if after >= 0:
+                    gain = lack = 1
+            repeats: cython.double = max(1, ceil(lack / gain)) if gain > 0 and lack >= 0 else DETOUR
+            repeats = min(repeats, LONGEST)
+            total: cython.double = cost + (repeats - 1) * self.weights[space.owner[unit]]
+            if min(total, DEAREST) < self.cost[literal]:
+                self.repeats[literal] = cython.cast(cython.int, repeats)
+                self._offer(literal, cython.cast(cython.int, min(total, DEAREST)), unit)
 
     def _offer(self, literal: cython.int, cost: cython.int, supporter: cython.int) -> cython.void:
         """Keep the cheaper supporter, or at one cost that with fewer conditions to tie up."""
@@ -248,11 +315,42 @@ class FFHeuristic:
                 self._offer(head ^ 1, self.cost[literal], -2 - literal)
 
     def _extract(self) -> cython.int:
-        length: cython.int = 0
+        n: cython.size_t
         self.stamp += 1
         self.plan.clear()
         self.stack = self.goal
         self.target = self.supporter[self.finish] if self.has_targets else -1
+        self.refills.clear()
+        if self.space.numeric:
+            self.shortages.clear()
+        length: cython.int = self._trace()
+        if self.space.numeric and length:
+            length += self.shortages.assess(self.state)
+            for n in range(self.shortages.short_of.size()):
+                length += self._refill(self.shortages.short_of[n])
+        sort(self.plan.begin(), self.plan.end())
+        return min(length, LONGEST)
+
+    def _refill(self, literal: cython.int) -> cython.int:
+        """Add the nearest step that restores a resource to the plan, and count the new steps."""
+        makers = self.space.achievers
+        best: cython.int = -1
+        k: cython.int
+        for k in range(makers.starts[literal], makers.starts[literal + 1]):
+            unit: cython.int = makers.items[k]
+            if unit < self.space.operators and not self.tally[unit].missing:
+                if best < 0 or self.tally[unit].cost < self.tally[best].cost:
+                    best = unit
+        if best < 0 or self.in_plan(best):
+            return 0
+        self.marks[self.finish + 1 + best] = self.stamp
+        self.refills.push_back(best)
+        self._need(best)
+        return self._trace()
+
+    def _trace(self) -> cython.int:
+        """Add the supporters of the literals on the stack to the plan, and count its new steps."""
+        length: cython.int = 0
         while not self.stack.empty():
             literal: cython.int = self.stack.back()
             self.stack.pop_back()
@@ -265,13 +363,25 @@ class FFHeuristic:
                 self.stack.push_back(-2 - unit)
                 continue
             operator: cython.int = self.space.owner[unit]
-            if literal != self.finish and operator >= 0 and not self.in_plan(operator):
-                length += 1
+            if literal != self.finish and operator >= 0:
+                fresh: cython.bint = not self.in_plan(operator)
                 self.marks[self.finish + 1 + operator] = self.stamp
+                length += fresh
+                if self.space.numeric:
+                    repeats: cython.int = (
+                        self.repeats[literal] if self.space.is_bound(literal) else 1
+                    )
+                    length = min(
+                        length + repeats - 1 + (self.space.is_bound(literal) and not fresh), LONGEST
+                    )
+                    self.shortages.count(unit, repeats)
+                if fresh and self.space.timed and self.space.kinds[operator] == START:
+                    length += 1  # for its end
+                elif fresh and self.space.timed and self.space.kinds[operator] == END:
+                    length -= not self.space.holds(self.state, 2 * self.space.marks[operator])
             if operator >= 0 and operator != unit:
                 self._need(operator)
             self._need(unit)
-        sort(self.plan.begin(), self.plan.end())
         return length
 
     def _need(self, unit: cython.int) -> cython.void:

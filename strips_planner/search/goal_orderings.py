@@ -142,6 +142,8 @@ class _Pairs:
         self.derived.resize(space.literals // 2)
         for fact in space.ground.strata:
             self.derived[fact] = True
+        for fact in range(space.literals // 2):
+            self.derived[fact] |= space.is_bound(2 * fact)
         self.rows.resize(space.literals // 2 * self.width)
         for fact in range(space.literals // 2):
             if not fact or space.holds(start, 2 * fact):

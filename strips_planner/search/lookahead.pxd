@@ -10,10 +10,11 @@ from strips_planner.search.state_space cimport StateSpace
 cdef class Lookahead:
     cdef FFHeuristic heuristic
     cdef StateSpace space
-    cdef vector[int] path, pending, demand
+    cdef vector[int] path, refills, pending, demand
     cdef vector[unsigned char] trial
 
     cdef void run(self, unsigned char* state)
+    cdef void _take(self, unsigned char* state, int operator, int literal) noexcept
     cdef void _count(self, int literal, int change) noexcept
     cdef bint _take_harmless(self, unsigned char* state) noexcept
     cdef bint _take_best(self, unsigned char* state) noexcept

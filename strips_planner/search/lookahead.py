@@ -23,6 +23,7 @@ class Lookahead:
         path: vector[cython.int]
         pending: vector[cython.int]
         demand: vector[cython.int]
+        refills: vector[cython.int]
         trial: vector[cython.uchar]
 
     def __init__(self, heuristic: FFHeuristic) -> None:
@@ -41,12 +42,27 @@ class Lookahead:
             literal: cython.int = self.heuristic.plan[n] & 0xFFFFFFFF
             self.pending.push_back(literal)
             self._count(literal, 1)
+        self.refills = self.heuristic.refills
         while self._take_harmless(state) or self._take_best(state):
             pass
         for n in range(self.pending.size()):
             self._count(self.pending[n], -1)
         for n in range(self.heuristic.goal.size()):
             self.demand[self.heuristic.goal[n]] -= 1
+
+    def _take(
+        self, state: cython.p_uchar, operator: cython.int, literal: cython.int
+    ) -> cython.void:
+        """Take a step for a literal: for a bound, as often as it was counted and is needed."""
+        repeats: cython.int = self.heuristic.repeats[literal] if self.space.is_bound(literal) else 1
+        while repeats:
+            self.space.apply(state, operator)
+            self.path.push_back(operator)
+            if self.heuristic.timeline is not None:
+                self.heuristic.timeline.take(operator)
+            repeats -= 1
+            if repeats and (self.space.holds(state, literal) or not self._applies(state, operator)):
+                break
 
     def _count(self, literal: cython.int, change: cython.int) -> cython.void:
         unit: cython.int = self.heuristic.supporter[literal]
@@ -71,8 +87,7 @@ class Lookahead:
                 done: cython.bint = not self.demand[literal] or self.space.holds(state, literal)
                 if not done and self._applies(state, unit):
                     if not self._harm(state, self.space.owner[unit], unit):
-                        self.space.apply(state, self.space.owner[unit])
-                        self.path.push_back(self.space.owner[unit])
+                        self._take(state, self.space.owner[unit], literal)
                         done = True
                 if done:
                     self._count(literal, -1)
@@ -88,6 +103,13 @@ class Lookahead:
         n: cython.size_t
         best: cython.int = -1
         place: cython.size_t = 0
+        for n in range(self.refills.size()):
+            if self._applies(state, self.refills[n]) and not self._harm(
+                state, self.refills[n], self.refills[n]
+            ):
+                self._take(state, self.refills[n], 0)
+                self.refills.erase(self.refills.begin() + n)
+                return True
         for n in range(self.pending.size()):
             operator: cython.int = self._achiever(state, self.pending[n])
             if operator >= 0:
@@ -98,8 +120,7 @@ class Lookahead:
                     break
         if best < 0:
             return False
-        self.space.apply(state, best)
-        self.path.push_back(best)
+        self._take(state, best, self.pending[place])
         self._count(self.pending[place], -1)
         self.pending.erase(self.pending.begin() + place)
         return True
@@ -108,9 +129,13 @@ class Lookahead:
         if not 0 <= unit < self.space.first_axiom or not self.space.meets(state, unit):
             return False
         operator: cython.int = self.space.owner[unit]
-        if self.heuristic.is_banned(operator):
+        if self.heuristic.is_banned(operator) or (
+            operator != unit and not self.space.meets(state, operator)
+        ):
             return False
-        return operator == unit or self.space.meets(state, operator)
+        if self.heuristic.timeline is None or state == self.trial.data():
+            return True
+        return self.heuristic.timeline.fits(operator)
 
     def _harm(self, state: cython.p_uchar, operator: cython.int, unit: cython.int) -> cython.int:
         """How many demands the operator would undo, other than those of the supporter `unit`."""
@@ -153,7 +178,7 @@ class Lookahead:
         n: cython.size_t
         if self.heuristic.is_goal[literal] or not self.space.derived.empty():
             return True
-        self.trial.assign(state, state + self.space.width)
+        self.trial.assign(state, state + self.space.size)
         self.space.apply(self.trial.data(), operator)
         for n in range(self.pending.size()):
             unit: cython.int = self.heuristic.supporter[self.pending[n]]

@@ -9,14 +9,11 @@ from strips_planner import api
 from strips_planner.cli.main import main
 
 CASES = sorted((Path(__file__).parent / "cases").iterdir())
-REFUSED = {"numeric-threshold"}  # it changes a function
-CASES = [case for case in CASES if case.name not in REFUSED]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_a_case_gives_its_expected_result(case, tmp_path):
     expected = json.loads((case / "expected.json").read_text())
-    expected = expected["if_unsupported"] if case.name in REFUSED else expected
     files = [str(case / "domain.pddl"), str(case / "problem.pddl")]
     result = api.plan(*files).to_dict()
     if expected["outcome"] == "error":

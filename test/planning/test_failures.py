@@ -52,8 +52,10 @@ def test_goals_that_exclude_each_other_are_named_in_a_vast_space(
     assert message in result.message
 
 
-def test_a_task_that_needs_overlap_is_given_up_and_never_called_unsolvable(task_of):
-    assert Planner().plan(task_of(MATCH, "(:init (unused)) (:goal (mended))")).status == "gave_up"
+def test_a_task_that_needs_overlap_is_never_called_unsolvable(task_of):
+    task = task_of(MATCH, "(:init (unused)) (:goal (mended))")
+    assert Planner().plan(task).status == "solved"
+    assert Planner().plan(task, strategy="forward").status == "gave_up"
     assert Planner().plan(task_of(MATCH, "(:goal (mended))")).status == "unsolvable"
 
 

@@ -18,7 +18,7 @@ from strips_planner.model.facts import Literal
 from strips_planner.model.formulas import all_of
 from strips_planner.model.plan import Status
 from strips_planner.model.state import State
-from strips_planner.pddl.plan_file import WrittenPlan, WrittenStep
+from strips_planner.pddl.plan_file import WrittenPlan, WrittenStep, parse_plan, plan_text
 from strips_planner.pddl.reader import parse_domain, parse_task
 from strips_planner.planner import Planner
 from strips_planner.planning.dcomp import partial_order
@@ -32,6 +32,9 @@ def check(seed, kind):
     rng, length = random.Random(seed), -1
     for strategy, improve in (("abstrips", 0.01), ("search", 0)):
         result = Planner().plan(task, strategy=strategy, improve=improve)
+        if result.plan and result.plan.is_timed:
+            validate(task, parse_plan(plan_text(result.plan)))
+            continue
         assert (result.status == Status.SOLVED) == solvable, (seed, result.message)
         if not solvable:
             assert result.status == Status.UNSOLVABLE or "overlap" in result.message, seed

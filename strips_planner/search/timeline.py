@@ -1,0 +1,517 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""The earliest times of a sequence of operators, as DCOMP and the temporal network will give them.
+
+Each fact has a clock. An end that comes too late for its start delays that start, and the sequence
+is played again: this is Bellman and Ford's algorithm, with the sequence as the order of the edges.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+import cython
+from cython.cimports.libc.math import INFINITY
+from cython.cimports.libcpp.vector import vector
+
+from strips_planner.grounding.ground_task import Kind
+from strips_planner.model.temporal_network import SEPARATION
+from strips_planner.model.windows import Moment
+
+if TYPE_CHECKING:
+    from strips_planner.grounding.table import Table
+    from strips_planner.search.numeric_clocks import NumericClocks
+    from strips_planner.search.state_space import StateSpace
+else:
+    from cython.cimports.strips_planner.grounding.table import Table
+    from cython.cimports.strips_planner.search.numeric_clocks import NumericClocks
+    from cython.cimports.strips_planner.search.state_space import StateSpace
+
+WHOLE = cython.declare(cython.int, Kind.WHOLE)
+START = cython.declare(cython.int, Kind.START)
+DURING = cython.declare(cython.int, Kind.DURING)
+END = cython.declare(cython.int, Kind.END)
+TIMED = cython.declare(cython.int, Kind.TIMED)
+AT_START = cython.declare(cython.int, Moment.START)
+AT_END = cython.declare(cython.int, Moment.END)
+TINY = cython.declare(cython.double, 1e-9)
+
+
+class Timeline:
+    """A sequence, `steps`, with its `times`. `work` counts effort, the same on every machine.
+
+    If the task is timed, events that depend on each other are kept apart. An `exact` timeline
+    instead keeps all events in their order, with no gap: every valid plan is then one of its
+    sequences, unless it has become `doubtful`.
+    """
+
+    if TYPE_CHECKING:
+        durations: vector[cython.double]
+        costs: vector[cython.double]
+        releases: vector[cython.double]
+        turns: vector[cython.double]
+        repeated: vector[cython.int]
+        times: vector[cython.double]
+        lengths: vector[cython.double]
+        start: vector[cython.uchar]
+        state: vector[cython.uchar]
+        lasting: vector[cython.uchar]
+        moments: vector[cython.uchar]
+        clocks: vector[Any]
+        openings: vector[vector[Any]]
+        pending: vector[Any]
+        running: vector[Any]
+        touched: vector[cython.int]
+        steps: vector[cython.int]
+        makespan: float
+        now: float
+        cost: float
+        busy: float
+        ends: float
+
+    def __init__(self, space: StateSpace, start: bytes, exact: bool = False) -> None:
+        self.space, self.start, self.exact, self.doubtful = space, start, exact, False
+        durations: cython.double[::1] = space.ground.durations
+        costs: cython.double[::1] = space.ground.costs
+        operator: cython.int
+        for operator in range(space.operators):
+            self.durations.push_back(durations[operator])
+            self.costs.push_back(costs[operator])
+        self.clocks.resize(space.literals // 2)
+        self.work = self.jumps = 0
+        self.step_work = 16 + (space.units - space.first_axiom + space.derived.size()) // 2
+        self.gap, self.closing = SEPARATION if space.timed and not exact else 0, False
+        if space.numeric:
+            self.numbers = NumericClocks(space.numerics)
+            self.turns.resize(space.operators)
+            self.step_work += 16 + space.numerics.watchers.items.size() // max(
+                1, space.numerics.variables
+            )
+        if space.timed:
+            self._prepare_windows()
+            self._prepare_conditions()
+        self.reset()
+
+    def reset(self) -> cython.void:
+        self.steps.clear()
+        self.releases.clear()
+        self._replay()
+
+    def end(self, operator: cython.int) -> cython.double:
+        """When the operator's step could end, or infinity if it fits no window."""
+        length: cython.double = self.duration(operator)
+        return self._begin(operator, length) + length
+
+    def take(self, operator: cython.int) -> cython.bint:
+        """Add an operator that applies. If it does not fit, return False, and only `reset` next."""
+        self.steps.push_back(operator)
+        if not self.space.timed:
+            return self._place(operator)
+        self.releases.push_back(0)
+        return self._place(operator) and self._make_room() and self._settle(True)
+
+    def fits(self, operator: cython.int) -> cython.bint:
+        """Whether `take` would succeed."""
+        if self.end(operator) == INFINITY:
+            return False
+        if self.running.empty() and self.space.kinds[operator] != START:
+            return True
+        releases: vector[cython.double] = self.releases
+        fitting: cython.bint = self.take(operator)
+        self.steps.pop_back()
+        self.releases = releases
+        self._replay()
+        return fitting
+
+    def follow(self, operators: vector[cython.int]) -> cython.bint:
+        """Make these operators the sequence, and say if they fit."""
+        self.steps = operators
+        self.releases.assign(operators.size(), 0)
+        return self._replay() and self._settle(False)
+
+    def metric(self) -> cython.double:
+        """What is to be minimized, if the task has a metric of its own. Else the cost."""
+        if not self.space.numeric or self.space.numerics.metric < 0:
+            return self.cost
+        numerics = self.space.numerics
+        numerics.time, numerics.cost = self.makespan, self.cost
+        value: cython.double = numerics.value(numerics.metric, self.space.values(self.state.data()))
+        return value if value < 1e100 else 1e100
+
+    def lateness(self) -> cython.double:
+        """A number by which to prefer one way to a state to another. Negative if none compare."""
+        n: cython.size_t
+        if self.exact:
+            for n in range(self.running.size()):
+                if self.running[n].place >= 0:
+                    return -1
+            return self.now
+        total: cython.double = 0
+        for n in range(self.touched.size()):
+            if self.clocks[self.touched[n]].written > 0 and self.space.holds(
+                self.state.data(), 2 * self.touched[n]
+            ):
+                total += self.clocks[self.touched[n]].written
+                self.clocks[self.touched[n]].written *= -1  # so that it counts once
+        for n in range(self.touched.size()):
+            self.clocks[self.touched[n]].written = abs(self.clocks[self.touched[n]].written)
+        return total
+
+    def fit(
+        self, operator: cython.int, time: cython.double, length: cython.double
+    ) -> cython.double:
+        """The first start from `time` on that suits all the operator's windows, or infinity."""
+        k: cython.int = self.windows.starts[operator]
+        n: cython.size_t
+        while k < self.windows.starts[operator + 1]:
+            window: cython.int = self.windows.items[k]
+            first: cython.double = length if self.moments[window] == AT_END else 0
+            last: cython.double = 0 if self.moments[window] == AT_START else length
+            for n in range(self.openings[window].size()):
+                begin: cython.double = max(time, self.openings[window][n].opens - first)
+                if begin + last <= self.openings[window][n].closes + TINY:
+                    self.jumps += n
+                    break
+            else:
+                return INFINITY
+            k = k + 1 if begin == time else self.windows.starts[operator]
+            time = begin
+        return time
+
+    def duration(self, operator: cython.int) -> cython.double:
+        if not self.space.numeric:
+            return self.durations[operator]
+        node: cython.int = self.space.numerics.durations[operator]
+        if node >= 0:
+            return max(0, self.space.numerics.value(node, self.space.values(self.state.data())))
+        return (
+            0
+            if self.space.timed and self.space.kinds[operator] == TIMED
+            else self.durations[operator]
+        )
+
+    def _begin(self, operator: cython.int, length: cython.double) -> cython.double:
+        space: StateSpace = self.space
+        ready: cython.double = max(self._supplied(operator), self._free(operator))
+        k: cython.int
+        for k in range(space.children.starts[operator], space.children.starts[operator + 1]):
+            unit: cython.int = space.operators + space.children.items[k]
+            ready = max(ready, self._supplied(unit))
+            if space.meets(self.state.data(), unit):
+                ready = max(ready, self._free(unit))
+        if space.numeric:
+            ready = max(ready, self.turns[operator])
+        if not space.timed:
+            return ready
+        if space.kinds[operator] == TIMED:
+            ready = max(ready, self.durations[operator])
+        if self.times.size() < self.releases.size():
+            ready = max(ready, self.releases[self.times.size()])
+        return self.fit(operator, max(ready, self.now * self.exact), length)
+
+    def _supplied(self, unit: cython.int) -> cython.double:
+        """When the unit's conditions are as they are now."""
+        space: StateSpace = self.space
+        ready: cython.double = 0
+        k: cython.int
+        n: cython.int
+        self.work += 6
+        if not space.numeric:
+            for k in range(space.conditions.starts[unit], space.conditions.starts[unit + 1]):
+                ready = max(ready, self.clocks[space.conditions.items[k] >> 1].written)
+            return ready
+        values: cython.p_double = space.values(self.state.data())
+        for k in range(space.conditions.starts[unit], space.conditions.starts[unit + 1]):
+            fact: cython.int = space.conditions.items[k] >> 1
+            time: cython.double = self.clocks[fact].written
+            if space.numerics.bound_of[fact] >= 0:
+                time = self.numbers.bound(
+                    space.numerics.bound_of[fact], values, unit >= space.operators, False
+                )
+            if space.timed:
+                for n in range(self.bases.starts[fact], self.bases.starts[fact + 1]):
+                    time = max(time, self.clocks[self.bases.items[n]].written)
+                    if space.numerics.bound_of[self.bases.items[n]] >= 0:
+                        time = max(
+                            time,
+                            self.numbers.bound(
+                                space.numerics.bound_of[self.bases.items[n]], values, True, False
+                            ),
+                        )
+                time -= self.gap * self.lasting[k]
+            ready = max(ready, time)
+        return ready
+
+    def _free(self, unit: cython.int) -> cython.double:
+        """When what the unit changes is no longer in use."""
+        ready: cython.double = 0
+        k: cython.int
+        for k in range(self.space.effects.starts[unit], self.space.effects.starts[unit + 1]):
+            effect: cython.int = self.space.effects.items[k]
+            if self._rewrites(unit, effect):
+                ready = max(ready, self.clocks[effect >> 1].used)
+            else:
+                ready = max(ready, self.clocks[effect >> 1].written)
+        if self.space.numeric:
+            ready = max(ready, self.numbers.changes(unit, self.space.values(self.state.data()), -1))
+        return ready
+
+    def _rewrites(self, unit: cython.int, effect: cython.int) -> cython.bint:
+        """Whether an effect changes its fact, or is of a whole step that holds it as a resource."""
+        if not self.space.holds(self.state.data(), effect):
+            return True
+        if self.space.timed and self.space.kinds[self.space.owner[unit]] != WHOLE:
+            return False
+        return self.space.conditions.has(unit, effect)
+
+    def _place(self, operator: cython.int) -> cython.bint:
+        """Give the next step of the sequence its time, and apply it."""
+        space: StateSpace = self.space
+        length: cython.double = self.duration(operator)
+        time: cython.double = self._begin(operator, length)
+        kind: cython.int = space.kinds[operator] if space.timed else WHOLE
+        k: cython.int
+        if space.timed and (time == INFINITY or not self._track(operator, time, length)):
+            return False
+        end: cython.double = time if kind == START else time + length
+        self._occupy(operator, True, end)
+        for k in range(space.children.starts[operator], space.children.starts[operator + 1]):
+            unit: cython.int = space.operators + space.children.items[k]
+            self._occupy(unit, space.meets(self.state.data(), unit), end)
+        space.apply(self.state.data(), operator)
+        if space.numeric:
+            self.numbers.commit(end + self.gap)
+            if (
+                space.numerics.effects.starts[operator]
+                < space.numerics.effects.starts[operator + 1]
+            ):
+                self.turns[operator] = end
+                self.repeated.push_back(operator)
+            self.times.push_back(time)
+            self.lengths.push_back(length)
+        if kind == START:
+            self.clocks[space.marks[operator]].written = time + length + self.gap
+            self.clocks[space.marks[operator]].used = time + length
+            unit = self._invariant(space.marks[operator])
+            if (
+                unit >= 0
+                and self.by_mark.starts[space.marks[operator] + 1]
+                - self.by_mark.starts[space.marks[operator]]
+                == 2
+            ):
+                for k in range(space.conditions.starts[unit], space.conditions.starts[unit + 1]):
+                    self._use(space.conditions.items[k] >> 1, time + length)
+        if kind != TIMED:
+            self.makespan = max(self.makespan, time + length)
+        self.now = max(self.now, end)
+        self.cost += self.costs[operator]
+        self.busy += length
+        self.ends += end
+        self.work += self.step_work
+        return not self.state[0] & 1
+
+    def _track(
+        self, operator: cython.int, time: cython.double, length: cython.double
+    ) -> cython.bint:
+        """Note a start or an end in `running`. False for a step that would overlap itself."""
+        space: StateSpace = self.space
+        n: cython.size_t
+        k: cython.int
+        if self.exact and not self.running.empty():
+            for k in range(space.effects.starts[operator], space.effects.starts[operator + 1]):
+                self.doubtful |= space.effects.has(operator, space.effects.items[k] ^ 1)
+        if space.kinds[operator] < START:
+            return True
+        for n in range(self.running.size()):
+            if self.running[n].mark == space.marks[operator]:
+                if space.kinds[operator] == START:
+                    self.doubtful |= not self._is_idempotent(operator)
+                    return False
+                fitting: cython.bint = self._stretch(n, time)
+                self.running.erase(self.running.begin() + n)
+                return fitting
+        node: cython.int = space.numerics.longest[operator]
+        most: cython.double = length
+        if node >= 0:
+            most = max(length, space.numerics.value(node, space.values(self.state.data())))
+        n = self.running.size()
+        self.running.resize(n + 1)
+        self.running[n].mark, self.running[n].place = space.marks[operator], self.times.size()
+        self.running[n].end, self.running[n].most = time + most, most
+        return True
+
+    def _is_idempotent(self, start: cython.int) -> cython.bint:
+        """Whether a step only adds facts that nothing deletes, so that a twin could do no more."""
+        space: StateSpace = self.space
+        mark: cython.int = space.marks[start]
+        n: cython.int
+        k: cython.int
+        for n in range(self.by_mark.starts[mark] - 1, self.by_mark.starts[mark + 1]):
+            part: cython.int = start if n < self.by_mark.starts[mark] else self.by_mark.items[n]
+            if space.children.starts[part] < space.children.starts[part + 1]:
+                return False
+            if space.numerics.effects.starts[part] < space.numerics.effects.starts[part + 1]:
+                return False
+            for k in range(space.effects.starts[part], space.effects.starts[part + 1]):
+                undone: cython.int = space.effects.items[k] ^ 1
+                if undone >> 1 != mark and (
+                    space.relevant[undone]
+                    or space.achievers.starts[undone] < space.achievers.starts[undone + 1]
+                ):
+                    return False
+        return True
+
+    def _occupy(self, unit: cython.int, fires: cython.bint, end: cython.double) -> cython.void:
+        space: StateSpace = self.space
+        values: cython.p_double = space.values(self.state.data())
+        k: cython.int
+        n: cython.int
+        for k in range(space.conditions.starts[unit], space.conditions.starts[unit + 1]):
+            fact: cython.int = space.conditions.items[k] >> 1
+            until: cython.double = end + self.gap if space.timed and not self.lasting[k] else end
+            self._use(fact, until)
+            if space.numeric and space.numerics.bound_of[fact] >= 0:
+                self.numbers.bound(
+                    space.numerics.bound_of[fact], values, unit >= space.operators, True
+                )
+            if space.timed:
+                for n in range(self.bases.starts[fact], self.bases.starts[fact + 1]):
+                    self._use(self.bases.items[n], until)
+                    if space.numerics.bound_of[self.bases.items[n]] >= 0:
+                        self.numbers.bound(
+                            space.numerics.bound_of[self.bases.items[n]], values, True, True
+                        )
+        if not fires:
+            return
+        for k in range(space.effects.starts[unit], space.effects.starts[unit + 1]):
+            effect: cython.int = space.effects.items[k]
+            self._use(effect >> 1, end + self.gap)
+            if self._rewrites(unit, effect):
+                self.clocks[effect >> 1].written = end + self.gap
+        if space.numeric:
+            self.numbers.changes(unit, values, end + self.gap)
+
+    def _use(self, fact: cython.int, until: cython.double) -> cython.void:
+        self.clocks[fact].used = max(self.clocks[fact].used, until)
+        self.touched.push_back(fact)
+
+    def _invariant(self, mark: cython.int) -> cython.int:
+        """A `DURING` operator that applies, or -1 if the running step's invariant is broken."""
+        k: cython.int
+        for k in range(self.by_mark.starts[mark], self.by_mark.starts[mark + 1]):
+            operator: cython.int = self.by_mark.items[k]
+            if self.space.kinds[operator] != END and self.space.meets(self.state.data(), operator):
+                return operator
+        return -1
+
+    def _make_room(self) -> cython.bint:
+        """See that each running step keeps its invariant, and can end after all that it must."""
+        n: cython.size_t
+        k: cython.int
+        for n in range(self.running.size()):
+            mark: cython.int = self.running[n].mark
+            if self.by_mark.starts[mark] == self.by_mark.starts[mark + 1]:
+                return False
+            ending: cython.int = self.by_mark.items[self.by_mark.starts[mark + 1] - 1]
+            due: cython.double = self.now * self.exact
+            if self.running[n].place >= 0:
+                unit: cython.int = self._invariant(mark)
+                if unit < 0 or self.space.kinds[ending] != END:
+                    return False
+                due = max(due, self._supplied(unit))
+            for k in range(
+                self.space.effects.starts[ending], self.space.effects.starts[ending + 1]
+            ):
+                effect: cython.int = self.space.effects.items[k]
+                if effect >> 1 != mark and not self.space.holds(self.state.data(), effect):
+                    due = max(due, self.clocks[effect >> 1].used)
+            if not self._stretch(n, due):
+                return False
+        return True
+
+    def _stretch(self, n: cython.size_t, end: cython.double) -> cython.bint:
+        """Delay a running step so that it can end this late. A timed literal cannot be delayed."""
+        step = self.running[n]
+        if end <= step.end + TINY:
+            return True
+        if step.place >= 0:
+            self.releases[step.place], self.pushed = end - step.most, True
+        return step.place >= 0
+
+    def _replay(self) -> cython.bint:
+        n: cython.size_t
+        for n in range(self.touched.size()):
+            self.clocks[self.touched[n]].written = self.clocks[self.touched[n]].used = 0
+        self.touched.clear()
+        self.times.clear()
+        self.lengths.clear()
+        self.state, self.running = self.start, self.pending
+        self.makespan = self.cost = self.busy = self.ends = self.now = 0
+        self.pushed, self.jumps = False, 0
+        if self.space.numeric:
+            self.numbers.reset()
+            for n in range(self.repeated.size()):
+                self.turns[self.repeated[n]] = 0
+            self.repeated.clear()
+            self.work += self.space.numerics.variables
+        for n in range(self.steps.size()):
+            if not self._place(self.steps[n]):
+                return False
+        return self._make_room()
+
+    def _settle(self, fresh: cython.bint) -> cython.bint:
+        """Play the sequence again until no start is delayed. False if that would never end.
+
+        Any cycle runs through a `fresh` last step. With no window to jump to, that must stay put.
+        """
+        passes: cython.size_t = 0
+        jumps: cython.longlong = -1
+        while self.pushed:
+            last: cython.double = self.times.back()
+            if not self._replay() or passes > self.steps.size():
+                return False
+            passes, jumps = passes + 1 if jumps == self.jumps else 0, self.jumps
+            if fresh and self.openings.empty() and self.times.back() > last + TINY:
+                return False
+        return True
+
+    def _prepare_windows(self) -> None:
+        ground, k = self.space.ground, cython.declare(cython.int)
+        self.windows = ground.windows
+        self.openings.resize(len(ground.spans))
+        for k, (moment, _, spans) in enumerate(ground.spans):
+            gap = 0 if moment is Moment.OVER_ALL else self.gap
+            self.moments.push_back(cython.cast(cython.int, moment))
+            self.openings[k] = [{"opens": a + gap, "closes": b - gap} for a, b in spans]
+            self.closing |= not spans or spans[len(spans) - 1].closes < INFINITY
+        later: vector[cython.uchar]
+        later.resize(self.space.operators + 1)
+        operator: cython.int
+        for operator in range(self.space.operators):
+            kind: cython.int = self.space.kinds[operator]
+            later[operator] = kind >= DURING and not self.space.conditions.has(operator, 0)
+            if kind == TIMED:
+                mark, end = self.space.marks[operator], self.durations[operator]
+                self.pending.push_back({"mark": mark, "place": -1, "end": end, "most": 0})
+        marks: Table = ground.marks
+        self.by_mark = marks.inverted(self.space.literals // 2, later.data())
+
+    def _prepare_conditions(self) -> None:
+        """Find the conditions that are only needed over all, and the facts under derived ones."""
+        space: StateSpace = self.space
+        facts, strata = space.ground.facts, space.ground.strata
+        operator: cython.int
+        fact: cython.int
+        k: cython.int
+        self.lasting.resize(space.conditions.items.size())
+        for operator in range(space.operators):
+            if space.usable[operator] or space.kinds[operator] == DURING:
+                lasting = space.ground.role(operator).lasting
+                for k in range(
+                    space.conditions.starts[operator], space.conditions.starts[operator + 1]
+                ):
+                    fact = space.conditions.items[k] >> 1
+                    self.lasting[k] = fact == space.marks[operator] or facts[fact][0] in lasting
+        self.bases = Table()
+        for fact in range(space.literals // 2):
+            if strata and fact in strata:
+                self.bases.append(space.bases(fact))
+            else:
+                self.bases.close()
