@@ -123,6 +123,19 @@ def test_each_arm_has_a_lane_with_its_own_steps(page, examples):
     assert page.cause("repeated").startswith("the last try failed")
 
 
+def test_a_value_is_plotted_as_planned_and_as_observed_and_no_constant_is(page, scenario):
+    flat = 'disturbances: [{at: 6, set: {"(charge scout)": 33}}]'
+    page.open(scenario(flat, "rover/domain.pddl", "rover/problem.pddl").recording)
+    assert page.texts("#values .term") == ["(charge scout)"]
+    for time, reading in [(3, "observed 25, planned 25"), (7, "observed 33, planned 40")]:
+        page.slide(time)
+        assert page.texts("#values .reading") == [reading]
+    curves = [page.find(f".curve.{kind}").get_attribute("d") for kind in ("observed", "foreseen")]
+    assert [curve.count("V") for curve in curves] == [5, 4]
+    page.open(scenario().recording)
+    assert not page.find("#values").is_displayed()
+
+
 def test_playing_runs_to_the_end_and_stops(page, scenario):
     from selenium.webdriver.support.wait import WebDriverWait  # noqa: PLC0415
 

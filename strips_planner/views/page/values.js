@@ -1,12 +1,15 @@
 // A plot for each function's value: as it was observed, and as the plan in force foresaw it.
 
-const PLOT = { width: 420, height: 130, left: 52, right: 10, top: 22, bottom: 20 };
+const PLOT = { narrowest: 400, height: 130, left: 52, right: 10, top: 22, bottom: 20 };
 const MOST_PLOTS = 24;
 const figure = (value) => `${+value.toPrecision(6)}`;
 const valueAt = (points, time) => points.findLast(([since]) => since <= time)?.[1];
 
 function valuePlots(replay, go) {
-  const { values } = replay.data, { width, height, left, right, top, bottom } = PLOT;
+  const { values } = replay.data, { narrowest, height, left, right, top, bottom } = PLOT;
+  const panel = byId("values"), columns = Math.max(1, Math.min(values.length, Math.floor(panel.clientWidth / narrowest)));
+  const width = Math.max(narrowest, panel.clientWidth / columns);
+  panel.style.gridTemplateColumns = `repeat(${columns}, 1fr)`;
   const lastTime = (curves) => most(curves.map((points) => points.at(-1)?.[0] ?? 0));
   const span = Math.max(replay.duration, most(values.map(({ planned }) => lastTime(planned.slice(-1))))) || 1;
   const x = (time) => left + (Math.min(time, span) / span) * (width - left - right);
@@ -47,6 +50,6 @@ function valuePlots(replay, go) {
 
   const plots = values.slice(0, MOST_PLOTS).map(plot), more = values.length - plots.length;
   const rest = more ? [html("p", { class: "none" }, `${plural(more, "more value")} changed.`)] : [];
-  fill(byId("values"), [...plots.map(({ picture }) => picture), ...rest]).parentElement.hidden = !values.length;
+  fill(panel, [...plots.map(({ picture }) => picture), ...rest]).parentElement.hidden = !values.length;
   return (time) => plots.forEach(({ show }) => show(time));
 }
