@@ -4,6 +4,8 @@ import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
+from threading import Event
 from uuid import uuid4
 
 from rclpy.serialization import deserialize_message
@@ -18,7 +20,7 @@ from strips_planner.model.world import Ending, Observation
 from strips_planner.perception.world import WorldModel
 from strips_planner.ros.conversions.convert import from_world, to_plan
 from strips_planner.ros.conversions.plan_requests import avoided, to_task
-from strips_planner.ros.managed import FLEETING, LATCHED, Managed
+from strips_planner.ros.managed import FLEETING, LATCHED, TICK, Managed
 from strips_planner.ros.runtime import config
 from strips_planner.ros.runtime.actions import Server
 
@@ -48,6 +50,7 @@ class PlannerNode(Managed):
 
     def start(self) -> None:
         self._epoch = uuid4().hex
+        self._beat, self._beaten = Event(), time.monotonic()
         self._jobs: dict[str, _Job] = {}
         self._world: bytes | None = None
         self._server = Server(self, MakePlan, "make_plan", self._on_goal, self._on_cancel)
@@ -55,12 +58,14 @@ class PlannerNode(Managed):
         self.create_subscription(msg.WorldState, "world_state", self._on_world, LATCHED, raw=True)
 
     def tick(self) -> None:
+        self._beaten = time.monotonic()
         if self.active:
             running = [job.request.request for job in self._jobs.values()]
             heartbeat = msg.Heartbeat(name=config.PLANNER, epoch=self._epoch, running=running)
             self._heartbeats.publish(heartbeat)
         for key, job in self._jobs.items():
             self._server.feedback(key, MakePlan.Feedback(elapsed=time.monotonic() - job.arrived))
+        self._beat.set()
 
     def stop(self) -> None:
         for job in self._jobs.values():
@@ -101,13 +106,20 @@ class PlannerNode(Managed):
                 improve=self._settings.improve,
                 time_limit=self._settings.time_limit,
                 avoid=avoided(job.request, task),
-                canceled=lambda: job.canceled,
+                canceled=partial(self._poll, job),
             )
         except InputError as error:
             return PlanResult(Status.INVALID_INPUT, str(error))
         except Exception as error:
             self.get_logger().error(traceback.format_exc())
             return PlanResult(Status.GAVE_UP, f"the planner failed: {error!r}")
+
+    def _poll(self, job: _Job) -> bool:
+        """Whether to stop. Compiled search keeps the GIL, so it waits here for a late tick."""
+        if self.serving and time.monotonic() > self._beaten + 2 * TICK:
+            self._beat.clear()
+            self._beat.wait(5 * TICK)
+        return job.canceled
 
     def _task(self, job: _Job) -> Task:
         if job.request.use_start:
