@@ -113,7 +113,7 @@ class Dispatcher:
 
     def stuck(self) -> list[Attempt]:
         """The attempts of performers that are given up. They may be running for all we know."""
-        given_up = self.given_up()
+        given_up = self.given_up() if self.attempts else {}
         return [each for each in self.running() if each.performer in given_up]
 
     def awaited(self) -> list[Attempt]:

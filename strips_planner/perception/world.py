@@ -36,6 +36,7 @@ class WorldModel:
         self._objects = dict(initial.objects if initial else domain.constants)
         self._facts = initial.facts if initial else frozenset()
         self._values = dict(initial.values) if initial else {}
+        self._listed: Mapping[str, str] = {}  # the last batch's objects, if they are all here
         self._sensed: frozenset[str] = frozenset()
         self._owners: dict[str, str] = {}
         self._stamps: dict[str, float] = {}
@@ -63,7 +64,7 @@ class WorldModel:
 
     def state(self, now: float) -> WorldState:
         self._keep_time(now)
-        unseen = {name: names.intersection(self._objects) for name, names in self._unseen.items()}
+        unseen = {name: frozenset(self._objects.keys() & names) for name, names in self._unseen.items()}
         return WorldState(
             self._epoch,
             now,
@@ -96,32 +97,46 @@ class WorldModel:
         if measured and not news:
             bare = Observation(batch.source, batch.stamp, senses=batch.senses - predicates)
             late |= replace(batch, values={}, value_stamps={}) == bare
-        objects = {**self._objects, **batch.objects}
-        self._check(batch, objects)
+        arrivals = self._arrivals(batch)
+        objects = {**self._objects, **arrivals} if arrivals else self._objects
+        fresh = frozenset[Fact]() if batch.facts is self._facts else batch.facts - self._facts
+        written = self._written(batch, fresh)
+        self._check(replace(batch, objects=arrivals, facts=fresh), objects, written)
         if late or (batch.receipt and batch.receipt == self._receipt):
             return False
         if batch.happened:
             state = reduce(self._believe, sorted(batch.happened), self._state(objects))
             self._facts, self._values = state.facts, dict(state.values)
-        self._objects = objects
+        self._objects, self._listed = objects, batch.objects
         self._facts = self._merge(batch)
         if news:
             self._values = self._values | {term: batch.values[term] for term in news}
             self._value_stamps = self._value_stamps | news
         self._in_doubt = (self._in_doubt | batch.in_doubt) - batch.happened - batch.cleared
         self._receipt = batch.receipt or self._receipt
-        self._claim(batch, now)
+        self._claim(batch, written, now)
         if batch.gone:
             self._remove(batch.gone)
         self._gone = [name for name in self._gone if name not in self._objects]
         return True
 
-    def _claim(self, batch: Observation, now: float) -> None:
+    def _arrivals(self, batch: Observation) -> Mapping[str, str]:
+        """Its objects that are new, or of another type. A source may list them all each time."""
+        if batch.objects is self._listed:
+            return {}
+        return {name: kind for name, kind in batch.objects.items() if self._objects.get(name) != kind}
+
+    def _written(self, batch: Observation, fresh: frozenset[Fact]) -> set[str]:
+        """The predicates that it sets. If it claims all that is sensed, only new facts can matter."""
+        others = not (batch.senses | batch.announces).issuperset(self._sensed)
+        return {fact[0] for fact in (*(batch.facts if others else fresh), *batch.deleted)}
+
+    def _claim(self, batch: Observation, written: set[str], now: float) -> None:
         """Note what a source senses, and how lately."""
         claimed = batch.senses | batch.announces
         stamps = {n: max(min(batch.stamp, now), self._stamps.get(n, NEVER)) for n in batch.senses}
         if batch.source != MONITOR:
-            written = {fact[0] for fact in (*batch.facts, *batch.deleted, *batch.values)}
+            written = written.union(term[0] for term in batch.values)
             self._sensed -= written.difference(self._owners)
         self._sensed |= claimed
         self._owners = self._owners | dict.fromkeys(claimed, batch.source)
@@ -156,23 +171,31 @@ class WorldModel:
             raise InputError(f"{show(call)}: {error}") from None
 
     def _merge(self, batch: Observation) -> frozenset[Fact]:
-        changed = {fact for fact in self._facts - batch.facts if fact[0] in batch.senses}
-        changed |= batch.facts - self._facts
+        if batch.facts is self._facts:
+            return self._facts
+        differences = self._facts ^ batch.facts
+        changed = {fact for fact in differences if fact[0] in batch.senses or fact in batch.facts}
         changed |= (batch.deleted & self._facts) - batch.facts
         # What is out of sight stays as it was, but the first word on it is better than none.
         held = batch.senses.intersection(self._stamps)
         changed = {f for f in changed if f[0] not in held or batch.unseen.isdisjoint(f[1:])}
+        if changed == differences and (changed or batch.senses):
+            return batch.facts  # so that the same batch again is known at a glance
         return self._facts ^ changed if changed else self._facts
 
     def _remove(self, gone: frozenset[str]) -> None:
         self._gone = [*self._gone, *sorted(gone.difference(self._gone))][-_GONE_REMEMBERED:]
+        if gone.isdisjoint(self._objects):
+            return
+        self._listed = {}
         self._objects = {name: kind for name, kind in self._objects.items() if name not in gone}
         self._facts = frozenset(fact for fact in self._facts if gone.isdisjoint(fact[1:]))
         self._values = {term: n for term, n in self._values.items() if gone.isdisjoint(term[1:])}
         self._value_stamps = {t: s for t, s in self._value_stamps.items() if t in self._values}
         self._in_doubt = frozenset(call for call in self._in_doubt if gone.isdisjoint(call[1:]))
 
-    def _check(self, batch: Observation, objects: Mapping[str, str]) -> None:
+    def _check(self, batch: Observation, objects: Mapping[str, str], written: set[str]) -> None:
+        """Check a batch, of which only the objects and the facts that are new are given."""
         domain = self._domain
         if not all(map(math.isfinite, [batch.stamp, *batch.values.values()])):
             raise InputError("a stamp or a function's value is not a finite number")
@@ -180,7 +203,6 @@ class WorldModel:
             check_object(domain, self._objects, name, kind)
         if constants := batch.gone.intersection(domain.constants):
             raise InputError(f"'{min(constants)}' is a constant of the domain, and cannot go")
-        written = {fact[0] for fact in batch.facts | batch.deleted}
         claimed = batch.senses | batch.announces
         for name in sorted(claimed.difference(domain.functions) | written):
             if name in domain.rules:
@@ -188,7 +210,7 @@ class WorldModel:
             require_known("predicate", name, domain.predicates)
             if (owner := self._owners.get(name, batch.source)) != batch.source:
                 raise InputError(f"'{name}' is sensed by '{owner}', so no other source can set it")
-        for fact in sorted((batch.facts | batch.deleted) - self._facts):
+        for fact in sorted(batch.facts | batch.deleted - self._facts):
             check_arguments(domain, objects, fact, domain.predicates[fact[0]])
         for term in batch.values:
             require_known("function", term[0], domain.functions)

@@ -72,7 +72,7 @@ class Recording:
         ahead = self._expected(events) if ahead is None else ahead
         self._started = (self._started & ahead) | _steps(events, EventKind.STARTED)
         flipped = () if facts is self._facts else tuple(facts ^ self._facts)
-        crossed = tuple(ahead ^ self._ahead)
+        crossed = () if ahead is self._ahead else tuple(ahead ^ self._ahead)
         last = self.moments[-1] if self.moments else Moment(time)
         if events or flipped or crossed or plan or holds != last.holds:
             self.moments.append(Moment(max(time, last.time), events, flipped, plan, crossed, holds))
