@@ -7,6 +7,7 @@ from typing import NamedTuple
 from strips_planner.execution.kernels import Agenda, Kernels
 from strips_planner.execution.numeric_kernels import NumericKernels
 from strips_planner.execution.shortcuts import has_surplus, shortcut
+from strips_planner.execution.splice import suppliers
 from strips_planner.model.facts import Literal
 from strips_planner.model.numbers import Values
 from strips_planner.model.plan import GOAL, Link, Plan
@@ -25,12 +26,17 @@ class AgendaSearch:
     """A plan's kernels, with both their literals and their comparisons.
 
     No literal tells whether a step that changes a number is behind. So each such step supplies a
-    token to the goal, which counts as false when the numbers cannot do without the step.
+    token to the goal, which counts as false when the numbers cannot do without the step. One that
+    the goal does not rest on at all is in the plan for its metric, and is taken if it can be.
     """
 
     def __init__(self, plan: Plan) -> None:
         self.numbers = NumericKernels(plan)
-        tokens = {place: Literal((";owed", str(place)), False) for place in self.numbers.writers}
+        self._extras = {place for place, step in enumerate(plan.steps) if step.updates}
+        if self._extras:
+            self._extras -= {plan.places[each] for each in suppliers(plan, lambda _: True)}
+        places = self.numbers.writers | self._extras
+        tokens = {place: Literal((";owed", str(place)), False) for place in sorted(places)}
         if tokens:
             steps = [
                 replace(step, effects=step.effects | {tokens[place]}) if place in tokens else step
@@ -44,6 +50,12 @@ class AgendaSearch:
 
     def find(self, false: int, values: Values, due: Set[int]) -> Location | None:
         """The steps that are left, given the false literals and the steps that were expected."""
+        extras = sum(self._bits[place] for place in self._extras & due)
+        return (extras and self._find(false | extras, values, due)) or self._find(
+            false, values, due
+        )
+
+    def _find(self, false: int, values: Values, due: Set[int]) -> Location | None:
         bare = self.by_literals(false, due)
         if not self.numbers.terms:
             return bare

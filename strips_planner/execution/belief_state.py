@@ -91,6 +91,11 @@ class BeliefState:
         """Those of them that nothing reads, and so nothing waits for."""
         return self.stale() - self.watched
 
+    def has_gap(self) -> bool:
+        """Whether some sensor is stale, and has not been so for longer than `patience`."""
+        given_up = self._out.now.robot - self._settings.max_age - self._settings.patience
+        return any(self._stamp(name) > given_up for name in self.stale())
+
     def stale_terms(self, terms: Iterable[Fact]) -> frozenset[Fact]:
         """Those that are sensed, and have no recent reading of their own."""
         oldest = self._out.now.robot - self._settings.max_age

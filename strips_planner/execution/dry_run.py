@@ -13,7 +13,7 @@ from strips_planner.execution.plan_reports import summary
 from strips_planner.execution.plan_runner import PlanRunner
 from strips_planner.execution.plan_search import PlanSearch, TooLate
 from strips_planner.model.errors import GaveUp, InvalidPlan
-from strips_planner.model.plan import PlanResult, Status
+from strips_planner.model.plan import PlanResult
 
 
 class DryRun:
@@ -29,8 +29,8 @@ class DryRun:
         goal, search = self.goal, self.search
         try:
             if goal.given:
-                plan = runnable(self._runner.base(goal.parts, math.inf).task, goal.given)
-                return self._planned(PlanResult(Status.SOLVED, plan=plan, strategy="the user"))
+                task = self._runner.base(goal.parts, math.inf).task
+                return self._planned(runnable(task, goal.given))
             if not search.poll():
                 return None
         except InvalidPlan as error:

@@ -42,10 +42,11 @@ class Exclusions:
         if started and call in self.failures.spent:
             return _not_repeatable(call)
         once = call[0] in self._settings.not_repeatable
-        if once and (earlier := self.in_doubt.repeated_by(step, supplies)):
+        if once and (repeat := self.in_doubt.repeated_by(step, supplies)):
+            earlier = repeat.earlier
             doubt = Fault(ResultCode.STEP_IN_DOUBT, cut_short(earlier))
             fault = _not_repeatable(earlier) if earlier in self.failures.spent else doubt
-            self._clashes[call] = earlier, fault
+            self._clashes[repeat.pattern] = earlier, fault
             return fault
         for attempt in self._dispatcher.stuck():
             if attempt.interferes(step):
@@ -75,12 +76,12 @@ class Exclusions:
         if self._settings.serial and (stuck := self._dispatcher.stuck()):
             raise Abort(*self._lost(stuck[0].performer))
 
-    def avoid(self, spare_suspects: bool = False) -> Avoid | None:
-        """What a new plan must do without."""
+    def avoid(self, spared: Iterable[str] = ()) -> Avoid | None:
+        """What a new plan must do without, if it is also to spare these performers."""
         unsettled = self._beliefs.world.in_doubt | {a.step.call for a in self._dispatcher.stuck()}
         self._clashes = {c: clash for c, clash in self._clashes.items() if clash[0] in unsettled}
         calls = frozenset([*self.failures.banned, *self.failures.spent, *self._clashes])
-        absent = self._dispatcher.absent() | (self.failures.suspects() if spare_suspects else set())
+        absent = self._dispatcher.absent().union(spared)
         roster = self._settings.performers
         if not absent and any(not (each.actions or each.argument) for each in roster):
             return Avoid(calls) if calls else None
@@ -94,8 +95,9 @@ class Exclusions:
     def _avoided(self, call: Call) -> Fault | None:
         if call in self.failures.spent:
             return _not_repeatable(call)
-        if call in self._clashes:
-            return self._clashes[call][1]
+        for pattern, (_, fault) in self._clashes.items():
+            if matches(pattern, call):
+                return fault
         return self._ruled_out(call, self._dispatcher.absent())
 
     def _ruled_out(self, call: Call, absent: Iterable[str]) -> Fault | None:

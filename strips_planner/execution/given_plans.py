@@ -5,13 +5,16 @@ from dataclasses import replace
 from strips_planner.model.errors import InputError, InvalidPlan
 from strips_planner.model.facts import Binding, Fact, Literal, bind, show
 from strips_planner.model.formulas import TRUE, Formula, all_of, conjuncts, substitute
-from strips_planner.model.plan import Plan
+from strips_planner.model.plan import Plan, PlanResult, Status
 from strips_planner.model.step import net
 from strips_planner.model.task import Effect, Task
 from strips_planner.model.transition import GroundAction
 from strips_planner.model.universe import Universe
 from strips_planner.pddl.plan_file import WrittenPlan
 from strips_planner.planning.given import given_plan
+
+GIVEN = "the user"
+"""What stands for the strategy of such a plan."""
 
 
 def check(task: Task, written: WrittenPlan) -> None:
@@ -22,8 +25,12 @@ def check(task: Task, written: WrittenPlan) -> None:
         raise InputError(f"the given plan: {error}") from None
 
 
-def runnable(task: Task, written: WrittenPlan) -> Plan:
+def runnable(task: Task, written: WrittenPlan) -> PlanResult:
     """The plan with its links, or `InvalidPlan`. It need not be its first kernel that holds."""
+    return PlanResult(Status.SOLVED, plan=_linked(task, written), strategy=GIVEN)
+
+
+def _linked(task: Task, written: WrittenPlan) -> Plan:
     try:
         return given_plan(task, written)
     except InvalidPlan as error:

@@ -117,7 +117,9 @@ class GoalQueue:
         beliefs, now = self._context.beliefs, self._out.now.robot
         self._unread = [each._replace(arrival=min(each.arrival, now)) for each in self._unread]
         while self._unread and not beliefs.doubt(self._unread[0].arrival):
-            self._read(*self._unread.pop(0))
+            if not self._read(*self._unread[0]):
+                break
+            del self._unread[0]
         for dry in list(self._dry):
             if result := dry.poll():
                 self._dry.remove(dry)
@@ -138,7 +140,8 @@ class GoalQueue:
                 goal.waiting = ""
                 self.executor.join(goal)
 
-    def _read(self, order: Achieve, arrival: float) -> None:
+    def _read(self, order: Achieve, arrival: float) -> bool:
+        """Returns whether it is read. An object that it names may have come in a gap in sensing."""
         beliefs = self._context.beliefs
         try:
             formula = self._parse_goal(order.text, beliefs.domain, beliefs.world.objects)
@@ -147,9 +150,15 @@ class GoalQueue:
                 timed = self._context.timetable.since(self._out.now.robot)
                 given_plans.check(replace(beliefs.task(), goal=formula, timed=timed), written)
         except InputError as error:
+            if beliefs.has_gap():
+                return False
             self._report(order, GoalResult(order.goal_id, ResultCode.INVALID_GOAL, str(error)))
-            return
-        goal = Goal(order, formula, arrival, written)
+        else:
+            self._place(Goal(order, formula, arrival, written))
+        return True
+
+    def _place(self, goal: Goal) -> None:
+        order = goal.order
         if order.dry_run:
             self._dry.append(DryRun(goal, self._context))
         elif order.mode is Mode.JOIN and self.executor and self.executor.live:

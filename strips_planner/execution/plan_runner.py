@@ -134,6 +134,12 @@ class PlanRunner:
         premises = Premises(universe, (), TRUE, shaken)
         return Base(plan, replace(task, timed=timed), origin, now + lead, parts, premises)
 
+    def busy(self) -> frozenset[str]:
+        """The performers that have a step under way or due."""
+        steps = [*self.current.tracker.due(), *(each.step for each in self.current.under_way())]
+        performers = (self._context.settings.performer(step.call) for step in steps)
+        return frozenset(each.name for each in performers if each)
+
     def can_spare(self, horizon: float) -> bool:
         """Whether some step that is due need not start within so many seconds."""
         return self._kept(horizon) != self._kept(math.inf)

@@ -31,7 +31,8 @@ class Answer(NamedTuple):
 
     base: Base
     result: PlanResult
-    spares_suspects: bool = True
+    spared: frozenset[str] = frozenset()
+    """The performers that it was asked to do without, though it might have used them."""
 
 
 class TooLate(Exception):
@@ -42,7 +43,7 @@ class PlanSearch:
     """A search for a plan that adds the `wanted` parts, or as many as it can, to those covered.
 
     It first tries to keep every old step, then only those that start before an answer can come.
-    Suspect performers are spared while a plan can do without them.
+    Suspect performers are spared while a plan can do without them. So are busy ones, for new goals.
     """
 
     def __init__(
@@ -115,31 +116,43 @@ class PlanSearch:
 
     def _solves(self, parts: Sequence[Part]) -> Questions[bool]:
         if tuple(parts) not in self._answers:
-            answer = yield from self._plan(parts, spare_suspects=True)
-            if not answer.result.plan and self._exclusions.failures.suspects():
-                answer = yield from self._plan(parts, spare_suspects=False)
-            self._answers[tuple(parts)] = answer
+            self._answers[tuple(parts)] = yield from self._sparing(parts)
         return self._answers[tuple(parts)].result.plan is not None
 
-    def _plan(self, wanted: Sequence[Part], spare_suspects: bool) -> Questions[Answer]:
+    def _sparing(self, parts: Sequence[Part]) -> Questions[Answer]:
+        """The planner does not know who is busy, so a new goal is first offered to the others."""
+        suspects, busy = frozenset(self._exclusions.failures.suspects()), self._runner.busy()
+        idle = self._context.dispatcher.watchdogs.keys() - busy - self._context.dispatcher.absent()
+        is_new = parts is self.wanted and not any(part.cause or part.refusal for part in parts)
+        if is_new and busy and idle - suspects:
+            answer = yield from self._ask(parts, suspects | busy, math.inf)
+            if answer.result.plan and not self._is_late(answer):
+                return answer
+        answer = yield from self._plan(parts, suspects)
+        if suspects and not answer.result.plan:
+            return (yield from self._plan(parts, frozenset()))
+        return answer
+
+    def _plan(self, parts: Sequence[Part], spared: frozenset[str]) -> Questions[Answer]:
         link = self._context.link
-
-        def ask(horizon: float, lead: float = 0.0) -> Questions[Answer]:
-            parts = [part for part in self._parts if part.covered or part in wanted]
-            base = self._runner.base(parts, horizon, lead)
-            result = yield link.ask(base.task, self._exclusions.avoid(spare_suspects))
-            return Answer(base, result, spare_suspects)
-
-        answer = yield from ask(math.inf)
+        answer = yield from self._ask(parts, spared, math.inf)
         late = self._is_late(answer)
         if (late or not answer.result.plan) and self._runner.can_spare(link.latency * LEAD):
-            answer = yield from ask(link.latency * LEAD)
+            answer = yield from self._ask(parts, spared, link.latency * LEAD)
             late = self._is_late(answer) if answer.result.plan else late
         if late and self._context.dispatcher.awaited():
             raise TooLate
         if late:
-            return (yield from ask(0.0, link.latency * LEAD))
+            return (yield from self._ask(parts, spared, 0.0, link.latency * LEAD))
         return answer
+
+    def _ask(
+        self, wanted: Sequence[Part], spared: frozenset[str], horizon: float, lead: float = 0.0
+    ) -> Questions[Answer]:
+        parts = [part for part in self._parts if part.covered or part in wanted]
+        base = self._runner.base(parts, horizon, lead)
+        result = yield self._context.link.ask(base.task, self._exclusions.avoid(spared))
+        return Answer(base, result, spared)
 
     def _is_late(self, answer: Answer) -> bool:
         plan = answer.result.plan
@@ -162,7 +175,7 @@ class PlanSearch:
         sentences = [fault.message for fault in faults[:_REASONS_NAMED]]
         if cause and (cause.change or not faults):
             sentences.insert(0, cause.change or str(cause))
-        if unseen := self._context.beliefs.world.unseen:
+        if not faults and (unseen := self._context.beliefs.world.unseen):
             sentences.append(f"'{min(unseen)}' is out of sight")
         detail = f"No other way was found: {result.message}" if sentences else result.message
         return Fault(code, ". ".join([*sentences, detail]))

@@ -11,7 +11,7 @@ from strips_planner.execution.breaks import Break, Cause
 from strips_planner.execution.context import Context
 from strips_planner.execution.events import EventKind, ResultCode
 from strips_planner.execution.exclusions import Exclusions
-from strips_planner.execution.given_plans import runnable
+from strips_planner.execution.given_plans import GIVEN, runnable
 from strips_planner.execution.goals import Goal, Part
 from strips_planner.execution.outbox import Abort
 from strips_planner.execution.plan_runner import Base, PlanRunner
@@ -20,7 +20,7 @@ from strips_planner.execution.planner_link import Query
 from strips_planner.execution.waiting import Waiting
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Call, Literal
-from strips_planner.model.plan import PlanResult, Status
+from strips_planner.model.plan import PlanResult
 from strips_planner.pddl.plan_file import WrittenPlan
 
 _CLEARLY_BETTER = 0.85
@@ -164,12 +164,12 @@ class ReplanPolicy:
         self._context.out.report(EventKind.PLANNING, goal_id=goal.id)
         base = self._runner.base([p for p in self._parts if p.covered or p.goal is goal], math.inf)
         try:
-            plan = runnable(base.task, written)
+            result = runnable(base.task, written)
         except InvalidPlan as error:
             for part in goal.parts:
                 part.cause = Cause(f"no kernel of the given plan holds: {error}")
         else:
-            self._adopt(Answer(base, PlanResult(Status.SOLVED, plan=plan, strategy="the user")))
+            self._adopt(Answer(base, result))
         self.just_asked = True
 
     def _poll_search(self) -> None:
@@ -197,17 +197,18 @@ class ReplanPolicy:
         if candidate is None:
             self._too_late = True
             return
-        if not answer.spares_suspects:
-            suspects = ", ".join(sorted(self._exclusions.failures.suspects()))
+        suspects = self._exclusions.failures.suspects()
+        if suspects - answer.spared and result.strategy != GIVEN:
             parts = [part for part in base.parts if not part.covered] or base.parts
-            self._report_replan(parts, Cause(f"there is no plan without {suspects}"))
-        waits = self._waits_for_old_steps(base, candidate)
+            cause = Cause(f"there is no plan without {', '.join(sorted(suspects))}")
+            self._report_replan(parts, cause)
+        doubtful = bool(answer.spared - suspects) or self._waits_for_old_steps(base, candidate)
         self._switch(candidate, base, result)
         if len(candidate.tracker) < self._fewest:
             self._futile = 0 if self._fewest < math.inf else self._futile
             self._fewest = len(candidate.tracker)
-        if waits and not any(part.goal.order.plan for part in self._parts):
-            self._ask_rival(answer.spares_suspects)
+        if doubtful and not any(part.goal.order.plan for part in self._parts):
+            self._ask_rival(answer.spared & suspects)
 
     def _candidate(self, base: Base, result: PlanResult) -> ActivePlan | None:
         """The spliced plan, unless its time bounds contradict each other."""
@@ -231,15 +232,13 @@ class ReplanPolicy:
             for each in candidate.plan.constraints
         )
 
-    def _ask_rival(self, spare_suspects: bool) -> None:
+    def _ask_rival(self, spared: frozenset[str]) -> None:
         link = self._context.link
         with suppress(Break):
             self._runner.current.locate()
             if self._runner.can_spare(link.latency * LEAD):
                 base = self._runner.base([p for p in self._parts if p.covered], link.latency * LEAD)
-                self._rival = _Rival(
-                    base, link.ask(base.task, self._exclusions.avoid(spare_suspects))
-                )
+                self._rival = _Rival(base, link.ask(base.task, self._exclusions.avoid(spared)))
                 self.just_asked = True
                 self._poll_rival()
 

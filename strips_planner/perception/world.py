@@ -64,7 +64,9 @@ class WorldModel:
 
     def state(self, now: float) -> WorldState:
         self._keep_time(now)
-        unseen = {name: frozenset(self._objects.keys() & names) for name, names in self._unseen.items()}
+        unseen = {
+            name: frozenset(self._objects.keys() & names) for name, names in self._unseen.items()
+        }
         return WorldState(
             self._epoch,
             now,
@@ -124,10 +126,12 @@ class WorldModel:
         """Its objects that are new, or of another type. A source may list them all each time."""
         if batch.objects is self._listed:
             return {}
-        return {name: kind for name, kind in batch.objects.items() if self._objects.get(name) != kind}
+        return {
+            name: kind for name, kind in batch.objects.items() if self._objects.get(name) != kind
+        }
 
     def _written(self, batch: Observation, fresh: frozenset[Fact]) -> set[str]:
-        """The predicates that it sets. If it claims all that is sensed, only new facts can matter."""
+        """The predicates that it sets. If it claims all that is sensed, only new facts count."""
         others = not (batch.senses | batch.announces).issuperset(self._sensed)
         return {fact[0] for fact in (*(batch.facts if others else fresh), *batch.deleted)}
 
@@ -195,7 +199,7 @@ class WorldModel:
         self._in_doubt = frozenset(call for call in self._in_doubt if gone.isdisjoint(call[1:]))
 
     def _check(self, batch: Observation, objects: Mapping[str, str], written: set[str]) -> None:
-        """Check a batch, of which only the objects and the facts that are new are given."""
+        """Check a batch that has only those of its objects and facts that are new."""
         domain = self._domain
         if not all(map(math.isfinite, [batch.stamp, *batch.values.values()])):
             raise InputError("a stamp or a function's value is not a finite number")

@@ -1,11 +1,12 @@
 """The real monitor, world model, planner and symbolic robot, with wires that a test can cut."""
 
+import json
 import math
 from dataclasses import replace
 
 import pytest
 
-from strips_planner.execution.events import Event, GoalResult
+from strips_planner.execution.events import Event, GoalResult, ResultCode
 from strips_planner.execution.messages import Achieve, Now, PlanRequest
 from strips_planner.execution.monitor import Monitor
 from strips_planner.execution.settings import MonitorSettings, Performer
@@ -14,7 +15,9 @@ from strips_planner.model.world import StepCommand
 from strips_planner.pddl.reader import parse_goal, parse_task, read_domain
 from strips_planner.shipped import CONFIG
 from strips_planner.sim.disturbances import Disturbance
-from strips_planner.sim.loop import Loop
+from strips_planner.sim.loop import Loop, run
+from strips_planner.sim.scenario import read_scenario
+from strips_planner.views.events import describe
 from strips_planner.sim.symbolic.robot import SymbolicRobot
 
 ARMS = (Performer("left", argument="left"), Performer("right", argument="right"))
@@ -64,8 +67,8 @@ class Bench:
     def turn(self, *inputs):
         self.outputs += self.loop.turn(*inputs)
 
-    def achieve(self, text=None, goal_id="goal"):
-        self.turn(Achieve(goal_id, str(self.task.goal) if text is None else text))
+    def achieve(self, text=None, goal_id="goal", **options):
+        self.turn(Achieve(goal_id, str(self.task.goal) if text is None else text, **options))
         return self
 
     def until(self, condition):
@@ -112,6 +115,21 @@ class Bench:
     def steps(self, kind):
         return [show(event.step) for event in self.events(kind)]
 
+    def time_of(self, kind, step, count=0):
+        return [event.time for event in self.events(kind) if show(event.step) == step][count]
+
+    def value(self, text):
+        """The true value, which the world model must have too."""
+        term = tuple(text.split())
+        assert (
+            self.loop.world.state(self.robot.time).values[term]
+            == self.robot.world.task.values[term]
+        )
+        return self.robot.world.task.values[term]
+
+    def set(self, text, value):
+        self.disturb(values={tuple(text.split()): value})
+
     def holds(self, text):
         return facts(text) <= self.robot.world.task.facts
 
@@ -134,6 +152,41 @@ def bench():
         return Bench(task, MonitorSettings(**settings), **(robot or {}))
 
     return build
+
+
+@pytest.fixture
+def play(tmp_path):
+    """Runs a scenario file, made of a domain's body, a problem's body and the other keys."""
+
+    def build(domain, problem, plan=None, seed=0, **keys):
+        (tmp_path / "d.pddl").write_text(f"(define (domain d) {domain})")
+        (tmp_path / "p.pddl").write_text(f"(define (problem p) (:domain d) {problem})")
+        if plan:
+            (tmp_path / "given.plan").write_text(plan)
+            keys["plan"] = "given.plan"
+        path = tmp_path / "scenario.yaml"
+        path.write_text(json.dumps({"domain": "d.pddl", "problem": "p.pddl", **keys}))
+        return Played(run(*read_scenario(path).stage(seed)))
+
+    return build
+
+
+class Played:
+    def __init__(self, result):
+        self.run, self.code, self.message = result, result.code, result.message
+        self.replans, self.seconds = result.replans, result.sim_seconds
+        self.succeeded = result.code is ResultCode.SUCCEEDED
+        self.truth = set(map(show, result.truth))
+        print(*map(describe, result.events), sep="\n")
+
+    def events(self, kind):
+        return [event for event in self.run.events if event.kind == kind]
+
+    def steps(self, kind):
+        return [show(event.step) for event in self.events(kind) if event.step]
+
+    def times(self, kind, prefix=""):
+        return [e.time for e in self.events(kind) if show(e.step or ()).startswith(prefix)]
 
 
 @pytest.fixture
