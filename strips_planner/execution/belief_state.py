@@ -124,7 +124,12 @@ class BeliefState:
             self.updates.acknowledge(receipt)
         self.sensed.update(world.sensed)
         self._heard = world
-        if world.facts or world.sensed or len(world.objects) > len(self.domain.constants):
+        if (
+            world.facts
+            or world.values
+            or world.sensed
+            or len(world.objects) > len(self.domain.constants)
+        ):
             self._filled = True
 
     def review(self) -> None:

@@ -168,12 +168,12 @@ class GoalExecutor:
     def _decide(self, paused: bool) -> bool:
         """Returns whether the decision is complete, and need not be made again at once."""
         self._runner.review()
+        plan = self._runner.current
         doubts = self._note_successes()
         if paused and self._parts:
             self._runner.starter.hold_all(self._runner.current, "a resume")
         if paused or not self._parts:
             return True
-        plan = self._runner.current
         self._policy.ask()
         for goal in self.live:
             self._note_refusals(goal, doubts.get(goal, ""))

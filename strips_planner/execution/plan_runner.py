@@ -1,6 +1,7 @@
 """Running the current plan: keeping what still serves when it breaks, and splicing repairs in."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -145,13 +146,14 @@ class PlanRunner:
         return self._kept(horizon) != self._kept(math.inf)
 
     def candidate(self, base: Base, plan: Plan) -> ActivePlan:
-        """The base and a plan for its task, as one. A step that has started since keeps its id."""
-        started = {
-            a.step.call: a.step.id for a in self.attempts if a.step.id not in base.plan.places
-        }
-        ids = {
-            s.id: started.pop(s.call) if s.call in started else next(self._ids) for s in plan.steps
-        }
+        """The base and a plan for its task, as one. An old step that recurs keeps its id."""
+        starts, running = self.starter.starts, [each.step for each in self.attempts]
+        unstarted = [step for step in self.reports.shown.steps if step.id not in starts]
+        known = defaultdict(list)
+        for step in reversed(running + unstarted):
+            if step.id not in base.plan.places:
+                known[step.call].append(step.id)
+        ids = {s.id: known[s.call].pop() if known[s.call] else next(self._ids) for s in plan.steps}
         whole = spliced(base.plan, shifted(renumbered(plan, ids), base.origin - base.begins))
         due = {step.id for step in self.current.tracker.due()}.union(ids.values())
         due -= {each.step.id for each in self.attempts}

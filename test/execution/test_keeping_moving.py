@@ -53,12 +53,8 @@ def test_the_old_plan_goes_on_if_it_holds_again_before_the_repair_is_there(play)
 
 def test_a_new_plan_replaces_the_old_steps_if_it_is_clearly_better(play):
     """The seed in the first field washes out. To sow it again last would mean the way back."""
-    line = "a b, b c, c d, d e"
-    rain = {"at": 6, "delete": ["(sown a)"], "add": ["(track b a)"]}
-    problem = farm("e", line, "t1 a").replace("(:goal (and", "(sown a)) (:goal (and (sown a)")
-    run = play(
-        FARM, problem.replace(") (sown a)) (:goal", " (sown a)) (:goal"), disturbances=[rain]
-    )
+    problem = farm("a e", "a b, b c, c d, d e", "t1 a").replace("(:init", "(:init (sown a)")
+    run = play(FARM, problem, disturbances=[{"at": 6, "delete": ["(sown a)"]}])
     assert run.steps("finished")[:3] == ["(drive t1 a b)", "(drive t1 b a)", "(sow t1 a)"]
     assert run.succeeded
 
@@ -107,7 +103,6 @@ def test_losing_a_catch_all_performer_bans_only_the_steps_that_would_go_to_it():
 
 def test_the_work_of_a_lost_catch_all_performer_goes_to_a_healthy_one(play):
     performers = [TRACTORS[0], {"name": "rest"}]
-    problem = farm("c", "a b, b c", "t1 a, t2 c")
+    problem = farm("c", "a b, b c", "t1 a, t2 b")
     run = play(FARM, problem, monitor={"performers": performers}, disturbances=[{"kill": "rest"}])
-    assert "(sown c)" not in run.truth or run.steps("finished")[-1] == "(sow t1 c)"
-    assert run.succeeded
+    assert (run.succeeded, run.steps("finished")[-1]) == (True, "(sow t1 c)")

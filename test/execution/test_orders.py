@@ -51,7 +51,7 @@ def test_a_joined_goal_has_its_own_result_and_its_own_events(sowing):
 
 def test_a_joined_goal_goes_to_the_tractor_that_is_idle(play):
     more = {"at": 6, "goal": sown("e"), "mode": "join"}
-    problem = farm("b c d", "a b, b c, c d, d e, x y, y e")
+    problem = farm("b c", "a b, b c, c e, x y, y e")
     run = play(FARM, problem, planning_time=3, goals=[more], monitor={"performers": TRACTORS})
     assert (run.succeeded, run.times("started", "(drive t2 x y)")) == (True, [9])
 
