@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -264,7 +264,7 @@ class PlanRunner:
 
     def _narrow(
         self,
-        lost: Iterable[int],
+        lost: Collection[int],
         wanted: Callable[[Condition], bool],
         cause: Cause,
         hopeless: bool = False,
@@ -275,8 +275,9 @@ class PlanRunner:
         """
         old = self.current
         due = {step.id for step in old.tracker.due()}
-        running = {each.step.id for each in old.under_way()}
-        dropped = followers(old.plan, due.intersection(lost)) & due
+        doomed = {each.step.id for each in old.opened()}.intersection(lost)  # left to end alone
+        running = set() if hopeless else {each.step.id for each in old.under_way()} - doomed
+        dropped = followers(old.plan, due.intersection(lost) | doomed) & due | doomed
         unmet = {
             each for supplier, each, to in old.plan.links if to == GOAL and supplier in dropped
         }

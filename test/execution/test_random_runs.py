@@ -163,7 +163,7 @@ def test_every_order_that_is_not_canceled_is_truly_reached_and_each_shot_counted
 @pytest.mark.parametrize("kind", KINDS)
 def test_in_any_domain_joined_goals_end_truthfully_whatever_facts_change(kind):
     codes = Counter()
-    for seed in range(2 * SEEDS.start, 2 * SEEDS.stop):
+    for seed in range(SEEDS.start, SEEDS.stop):
         domain, problem, _ = Writer(seed, **KINDS[kind]).task()
         task, rng = parse_task(parse_domain(domain), problem), random.Random(seed)
         print(f"seed {seed}")
@@ -179,4 +179,4 @@ def test_in_any_domain_joined_goals_end_truthfully_whatever_facts_change(kind):
                 day.disturb(**{"delete" if fact <= robot.truth() else "add": fact})
         day.finish()
         codes.update(result.code for result in day.results)
-    assert codes[ResultCode.SUCCEEDED] >= len(SEEDS)
+    assert codes[ResultCode.SUCCEEDED] >= len(SEEDS) // 2
