@@ -17,8 +17,8 @@ from strips_planner.shipped import CONFIG
 from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.loop import Loop, run
 from strips_planner.sim.scenario import read_scenario
-from strips_planner.views.events import describe
 from strips_planner.sim.symbolic.robot import SymbolicRobot
+from strips_planner.views.events import describe
 
 ARMS = (Performer("left", argument="left"), Performer("right", argument="right"))
 

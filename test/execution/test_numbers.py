@@ -5,7 +5,7 @@ import pytest
 from strips_planner.execution.events import ResultCode
 from strips_planner.execution.messages import Cancel, PlanAdopted
 from strips_planner.execution.settings import Performer
-from strips_planner.model.world import Heartbeat, Observation, StepCommand, StepOutcome
+from strips_planner.model.world import Heartbeat, Observation, StepCommand
 from strips_planner.perception.world import WorldModel
 
 OK = ResultCode.SUCCEEDED

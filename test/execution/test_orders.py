@@ -171,7 +171,7 @@ def test_a_plan_that_is_wrong_in_itself_is_refused_and_preempts_nothing(sowing, 
     result = sowing.achieve(sown("c"), "bad", plan=plan).finish("bad")
     assert (result.code, cause in result.message) == (ResultCode.INVALID_GOAL, True)
     assert sowing.finish().code is OK
-    with pytest.raises(InputError, match="given.plan"):
+    with pytest.raises(InputError, match=r"given\.plan"):
         play(FARM, farm("c"), plan)
 
 
