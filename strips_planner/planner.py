@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 from strips_planner import strategies
 from strips_planner.grounding.grounder import Grounding
 from strips_planner.grounding.splitting import envelopes
-from strips_planner.model.errors import GaveUp, InputError, InvalidPlan, Unsolvable
+from strips_planner.model.errors import GaveUp, InputError, Unsolvable
 from strips_planner.model.facts import CallFilter, show
 from strips_planner.model.limits import Deadline
-from strips_planner.model.plan import Level, PlanResult, Status
+from strips_planner.model.plan import PlanResult, Status
 from strips_planner.model.task import Task
-from strips_planner.planning.abstrips import RefinementFailed, abstrips
 from strips_planner.planning.concurrency import overlap_cannot_help, overlapping_plan
-from strips_planner.planning.criticality import criticalities, fact_criticalities
+from strips_planner.planning.criticality import criticalities
 from strips_planner.planning.dcomp import partial_order
-from strips_planner.planning.flat import FlatSearch
+from strips_planner.planning.first_plan import Refined, refined
 from strips_planner.planning.search_task import SearchTask
 from strips_planner.scheduling.scheduler import Scheduler
+from strips_planner.scheduling.tardiness import flat_plan
 
 if TYPE_CHECKING:
     from strips_planner.classic.advice import Advice
@@ -101,22 +101,11 @@ class Planner:
     ) -> PlanResult:
         progress("grounding")
         problem = self._problem(task, avoid, deadline, envelopes(task.domain))
-        space = problem.space
-        progress(f"searching among {space.operators:,} actions")
-        operators: list[int] | None = None
-        levels: list[Level] = []
-        message = ""
-        if strategy == "abstrips":
-            ranks = fact_criticalities(task, space, self._criticality)
+        progress(f"searching among {problem.space.operators:,} actions")
+        first = refined(problem, self._criticality) if strategy == "abstrips" else Refined()
+        if (operators := first.operators) is None:
             try:
-                operators, levels = abstrips(space, problem.start, ranks, deadline)
-                if space.timed:
-                    problem.order(operators)
-            except (RefinementFailed, InvalidPlan) as failure:
-                operators, levels, message = None, [], f"flat search took over: {failure}"
-        if operators is None:
-            try:
-                strategy, operators = "search", FlatSearch(problem).run()
+                strategy, operators = "search", flat_plan(problem, self._criticality)
             except Unsolvable as cause:
                 progress("letting steps overlap")
                 plan = overlapping_plan(task, cause, avoid, deadline)
@@ -125,7 +114,9 @@ class Planner:
                 )
         progress(f"scheduling a plan of {len(operators):,} steps")
         plan = Scheduler(problem).improve(operators, improve)
-        return PlanResult(Status.SOLVED, message, plan, strategy, tuple(levels), plan.metric(task))
+        return PlanResult(
+            Status.SOLVED, first.failure, plan, strategy, first.levels, plan.metric(task)
+        )
 
     def _solution(
         self,

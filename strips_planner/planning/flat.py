@@ -24,12 +24,12 @@ class FlatSearch:
         self._problem, self._exact = problem, exact
         self._heuristic = FFHeuristic(problem.space, problem.timeline(exact))
         self._search = BestFirstSearch(self._heuristic, problem.start, problem.deadline)
-        self.passed_over = False
+        self._passed_over = self._suspicious = False
 
     @property
     def is_doubtful(self) -> bool:
         timeline = self._heuristic.timeline
-        return self.passed_over or bool(timeline and timeline.doubtful)
+        return self._passed_over or bool(timeline and timeline.doubtful)
 
     @property
     def evaluations(self) -> int:
@@ -37,28 +37,37 @@ class FlatSearch:
 
     def run(self, budget: int = 1 << 62) -> list[int]:
         """The operators of a plan, or else `Unsolvable` or `GaveUp`."""
-        problem, space, search = self._problem, self._problem.space, self._search
-        opposed = {goal ^ 1 for goal in space.goal if goal not in (ALWAYS, NEVER)}
-        _refuse(space, [goal for goal in space.goal if goal in opposed])
-        if (plan := self._next(PATIENCE)) is not None:
-            return plan
-        if search.evaluations == 1 and self._relaxed_plan() is None:
-            raise Unsolvable(self._diagnosis())
-        _refuse(space, conflict(space, problem.start, problem.deadline))
-        if (plan := self._next(budget)) is not None:
-            return plan
-        if not search.exhausted:
+        if (plan := self.advance(budget)) is None:
             raise GaveUp(f"no plan within {budget} evaluations")
+        return plan
+
+    def advance(self, budget: int) -> list[int] | None:
+        """`run`, but with None after so many evaluations in all. It can go on from there."""
+        problem, space, search = self._problem, self._problem.space, self._search
+        if not self._suspicious:
+            opposed = {goal ^ 1 for goal in space.goal if goal not in (ALWAYS, NEVER)}
+            _refuse(space, [goal for goal in space.goal if goal in opposed])
+            if (plan := self._next(min(budget, PATIENCE))) is not None:
+                return plan
+            if search.evaluations == 1 and self._relaxed_plan() is None:
+                raise Unsolvable(self._diagnosis())
+            if search.evaluations < PATIENCE and not search.exhausted:
+                return None
+            self._suspicious = True
+            _refuse(space, conflict(space, problem.start, problem.deadline))
+        if (plan := self._next(budget)) is not None or not search.exhausted:
+            return plan
         when = " in time" if space.timed else ""
         cause = f"no state that can be reached{when} satisfies the goal {problem.task.goal}"
         raise Unsolvable("; ".join([cause, *self._numeric_causes()]))
 
     def _next(self, budget: int) -> list[int] | None:
-        while (plan := self._search.run(budget)) is not None and self._problem.space.timed:
+        strict = self._problem.space.timed and not self._problem.space.lenient
+        while (plan := self._search.run(budget)) is not None and strict:
             with suppress(InvalidPlan):
                 self._problem.order(plan, self._exact)
                 break
-            self.passed_over = True
+            self._passed_over = True
         return plan
 
     def _relaxed_plan(self) -> list[int] | None:

@@ -26,10 +26,17 @@ class SearchTask:
     """A task with its grounding, its state space without the calls in `avoid`, and its start."""
 
     def __init__(
-        self, task: Task, grounding: Grounding, avoid: CallFilter, deadline: Deadline
+        self,
+        task: Task,
+        grounding: Grounding,
+        avoid: CallFilter,
+        deadline: Deadline,
+        lenient: bool = False,
     ) -> None:
         self.task, self.grounding, self.avoid, self.deadline = task, grounding, avoid, deadline
-        self.space = StateSpace(grounding.ground, grounding.literals(task.goal, deadline), avoid)
+        self.space = StateSpace(
+            grounding.ground, grounding.literals(task.goal, deadline), avoid, lenient
+        )
         self.start = self.space.state(grounding.start(task), task.values)
         self._state = State.of(task)
 

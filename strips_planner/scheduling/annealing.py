@@ -149,13 +149,15 @@ class Annealer:
     def _offer(self, threshold: cython.double, strict: cython.bint) -> cython.bint:
         """Adopt `trial` if it reaches the goal with no more energy than `threshold`."""
         line: Timeline = self.timeline
-        if not self.by_cost:
+        if not self.by_cost and not self.space.lenient:
             self.decoder.horizon = threshold + TINY
         if not self.decoder.play(self.trial.data(), self.trial.size(), strict):
             return False
         if line.steps.size() > self.length:
             return False
         first: cython.double = line.metric() if self.by_cost else line.makespan
+        if self.space.lenient:
+            first = line.tardiness
         second: cython.double = (
             line.makespan if self.by_cost else line.busy + TINY * 10 * line.steps.size()
         )

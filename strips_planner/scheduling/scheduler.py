@@ -20,7 +20,7 @@ EXHAUSTIVE_WORK = 8_000_000  # with numbers: more finds the best plan of larger 
 ANNEALING_WORK = 4_000_000  # of a round: more finds better orders and arms, and leaves fewer rounds
 REPLANNING_WORK = 1_000_000  # of a round: more finds other steps, at the same price
 LINKS_A_ROUND = 4000
-"""Ordering a plan with this many causal links takes as long as a round."""
+"""Ordering a plan with this many causal links takes as long as a round; with numbers, three."""
 ROUNDS_A_SECOND = 50  # more gives better plans, and overruns the budget on slower machines
 PATIENCE = 200
 """Moves without a gain, a second and a pair of steps. Fewer stop sooner, and miss late gains."""
@@ -71,7 +71,7 @@ class Scheduler:
                 neighborhood.run(REPLANNING_WORK)
             rounds += 1
             if annealer.best != seen and not deadline.passed():
-                rounds += len(best.links) / LINKS_A_ROUND
+                rounds += len(best.links) * (3 if space.numeric else 1) / LINKS_A_ROUND
                 seen, best = annealer.best, self._better(best, annealer.best)
         return best
 

@@ -84,7 +84,7 @@ class Deadlines:
         space: StateSpace = self.space
         varies: cython.bint = space.numerics.durations[operator] >= 0
         length: cython.double = 0 if varies else self.timeline.duration(operator)
-        time = self.timeline.fit(operator, time, length)
+        time = self.timeline.openings.fit(operator, time, length)
         if time == INFINITY:
             self.late.push_back(operator)
             return

@@ -19,6 +19,7 @@ cdef class FFHeuristic:
     cdef readonly Deadlines deadlines
     cdef readonly Shortages shortages
     cdef unsigned char* state
+    cdef vector[double] lengths
     cdef vector[int] repeats, refills
     cdef vector[int] goal, hidden, negatives, unconditional
     cdef vector[unsigned char] is_goal, is_target, weights
@@ -43,6 +44,7 @@ cdef class FFHeuristic:
     cdef int _trace(self) noexcept
     cdef int _refill(self, int literal) noexcept
     cdef void _offer(self, int literal, int cost, int supporter) noexcept
+    cdef bint _outlasts(self, int operator, int rival) noexcept
     cdef void _undermine(self, unsigned char* state, int literal) noexcept
     cdef int _extract(self) noexcept
     cdef void _need(self, int unit) noexcept

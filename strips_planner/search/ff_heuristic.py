@@ -61,6 +61,7 @@ class FFHeuristic:
         stack: vector[cython.int]
         buckets: vector[vector[cython.int]]
         applicable: vector[cython.int]
+        lengths: vector[cython.double]
         repeats: vector[cython.int]
         refills: vector[cython.int]
         plan: vector[cython.longlong]
@@ -72,7 +73,7 @@ class FFHeuristic:
         if timeline is not None and timeline.closing:
             self.deadlines = Deadlines(timeline)
         if space.numeric:
-            self.shortages = Shortages(space)
+            self.shortages, self.lengths = Shortages(space), space.ground.durations
             self.repeats.assign(space.literals + 1, 1)
         self.finish = space.literals  # a literal that only the targets achieve
         self.stamp = self.dearest = 0
@@ -281,7 +282,9 @@ class FFHeuristic:
                 gain = after + lack
                 if after >= 0:
                     gain = lack = 1
-            repeats: cython.double = max(1, ceil(lack / gain)) if gain > 0 and lack >= 0 else DETOUR
+            repeats: cython.double = DETOUR + (2 * ceil(lack) if lack >= 0 else 0)
+            if gain > 0 and lack >= 0:
+                repeats = max(1, ceil(lack / gain))
             repeats = min(repeats, LONGEST)
             total: cython.double = cost + (repeats - 1) * self.weights[space.owner[unit]]
             if min(total, DEAREST) < self.cost[literal]:
@@ -301,8 +304,17 @@ class FFHeuristic:
         elif cost == self.cost[literal] and cost < DEAREST:
             rival: cython.int = self.supporter[literal]
             if 0 <= supporter < self.space.operators and rival >= 0 and literal != self.finish:
-                if self.blank[supporter].missing < self.blank[rival].missing:
+                fewer: cython.int = self.blank[rival].missing - self.blank[supporter].missing
+                if fewer > 0 or (
+                    self.space.timed and not fewer and self._outlasts(supporter, rival)
+                ):
                     self.supporter[literal] = supporter
+
+    def _outlasts(self, operator: cython.int, rival: cython.int) -> cython.bint:
+        """Whether both are starts, and more fits into the first."""
+        if rival >= self.space.operators or self.space.kinds[operator] != START:
+            return False
+        return self.space.kinds[rival] == START and self.lengths[operator] > self.lengths[rival]
 
     def _undermine(self, state: cython.p_uchar, literal: cython.int) -> cython.void:
         """Offer the negation of each derived fact whose rule holds now and loses a condition."""

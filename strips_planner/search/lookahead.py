@@ -24,11 +24,13 @@ class Lookahead:
         pending: vector[cython.int]
         demand: vector[cython.int]
         refills: vector[cython.int]
+        misfits: vector[cython.int]
         trial: vector[cython.uchar]
 
     def __init__(self, heuristic: FFHeuristic) -> None:
         self.heuristic = heuristic
         self.space = heuristic.space
+        self.misfits.resize(self.space.operators)
         self.demand.resize(self.space.literals + 1)
 
     def run(self, state: cython.p_uchar) -> cython.void:
@@ -52,10 +54,12 @@ class Lookahead:
 
     def _take(
         self, state: cython.p_uchar, operator: cython.int, literal: cython.int
-    ) -> cython.void:
-        """Take a step for a literal: for a bound, as often as it was counted and is needed."""
+    ) -> cython.bint:
+        """Take a step for a literal, if it fits: for a bound, as often as is counted and needed."""
+        taken: cython.bint = False
         repeats: cython.int = self.heuristic.repeats[literal] if self.space.is_bound(literal) else 1
-        while repeats:
+        while repeats and self._fits(operator):
+            taken = True
             self.space.apply(state, operator)
             self.path.push_back(operator)
             if self.heuristic.timeline is not None:
@@ -63,6 +67,7 @@ class Lookahead:
             repeats -= 1
             if repeats and (self.space.holds(state, literal) or not self._applies(state, operator)):
                 break
+        return taken
 
     def _count(self, literal: cython.int, change: cython.int) -> cython.void:
         unit: cython.int = self.heuristic.supporter[literal]
@@ -87,8 +92,7 @@ class Lookahead:
                 done: cython.bint = not self.demand[literal] or self.space.holds(state, literal)
                 if not done and self._applies(state, unit):
                     if not self._harm(state, self.space.owner[unit], unit):
-                        self._take(state, self.space.owner[unit], literal)
-                        done = True
+                        done = self._take(state, self.space.owner[unit], literal)
                 if done:
                     self._count(literal, -1)
                     continue
@@ -120,22 +124,25 @@ class Lookahead:
                     break
         if best < 0:
             return False
-        self._take(state, best, self.pending[place])
-        self._count(self.pending[place], -1)
-        self.pending.erase(self.pending.begin() + place)
+        if self._take(state, best, self.pending[place]):
+            self._count(self.pending[place], -1)
+            self.pending.erase(self.pending.begin() + place)
         return True
 
     def _applies(self, state: cython.p_uchar, unit: cython.int) -> cython.bint:
         if not 0 <= unit < self.space.first_axiom or not self.space.meets(state, unit):
             return False
         operator: cython.int = self.space.owner[unit]
-        if self.heuristic.is_banned(operator) or (
-            operator != unit and not self.space.meets(state, operator)
-        ):
+        if self.heuristic.is_banned(operator) or self.misfits[operator] == self.heuristic.stamp:
             return False
-        if self.heuristic.timeline is None or state == self.trial.data():
+        return operator == unit or self.space.meets(state, operator)
+
+    def _fits(self, operator: cython.int) -> cython.bint:
+        """Whether there is time for an operator. If not, it no longer applies in this run."""
+        if self.heuristic.timeline is None or self.heuristic.timeline.fits(operator):
             return True
-        return self.heuristic.timeline.fits(operator)
+        self.misfits[operator] = self.heuristic.stamp
+        return False
 
     def _harm(self, state: cython.p_uchar, operator: cython.int, unit: cython.int) -> cython.int:
         """How many demands the operator would undo, other than those of the supporter `unit`."""

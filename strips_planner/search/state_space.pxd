@@ -10,7 +10,7 @@ from strips_planner.search.numerics cimport Numerics
 cdef class StateSpace:
     cdef readonly object ground
     cdef readonly int operators, first_axiom, units, literals, width, key, size
-    cdef readonly bint numeric, timed
+    cdef readonly bint numeric, timed, lenient
     cdef Numerics numerics
     cdef readonly Table conditions, effects, children, achievers, watchers, axiom_watchers, helps
     cdef readonly vector[int] goal, closing

@@ -33,6 +33,7 @@ class StateSpace:
 
     A plan also has to make `closing` true: every step has ended, and every timed literal has come.
     `helps` has the bounds that a unit may bring nearer, by `gains`, or by NaN if that varies.
+    In a `lenient` space, steps may overrun their windows.
     """
 
     if TYPE_CHECKING:
@@ -53,11 +54,15 @@ class StateSpace:
         fired: vector[cython.int]
 
     def __init__(
-        self, ground: GroundTask, goal: list[int], avoid: Callable[[Call], bool] | None = None
+        self,
+        ground: GroundTask,
+        goal: list[int],
+        avoid: Callable[[Call], bool] | None = None,
+        lenient: bool = False,
     ) -> None:
         owners: Table = ground.owners
         unit: cython.int
-        self.ground, self.goal = ground, goal
+        self.ground, self.goal, self.lenient = ground, goal, lenient
         self.conditions, self.effects = ground.conditions, ground.effects
         self.operators = len(ground.calls)
         self.first_axiom = self.operators + len(owners)

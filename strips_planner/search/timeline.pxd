@@ -4,6 +4,7 @@ cimport cython
 
 from strips_planner.grounding.table cimport Table
 from strips_planner.search.numeric_clocks cimport NumericClocks
+from strips_planner.search.openings cimport Openings
 from strips_planner.search.state_space cimport StateSpace
 
 cdef struct Clock:
@@ -16,28 +17,25 @@ cdef struct Running:
     double end
     double most
 
-cdef struct Opening:
-    double opens
-    double closes
-
 
 @cython.final
 cdef class Timeline:
     cdef readonly StateSpace space
     cdef NumericClocks numbers
-    cdef Table windows, by_mark, bases
+    cdef Openings openings
+    cdef Table by_mark, bases
     cdef vector[double] durations, costs, releases, turns
-    cdef vector[unsigned char] start, state, lasting, moments
+    cdef vector[unsigned char] start, state, lasting
     cdef vector[Clock] clocks
-    cdef vector[vector[Opening]] openings
     cdef vector[Running] pending, running
     cdef vector[int] touched, repeated, steps
     cdef readonly vector[double] times, lengths
-    cdef readonly double makespan
+    cdef readonly double makespan, tardiness
     cdef double cost, busy, ends, gap, now
     cdef readonly bint exact, doubtful
-    cdef bint pushed, closing
-    cdef long long work, jumps
+    cdef readonly bint closing
+    cdef bint pushed
+    cdef long long work
     cdef int step_work
 
     cdef void reset(self) noexcept
@@ -47,7 +45,6 @@ cdef class Timeline:
     cpdef bint follow(self, vector[int] operators) noexcept
     cdef double metric(self) noexcept
     cdef double lateness(self) noexcept
-    cdef double fit(self, int operator, double time, double length) noexcept
     cdef double duration(self, int operator) noexcept
     cdef double _begin(self, int operator, double length) noexcept
     cdef double _supplied(self, int unit) noexcept

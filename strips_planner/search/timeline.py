@@ -13,15 +13,16 @@ from cython.cimports.libcpp.vector import vector
 
 from strips_planner.grounding.ground_task import Kind
 from strips_planner.model.temporal_network import SEPARATION
-from strips_planner.model.windows import Moment
 
 if TYPE_CHECKING:
     from strips_planner.grounding.table import Table
     from strips_planner.search.numeric_clocks import NumericClocks
+    from strips_planner.search.openings import Openings
     from strips_planner.search.state_space import StateSpace
 else:
     from cython.cimports.strips_planner.grounding.table import Table
     from cython.cimports.strips_planner.search.numeric_clocks import NumericClocks
+    from cython.cimports.strips_planner.search.openings import Openings
     from cython.cimports.strips_planner.search.state_space import StateSpace
 
 WHOLE = cython.declare(cython.int, Kind.WHOLE)
@@ -29,8 +30,6 @@ START = cython.declare(cython.int, Kind.START)
 DURING = cython.declare(cython.int, Kind.DURING)
 END = cython.declare(cython.int, Kind.END)
 TIMED = cython.declare(cython.int, Kind.TIMED)
-AT_START = cython.declare(cython.int, Moment.START)
-AT_END = cython.declare(cython.int, Moment.END)
 TINY = cython.declare(cython.double, 1e-9)
 
 
@@ -53,9 +52,7 @@ class Timeline:
         start: vector[cython.uchar]
         state: vector[cython.uchar]
         lasting: vector[cython.uchar]
-        moments: vector[cython.uchar]
         clocks: vector[Any]
-        openings: vector[vector[Any]]
         pending: vector[Any]
         running: vector[Any]
         touched: vector[cython.int]
@@ -65,6 +62,7 @@ class Timeline:
         cost: float
         busy: float
         ends: float
+        tardiness: float
 
     def __init__(self, space: StateSpace, start: bytes, exact: bool = False) -> None:
         self.space, self.start, self.exact, self.doubtful = space, start, exact, False
@@ -75,17 +73,19 @@ class Timeline:
             self.durations.push_back(durations[operator])
             self.costs.push_back(costs[operator])
         self.clocks.resize(space.literals // 2)
-        self.work = self.jumps = 0
+        self.work = 0
         self.step_work = 16 + (space.units - space.first_axiom + space.derived.size()) // 2
         self.gap, self.closing = SEPARATION if space.timed and not exact else 0, False
         if space.numeric:
             self.numbers = NumericClocks(space.numerics)
             self.turns.resize(space.operators)
-            self.step_work += 16 + space.numerics.watchers.items.size() // max(
+            self.step_work += 40 + space.numerics.watchers.items.size() // max(
                 1, space.numerics.variables
             )
         if space.timed:
-            self._prepare_windows()
+            self.openings = Openings(space.ground, self.gap, space.lenient)
+            self.closing = self.openings.closing
+            self._prepare_marks()
             self._prepare_conditions()
         self.reset()
 
@@ -154,27 +154,6 @@ class Timeline:
             self.clocks[self.touched[n]].written = abs(self.clocks[self.touched[n]].written)
         return total
 
-    def fit(
-        self, operator: cython.int, time: cython.double, length: cython.double
-    ) -> cython.double:
-        """The first start from `time` on that suits all the operator's windows, or infinity."""
-        k: cython.int = self.windows.starts[operator]
-        n: cython.size_t
-        while k < self.windows.starts[operator + 1]:
-            window: cython.int = self.windows.items[k]
-            first: cython.double = length if self.moments[window] == AT_END else 0
-            last: cython.double = 0 if self.moments[window] == AT_START else length
-            for n in range(self.openings[window].size()):
-                begin: cython.double = max(time, self.openings[window][n].opens - first)
-                if begin + last <= self.openings[window][n].closes + TINY:
-                    self.jumps += n
-                    break
-            else:
-                return INFINITY
-            k = k + 1 if begin == time else self.windows.starts[operator]
-            time = begin
-        return time
-
     def duration(self, operator: cython.int) -> cython.double:
         if not self.space.numeric:
             return self.durations[operator]
@@ -204,7 +183,7 @@ class Timeline:
             ready = max(ready, self.durations[operator])
         if self.times.size() < self.releases.size():
             ready = max(ready, self.releases[self.times.size()])
-        return self.fit(operator, max(ready, self.now * self.exact), length)
+        return self.openings.fit(operator, max(ready, self.now * self.exact), length)
 
     def _supplied(self, unit: cython.int) -> cython.double:
         """When the unit's conditions are as they are now."""
@@ -298,6 +277,8 @@ class Timeline:
             ):
                 for k in range(space.conditions.starts[unit], space.conditions.starts[unit + 1]):
                     self._use(space.conditions.items[k] >> 1, time + length)
+        if space.lenient:
+            self.tardiness += self.openings.excess
         if kind != TIMED:
             self.makespan = max(self.makespan, time + length)
         self.now = max(self.now, end)
@@ -444,7 +425,7 @@ class Timeline:
         self.lengths.clear()
         self.state, self.running = self.start, self.pending
         self.makespan = self.cost = self.busy = self.ends = self.now = 0
-        self.pushed, self.jumps = False, 0
+        self.pushed, self.tardiness = False, 0.0
         if self.space.numeric:
             self.numbers.reset()
             for n in range(self.repeated.size()):
@@ -465,22 +446,15 @@ class Timeline:
         jumps: cython.longlong = -1
         while self.pushed:
             last: cython.double = self.times.back()
+            self.openings.jumps = 0
             if not self._replay() or passes > self.steps.size():
                 return False
-            passes, jumps = passes + 1 if jumps == self.jumps else 0, self.jumps
-            if fresh and self.openings.empty() and self.times.back() > last + TINY:
+            passes, jumps = passes + 1 if jumps == self.openings.jumps else 0, self.openings.jumps
+            if fresh and not jumps and self.times.back() > last + TINY:
                 return False
         return True
 
-    def _prepare_windows(self) -> None:
-        ground, k = self.space.ground, cython.declare(cython.int)
-        self.windows = ground.windows
-        self.openings.resize(len(ground.spans))
-        for k, (moment, _, spans) in enumerate(ground.spans):
-            gap = 0 if moment is Moment.OVER_ALL else self.gap
-            self.moments.push_back(cython.cast(cython.int, moment))
-            self.openings[k] = [{"opens": a + gap, "closes": b - gap} for a, b in spans]
-            self.closing |= not spans or spans[len(spans) - 1].closes < INFINITY
+    def _prepare_marks(self) -> None:
         later: vector[cython.uchar]
         later.resize(self.space.operators + 1)
         operator: cython.int
@@ -490,7 +464,7 @@ class Timeline:
             if kind == TIMED:
                 mark, end = self.space.marks[operator], self.durations[operator]
                 self.pending.push_back({"mark": mark, "place": -1, "end": end, "most": 0})
-        marks: Table = ground.marks
+        marks: Table = self.space.ground.marks
         self.by_mark = marks.inverted(self.space.literals // 2, later.data())
 
     def _prepare_conditions(self) -> None:
