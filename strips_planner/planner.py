@@ -12,13 +12,14 @@ from strips_planner.model.facts import CallFilter, show
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import PlanResult, Status
 from strips_planner.model.task import Task
-from strips_planner.planning.concurrency import overlap_cannot_help, overlapping_plan
+from strips_planner.planning.concurrency import overlap_cannot_help, overlapping
 from strips_planner.planning.criticality import criticalities
 from strips_planner.planning.dcomp import partial_order
 from strips_planner.planning.first_plan import Refined, refined
 from strips_planner.planning.search_task import SearchTask
 from strips_planner.scheduling.scheduler import Scheduler
 from strips_planner.scheduling.tardiness import flat_plan
+from strips_planner.search.rigor import Rigor
 
 if TYPE_CHECKING:
     from strips_planner.classic.advice import Advice
@@ -103,17 +104,16 @@ class Planner:
         problem = self._problem(task, avoid, deadline, envelopes(task.domain))
         progress(f"searching among {problem.space.operators:,} actions")
         first = refined(problem, self._criticality) if strategy == "abstrips" else Refined()
-        if (operators := first.operators) is None:
+        operators, rigor = first.operators, Rigor.LOOSE
+        if operators is None:
             try:
                 strategy, operators = "search", flat_plan(problem, self._criticality)
             except Unsolvable as cause:
                 progress("letting steps overlap")
-                plan = overlapping_plan(task, cause, avoid, deadline)
-                return PlanResult(
-                    Status.SOLVED, "steps have to overlap", plan, "search", (), plan.metric(task)
-                )
+                problem, operators, rigor = overlapping(task, cause, avoid, deadline)
+                strategy, first = "search", Refined(failure="steps have to overlap")
         progress(f"scheduling a plan of {len(operators):,} steps")
-        plan = Scheduler(problem).improve(operators, improve)
+        plan = Scheduler(problem).improve(operators, improve, rigor)
         return PlanResult(
             Status.SOLVED, first.failure, plan, strategy, first.levels, plan.metric(task)
         )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 
 from strips_planner.model.errors import InvalidPlan
-from strips_planner.model.facts import Literal
+from strips_planner.model.facts import Literal, show
 from strips_planner.model.state import State
 from strips_planner.model.transition import apply
 from strips_planner.pddl.reader import parse_domain, parse_goal, parse_task
@@ -24,12 +24,20 @@ KINDS = {
     "durative": {"rich": False, "durative": True},
     "durative adl": {"durative": True},
 }
+NUMERIC_KINDS = {
+    "numeric": {"numeric": True},
+    "durative numeric": {"numeric": True, "durative": True},
+}
+BOUNDED = (
+    "(forall (?z - thing) (and (< (level ?z) 3) (> (level ?z) -1) (< (stock) 3) (> (stock) -1)))"
+)
 
 
 class Writer:
     """`portable` leaves out what Unified Planning does not read."""
 
-    def __init__(self, seed, *, durative=False, rich=True, portable=False):
+    def __init__(self, seed, *, durative=False, rich=True, portable=False, numeric=False):
+        self.numeric = numeric
         self.rng = random.Random(seed)
         self.durative, self.rich, self.portable = durative, rich, portable
         self.derived = rich and self.rng.random() < 0.5 and not portable
@@ -40,8 +48,24 @@ class Writer:
         args = self.rng.choices(terms, k=PREDICATES.get(name, 1))
         return f"({' '.join([name, *args])})"
 
+    def term(self, terms):
+        return self.rng.choice(["(stock)", f"(level {self.rng.choice(terms)})"])
+
+    def amount(self, terms):
+        term = self.term(terms)
+        return self.rng.choice(
+            ["1", "1", "1", "2", "0", term, f"(- 2 {term})", f"(* {term} (stock))"]
+        )
+
+    def comparison(self, terms):
+        relation = self.rng.choice(["<", "<=", "=", ">=", ">=", ">"])
+        text = f"({relation} {self.term(terms)} {self.amount(terms)})"
+        return self.rng.choice([text, text, text, f"(not {text})"])
+
     def condition(self, terms, depth, usable=None, negatable=None):
         rng = self.rng
+        if self.numeric and rng.random() < 0.3:
+            return self.comparison(terms)
         every = [*PREDICATES, *FLUENT, *(["d", "e"] if self.derived else [])]
         usable, negatable = usable or every, negatable or every
         kinds = ["atom"] * 4 + ["not", "not", "=", "<"] + ["and", "or", "imply", "quantify"] * depth
@@ -74,6 +98,9 @@ class Writer:
             inner = [*terms, "?w", "?w"]
             body = f"(when {self.condition(inner, 0)} {self.effect(inner, 0)})"
             return f"(forall (?w - {self.rng.choice(self.types)}) {body})"
+        if self.numeric and self.rng.random() < 0.45:
+            word = self.rng.choice(["increase", "decrease"])
+            return f"({word} {self.term(terms)} {self.amount(terms)})"
         atom = self.atom(terms, FLUENT)
         return atom if kind == "add" else f"(not {atom})"
 
@@ -85,12 +112,19 @@ class Writer:
         head = f"act{number} :parameters ({parameters})"
         needs = [self.condition(terms, 2) for _ in range(rng.randint(1, 2))]
         effects = [self.effect(terms, int(self.rich)) for _ in range(rng.randint(2, 4))]
+        if self.numeric and rng.random() < 0.3:  # an assignment may meet no other update
+            effects = [each for each in effects if "crease" not in each]
+            word, amount = rng.choice([("assign", self.amount(terms)), ("scale-up", "2")])
+            effects.append(f"({word} {self.term(terms)} {amount})")
+        bounded = [BOUNDED] * self.numeric
         if not self.durative:
+            needs += bounded
             effects.append(f"(increase (total-cost) (size {rng.choice(terms)}))")
             needed, made = " ".join(needs), " ".join(effects)
             return f"(:action {head} :precondition (and {needed}) :effect (and {made}))"
         times = ["at start", "at start", "over all", "at end"]
         needs = " ".join(f"({rng.choice(times)} {each})" for each in needs)
+        needs += "".join(f"(at start {each})" for each in bounded)
         effects = " ".join(f"(at {rng.choice(['start', 'end'])} {each})" for each in effects)
         if self.rich and rng.random() < 0.2 and not self.portable:
             effects += (
@@ -114,7 +148,7 @@ class Writer:
         return f"""(define (domain random)
           (:requirements :adl :fluents :durative-actions :action-costs)
           (:types big small - thing) (:constants k - small) (:predicates {predicates})
-          (:functions (size ?x - thing) (total-cost))
+          (:functions (size ?x - thing) (total-cost) {"(level ?x - thing) (stock)" * self.numeric})
           {rules} {" ".join(self.action(number) for number in range(self.rng.randint(3, 5)))})"""
 
     def task(self):
@@ -130,6 +164,8 @@ class Writer:
             if rng.random() < (0.45 if name in FLUENT else 0.7)
         ]
         facts += [f"(= (size {name}) {rng.randint(1, 4)})" for name in OBJECTS]
+        terms = ["(stock)", *[f"(level {name})" for name in OBJECTS]] * self.numeric
+        facts += [f"(= {term} {rng.randint(0, 2)})" for term in terms]
         metric = rng.choice(["", "" if self.durative else "(:metric minimize (total-cost))"])
 
         def problem(goals):
@@ -148,13 +184,17 @@ class Writer:
             goals = [g for g in goals if far.holds(parse_goal(g, task.domain, task.objects))]
         changed = sorted(far.fluents ^ states[0].fluents)
         goals += [str(Literal(fact, fact in far.fluents)) for fact in changed]
+        moved = sorted(term for term, n in far.changed.items() if n != task.values[term])
+        goals += [
+            f"(= {show(term)} {far.values[term] + rng.choice([0, 0, 0, 1])})" for term in moved
+        ]
         goal = parse_goal(f"(and {' '.join(goals)})", task.domain, task.objects)
         return domain, problem(goals), any(state.holds(goal) for state in states)
 
 
 @cache
 def random_task(seed, kind):
-    domain, problem, _ = Writer(seed, **KINDS[kind]).task()
+    domain, problem, _ = Writer(seed, **(KINDS | NUMERIC_KINDS)[kind]).task()
     return parse_task(parse_domain(domain), problem)
 
 
@@ -186,11 +226,15 @@ def random_walk(task, rng, length):
     return calls, state
 
 
+def key(state):
+    return state.fluents, frozenset(state.values.items())
+
+
 def reachable_states(task):
     """Try every call in every state, with no grounding or heuristic. None if there are many."""
     start = State.of(task)
     calls = all_calls(start)
-    states, seen = [start], {start.fluents}
+    states, seen = [start], {key(start)}
     for state in states:
         if len(states) > 150:
             return None
@@ -199,8 +243,8 @@ def reachable_states(task):
                 after = apply(state, call)[1]
             except InvalidPlan:
                 continue
-            if after.fluents not in seen:
-                seen.add(after.fluents)
+            if key(after) not in seen:
+                seen.add(key(after))
                 states.append(after)
     return states
 

@@ -12,7 +12,10 @@ from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Call
 from strips_planner.model.plan import Plan
 from strips_planner.model.separation import separated
-from strips_planner.model.temporal_network import ORIGIN, Constraint, TimePoint
+from strips_planner.model.temporal_network import ORIGIN, Constraint, TimePoint, event_order
+
+DECIMALS = 6
+"""Written times that agree to so many are one moment."""
 
 _NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?"
 _STEP = re.compile(
@@ -42,6 +45,22 @@ class WrittenPlan:
     @property
     def has_times(self) -> bool:
         return all(step.start is not None for step in self.steps)
+
+    def times(self) -> dict[TimePoint, float]:
+        times = {ORIGIN: 0.0}
+        for place, (_, start, duration) in enumerate(self.steps):
+            times[TimePoint(place, False)] = round(start or 0.0, DECIMALS)
+            times[TimePoint(place, True)] = round((start or 0.0) + (duration or 0.0), DECIMALS)
+        return times
+
+    def ranks(self) -> dict[TimePoint, int]:
+        """The order that the constraints give the events of one time. A timed literal has 0."""
+        if self.constraints is None:
+            return {}
+        places = range(len(self.steps))
+        own = [Constraint(TimePoint(place, False), TimePoint(place, True)) for place in places]
+        keys = event_order([*self.constraints, *own], self.times())
+        return {point: rank for point, (_, rank) in keys.items()}
 
     def order(self) -> list[int]:
         """The places in an order that the orderings allow: if it is one, that of the file."""

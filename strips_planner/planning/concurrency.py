@@ -13,12 +13,14 @@ from strips_planner.model.errors import GaveUp, Unsolvable
 from strips_planner.model.facts import CallFilter, Literal
 from strips_planner.model.formulas import conjuncts, literals
 from strips_planner.model.limits import Deadline
-from strips_planner.model.plan import Plan
 from strips_planner.model.task import Task
 from strips_planner.planning.flat import FlatSearch
 from strips_planner.planning.search_task import SearchTask
+from strips_planner.search.rigor import Rigor
 
-BUDGET = 20_000  # evaluations a search: more settles more tasks, and delays giving up
+# More of either settles more tasks, and delays giving up.
+BUDGET = 20_000  # evaluations, with time left out
+WORK = 150_000_000  # of each search in time, which is about a second's
 
 
 def overlap_cannot_help(task: Task, avoid: CallFilter, deadline: Deadline) -> bool:
@@ -38,24 +40,27 @@ def overlap_cannot_help(task: Task, avoid: CallFilter, deadline: Deadline) -> bo
     return False
 
 
-def overlapping_plan(task: Task, cause: Unsolvable, avoid: CallFilter, deadline: Deadline) -> Plan:
-    """A plan for a task that whole steps cannot solve. `cause` is raised if nothing can."""
+def overlapping(
+    task: Task, cause: Unsolvable, avoid: CallFilter, deadline: Deadline
+) -> tuple[SearchTask, list[int], Rigor]:
+    """Operators for a task that whole steps cannot solve. `cause` is raised if nothing can."""
     if overlap_cannot_help(task, avoid, deadline):
         raise cause
     grounding = Grounding(task, deadline, split=task.domain.actions.keys())
     problem = SearchTask(task, grounding, avoid, deadline)
-    for exact in (False, True):
-        search = FlatSearch(problem, exact)
+    for rigor in Rigor:
+        search = FlatSearch(problem, rigor)
         try:
-            return problem.order(search.run(BUDGET), exact)
+            while search.work < WORK:
+                if (operators := search.advance(search.evaluations + 50)) is not None:
+                    return problem, operators, rigor
         except GaveUp:
             break
         except Unsolvable:
-            if exact and _is_proof(task, search):
+            if rigor is Rigor.EXACT and _is_proof(task, search):
                 raise cause from None
-    raise GaveUp(
-        f"{cause}; no plan was found in which steps overlap, nor a proof that there is none"
-    )
+    doubt = "no plan was found in which steps overlap, nor a proof that there is none"
+    raise GaveUp(f"{cause}; {doubt}")
 
 
 def _is_proof(task: Task, search: FlatSearch) -> bool:

@@ -11,6 +11,7 @@ from strips_planner.planning.search_task import SearchTask
 from strips_planner.search.best_first import BestFirstSearch
 from strips_planner.search.ff_heuristic import FFHeuristic
 from strips_planner.search.goal_orderings import conflict
+from strips_planner.search.rigor import Rigor
 from strips_planner.search.state_space import StateSpace
 
 PATIENCE = 2000
@@ -20,9 +21,9 @@ PATIENCE = 2000
 class FlatSearch:
     """One search for the whole goal. In time, it passes over what DCOMP then finds not to fit."""
 
-    def __init__(self, problem: SearchTask, exact: bool = False) -> None:
-        self._problem, self._exact = problem, exact
-        self._heuristic = FFHeuristic(problem.space, problem.timeline(exact))
+    def __init__(self, problem: SearchTask, rigor: Rigor = Rigor.LOOSE) -> None:
+        self._problem, self._rigor = problem, rigor
+        self._heuristic = FFHeuristic(problem.space, problem.timeline(rigor))
         self._search = BestFirstSearch(self._heuristic, problem.start, problem.deadline)
         self._passed_over = self._suspicious = False
 
@@ -34,6 +35,14 @@ class FlatSearch:
     @property
     def evaluations(self) -> int:
         return int(self._search.evaluations)
+
+    @property
+    def work(self) -> int:
+        """The effort so far, in a timeline's units."""
+        timeline = self._heuristic.timeline
+        return int(timeline.work if timeline else 0) + self.evaluations * (
+            500 + 4 * self._problem.space.units
+        )
 
     def run(self, budget: int = 1 << 62) -> list[int]:
         """The operators of a plan, or else `Unsolvable` or `GaveUp`."""
@@ -65,7 +74,7 @@ class FlatSearch:
         strict = self._problem.space.timed and not self._problem.space.lenient
         while (plan := self._search.run(budget)) is not None and strict:
             with suppress(InvalidPlan):
-                self._problem.order(plan, self._exact)
+                self._problem.order(plan, self._rigor)
                 break
             self._passed_over = True
         return plan
@@ -98,7 +107,7 @@ class FlatSearch:
             causes += [f"{show(term)} allows too few steps" for term in short[:3]]
         if self._search.broken is not None:
             try:
-                problem.order(self._search.broken, self._exact)
+                problem.order(self._search.broken, self._rigor)
             except InvalidPlan as error:
                 causes.append(f"some steps cannot be taken, as in {error}")
         return causes

@@ -11,6 +11,7 @@ from strips_planner.model.state import State
 from strips_planner.model.task import Task, TimedLiteral
 from strips_planner.planning.dcomp import partial_order
 from strips_planner.planning.timing import Part, Piece, timed_order
+from strips_planner.search.rigor import Rigor
 from strips_planner.search.state_space import StateSpace
 from strips_planner.search.timeline import Timeline
 
@@ -40,18 +41,20 @@ class SearchTask:
         self.start = self.space.state(grounding.start(task), task.values)
         self._state = State.of(task)
 
-    def timeline(self, exact: bool = False) -> Timeline | None:
+    def timeline(self, rigor: Rigor = Rigor.LOOSE) -> Timeline | None:
         """A new timeline, if the task needs one."""
-        return Timeline(self.space, self.start, exact) if self.space.timed else None
+        return Timeline(self.space, self.start, rigor) if self.space.timed else None
 
-    def order(self, operators: list[int], exact: bool = False) -> Plan:
+    def order(self, operators: list[int], rigor: Rigor = Rigor.LOOSE) -> Plan:
         """The operators as a partial-order plan. Raises `InvalidPlan`."""
         if self.space.numeric:
-            return timed_order(self.task, list(self.pieces(operators, exact)))
+            return timed_order(self.task, list(self.pieces(operators, rigor)))
         return partial_order(self.task, list(map(self.space.ground.call, operators)), self._state)
 
-    def pieces(self, operators: list[int], exact: bool = False) -> Iterator[Piece | TimedLiteral]:
-        ground, timeline = self.space.ground, Timeline(self.space, self.start, exact)
+    def pieces(
+        self, operators: list[int], rigor: Rigor = Rigor.LOOSE
+    ) -> Iterator[Piece | TimedLiteral]:
+        ground, timeline = self.space.ground, Timeline(self.space, self.start, rigor)
         timeline.follow(operators)
         times = [
             *zip(timeline.times, timeline.lengths, strict=True),

@@ -83,7 +83,7 @@ class TruthCriterion:
         return None
 
     def _race(self, index: int, term: Fact) -> Flaw | None:
-        for rival in self._rivals(index, term):
+        for rival in (n for n in self._rivals(index, term) if set(self._changes[term, n]) != {0}):
             writer, user = self._steps[rival], self._steps[index]
             return Flaw(f"{writer} changes {show(term)} while {user} may be using it", rival)
         return None

@@ -12,15 +12,13 @@ from strips_planner.model.facts import show
 from strips_planner.model.state import State
 from strips_planner.model.step import Happening, Step
 from strips_planner.model.task import Task
-from strips_planner.model.temporal_network import ORIGIN, Constraint, TimePoint, event_order
+from strips_planner.model.temporal_network import TimePoint
 from strips_planner.model.transition import GroundAction, apply, require
-from strips_planner.pddl.plan_file import WrittenPlan, WrittenStep
+from strips_planner.pddl.plan_file import DECIMALS, WrittenPlan, WrittenStep
 from strips_planner.planning.truth_criterion import TruthCriterion
 
 ROUNDING = 0.0011
 """How far a written time may be off, since planners print three decimals."""
-
-_DECIMALS = 6  # times that agree to so many are one moment
 
 
 def validate(task: Task, plan: WrittenPlan) -> list[float]:
@@ -29,7 +27,7 @@ def validate(task: Task, plan: WrittenPlan) -> list[float]:
     if (task.timed or plan.constraints) and not timed:
         raise InvalidPlan("the plan is bound to the clock, so each step needs a start time")
     if plan.constraints is not None:
-        validator.network(plan.constraints)
+        validator.network(plan)
     elif plan.orderings is not None and not task.timed:
         validator.partial_order(plan.orderings)
     elif timed:
@@ -85,30 +83,23 @@ class _Validator:
                 unordered = f"nothing orders {self._name(first)} before {self._name(second)}"
                 raise InvalidPlan(f"{flaw.message}, since {unordered}")
 
-    def network(self, constraints: Sequence[Constraint]) -> None:
+    def network(self, plan: WrittenPlan) -> None:
         """Check the steps at their times, where constraints order the events of one moment."""
-        times = {ORIGIN: 0.0}
-        for index, (_, start, duration) in enumerate(self._written):
-            times[TimePoint(index, False)] = round(start or 0.0, _DECIMALS)
-            times[TimePoint(index, True)] = round((start or 0.0) + (duration or 0.0), _DECIMALS)
+        times, constraints = plan.times(), plan.constraints or ()
         for earlier, later, least, most in constraints:
             if not least - ROUNDING <= times[later] - times[earlier] <= most + ROUNDING:
                 event = f"{self._name(later.step)} {'ends' if later.at_end else 'starts'}"
                 raise InvalidPlan(
                     f"{event} at {times[later]:g}, which its constraints do not allow"
                 )
-        own = [
-            Constraint(point, TimePoint(point.step, True)) for point in times if not point.at_end
-        ]
-        keys = event_order([*constraints, *own], times)
-        self.timed({point: rank for point, (_, rank) in keys.items()})
+        self.timed(plan.ranks())
 
     def timed(self, ranks: Mapping[TimePoint, int]) -> None:
         """Check the steps at their times. The events of one time and rank are one happening."""
         count = len(self._written)
         events = [(each.time, 0, count + place) for place, each in enumerate(self._task.timed)]
         events += [
-            (round(step.start or 0.0, _DECIMALS), ranks.get(TimePoint(index, False), 0), index)
+            (round(step.start or 0.0, DECIMALS), ranks.get(TimePoint(index, False), 0), index)
             for index, step in enumerate(self._written)
         ]
         heapq.heapify(events)
@@ -120,7 +111,7 @@ class _Validator:
                 together.append(heapq.heappop(events)[2])
             state = self._happen(state, together, running, time)
             for index in running.keys() & together:
-                end = round((self._written[index].start or 0.0) + self.durations[index], _DECIMALS)
+                end = round((self._written[index].start or 0.0) + self.durations[index], DECIMALS)
                 # One that lasts 0 ends just after it starts.
                 heapq.heappush(events, (end, ranks.get(TimePoint(index, True), end == time), index))
             if not ranks or not events or events[0][0] > time:

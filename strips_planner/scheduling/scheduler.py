@@ -13,6 +13,8 @@ from strips_planner.scheduling.annealing import Annealer
 from strips_planner.scheduling.durations import trimmed
 from strips_planner.scheduling.exhaustive import cheapest
 from strips_planner.scheduling.neighborhood_search import NeighborhoodSearch
+from strips_planner.search.rigor import Rigor
+from strips_planner.search.timeline import Timeline
 
 # Work is counted, not timed, so that a budget gives the same plan on every machine.
 FIRST_WORK = 1_000_000  # for pruning: more shortens the first plan, and delays it
@@ -40,16 +42,18 @@ class Scheduler:
         best = Annealer(self._space, self._start, operators, False).best
         return self._problem.order(best if len(best) == len(operators) else operators)
 
-    def improve(self, operators: list[int], seconds: float) -> Plan:
+    def improve(self, operators: list[int], seconds: float, rigor: Rigor) -> Plan:
         """The best plan found in the budget. A longer one extends a shorter, so is never worse."""
         space, start, deadline = self._space, self._start, self._deadline
+        if space.timed and not Timeline(space, start).follow(operators):
+            return self._order(operators, rigor)  # it fits only as its own search timed it
         annealer = Annealer(space, start, operators, self._by_cost, self._haste())
         annealer.prune(FIRST_WORK)
         seen = annealer.best
         try:
             best = self._order(seen)
         except InvalidPlan:
-            best = self._order(operators)
+            best = self._order(operators, rigor)
         if not seconds or deadline.passed():
             return best
         if (
@@ -81,10 +85,10 @@ class Scheduler:
             return min(plan, self._order(operators), key=self._merit)
         return plan
 
-    def _order(self, operators: list[int]) -> Plan:
+    def _order(self, operators: list[int], rigor: Rigor = Rigor.LOOSE) -> Plan:
         if not self._space.numeric:
             return self._problem.order(operators)
-        pieces = list(self._problem.pieces(operators))
+        pieces = list(self._problem.pieces(operators, rigor))
         return trimmed(self._task, pieces, self._merit, self._deadline)
 
     def _merit(self, plan: Plan) -> tuple[float, ...]:

@@ -190,6 +190,8 @@ class BestFirstSearch:
             self.closed[key] = 0.0
         else:
             lateness: cython.double = self.heuristic.timeline.lateness()
+            if self.heuristic.timeline.serial:
+                key += self.heuristic.timeline.phases()
             known = lateness >= 0 and lateness > self.closed.get(key, 1e300) - 1e-6
             if not known and lateness >= 0:
                 self.closed[key] = lateness

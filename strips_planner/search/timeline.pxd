@@ -32,10 +32,10 @@ cdef class Timeline:
     cdef readonly vector[double] times, lengths
     cdef readonly double makespan, tardiness
     cdef double cost, busy, ends, gap, now
-    cdef readonly bint exact, doubtful
+    cdef readonly bint serial, exact, doubtful
     cdef readonly bint closing
     cdef bint pushed
-    cdef long long work
+    cdef readonly long long work
     cdef int step_work
 
     cdef void reset(self) noexcept
@@ -44,6 +44,7 @@ cdef class Timeline:
     cdef bint fits(self, int operator) noexcept
     cpdef bint follow(self, vector[int] operators) noexcept
     cdef double metric(self) noexcept
+    cdef bytes phases(self)
     cdef double lateness(self) noexcept
     cdef double duration(self, int operator) noexcept
     cdef double _begin(self, int operator, double length) noexcept

@@ -13,6 +13,7 @@ from cython.cimports.libcpp.vector import vector
 
 from strips_planner.grounding.ground_task import Kind
 from strips_planner.model.temporal_network import SEPARATION
+from strips_planner.search.rigor import Rigor
 
 if TYPE_CHECKING:
     from strips_planner.grounding.table import Table
@@ -30,15 +31,16 @@ START = cython.declare(cython.int, Kind.START)
 DURING = cython.declare(cython.int, Kind.DURING)
 END = cython.declare(cython.int, Kind.END)
 TIMED = cython.declare(cython.int, Kind.TIMED)
+PHASES = cython.declare(
+    cython.double, 0.05 / SEPARATION
+)  # in a unit of time: more merges fewer states
 TINY = cython.declare(cython.double, 1e-9)
 
 
 class Timeline:
     """A sequence, `steps`, with its `times`. `work` counts effort, the same on every machine.
 
-    If the task is timed, events that depend on each other are kept apart. An `exact` timeline
-    instead keeps all events in their order, with no gap: every valid plan is then one of its
-    sequences, unless it has become `doubtful`.
+    If the task is timed, events that depend on each other are kept apart.
     """
 
     if TYPE_CHECKING:
@@ -64,8 +66,9 @@ class Timeline:
         ends: float
         tardiness: float
 
-    def __init__(self, space: StateSpace, start: bytes, exact: bool = False) -> None:
-        self.space, self.start, self.exact, self.doubtful = space, start, exact, False
+    def __init__(self, space: StateSpace, start: bytes, rigor: Rigor = Rigor.LOOSE) -> None:
+        self.space, self.start, self.doubtful = space, start, False
+        self.serial, self.exact = rigor is not Rigor.LOOSE, rigor is Rigor.EXACT
         durations: cython.double[::1] = space.ground.durations
         costs: cython.double[::1] = space.ground.costs
         operator: cython.int
@@ -75,7 +78,7 @@ class Timeline:
         self.clocks.resize(space.literals // 2)
         self.work = 0
         self.step_work = 16 + (space.units - space.first_axiom + space.derived.size()) // 2
-        self.gap, self.closing = SEPARATION if space.timed and not exact else 0, False
+        self.gap, self.closing = SEPARATION if space.timed and not self.exact else 0, False
         if space.numeric:
             self.numbers = NumericClocks(space.numerics)
             self.turns.resize(space.operators)
@@ -135,12 +138,22 @@ class Timeline:
         value: cython.double = numerics.value(numerics.metric, self.space.values(self.state.data()))
         return value if value < 1e100 else 1e100
 
+    def phases(self) -> bytes:
+        """If events are serial, roughly how long each running step has left."""
+        n: cython.size_t
+        left = []
+        for n in range(self.running.size() * self.serial):
+            if self.running[n].place >= 0:
+                mark: cython.int = self.running[n].mark
+                left.append((mark, round(max(0, self.clocks[mark].written - self.now) * PHASES)))
+        return repr(sorted(left)).encode()
+
     def lateness(self) -> cython.double:
         """A number by which to prefer one way to a state to another. Negative if none compare."""
         n: cython.size_t
-        if self.exact:
+        if self.serial:
             for n in range(self.running.size()):
-                if self.running[n].place >= 0:
+                if self.exact and self.running[n].place >= 0:
                     return -1
             return self.now
         total: cython.double = 0
@@ -183,7 +196,7 @@ class Timeline:
             ready = max(ready, self.durations[operator])
         if self.times.size() < self.releases.size():
             ready = max(ready, self.releases[self.times.size()])
-        return self.openings.fit(operator, max(ready, self.now * self.exact), length)
+        return self.openings.fit(operator, max(ready, self.now * self.serial), length)
 
     def _supplied(self, unit: cython.int) -> cython.double:
         """When the unit's conditions are as they are now."""
@@ -391,7 +404,7 @@ class Timeline:
             if self.by_mark.starts[mark] == self.by_mark.starts[mark + 1]:
                 return False
             ending: cython.int = self.by_mark.items[self.by_mark.starts[mark + 1] - 1]
-            due: cython.double = self.now * self.exact
+            due: cython.double = self.now * self.serial
             if self.running[n].place >= 0:
                 unit: cython.int = self._invariant(mark)
                 if unit < 0 or self.space.kinds[ending] != END:

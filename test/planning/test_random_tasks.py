@@ -1,3 +1,4 @@
+import json
 import random
 from collections import Counter
 from dataclasses import replace
@@ -6,6 +7,7 @@ from itertools import combinations, permutations
 import pytest
 from random_tasks import (
     KINDS,
+    NUMERIC_KINDS,
     Writer,
     is_valid,
     random_order,
@@ -27,7 +29,7 @@ from strips_planner.planning.validation import validate
 
 def check(seed, kind):
     """Compare both strategies with exhaustive search. Returns the length of the longer plan."""
-    domain, problem, solvable = Writer(seed, **KINDS[kind]).task()
+    domain, problem, solvable = Writer(seed, **(KINDS | NUMERIC_KINDS)[kind]).task()
     task = parse_task(parse_domain(domain), problem)
     rng, length = random.Random(seed), -1
     for strategy, improve in (("abstrips", 0.01), ("search", 0)):
@@ -41,6 +43,7 @@ def check(seed, kind):
             continue
         plan = result.plan
         length = max(length, len(plan.steps))
+        validate(task, parse_plan(json.dumps(result.to_dict())))
         for _ in range(4):
             validate(task, WrittenPlan(tuple(map(WrittenStep, random_order(plan, rng)))))
             timed = zip(plan.steps, random_times(plan, rng), strict=True)
@@ -48,14 +51,14 @@ def check(seed, kind):
     return length
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS | NUMERIC_KINDS)
 def test_answers_agree_with_exhaustive_search_and_every_allowed_order_is_valid(kind):
     lengths = Counter(min(2, check(seed, kind)) for seed in range(100))
     assert lengths[-1] >= 10, "too few unsolvable tasks to mean anything"
     assert lengths[2] >= 10, "too few plans of several steps to mean anything"
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS | NUMERIC_KINDS)
 def test_a_partial_order_that_is_accepted_has_no_order_that_fails(kind):
     verdicts = Counter()
     for seed in range(30):
