@@ -75,9 +75,13 @@ def kairos_plan(task: Problem, seconds: float = CAP, anytime: bool = False) -> A
 
 def check(task: Problem, plan: Plan) -> None:
     """End the benchmark unless Kairos's validator accepts our plan."""
-    verdict = kairos.validate_plan(*_texts(task), kairos.parse_plan(plan_text(plan)))
-    if not verdict.valid:
-        raise SystemExit(f"our plan for {task} is invalid: {verdict}")
+    if not (report := verdict(task, kairos.parse_plan(plan_text(plan)))).valid:
+        raise SystemExit(f"our plan for {task} is invalid: {report}")
+
+
+def verdict(task: Problem, plan: Any) -> Any:
+    """What Kairos's validator says of a plan in its own form."""
+    return kairos.validate_plan(*_texts(task), plan)
 
 
 def fast_downward() -> list[str] | None:

@@ -1,4 +1,4 @@
-"""Time from files to a first partial-order plan, beside Kairos and Fast Downward: `make bench`."""
+"""Time from files to a first plan, beside Kairos and Fast Downward: `make bench`."""
 
 import argparse
 import tempfile
@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
+import numbers_and_time
 import two_arm_problems
 from peers import CAP, OURS, Problem, check, cold, fast_downward, kairos_plan, warm, write_problem
 
@@ -116,6 +117,9 @@ def main() -> None:
     about = "a folder of competition domains, each a subfolder with domain.pddl and problems"
     parser.add_argument("--ipc", type=Path, default="../shared/benchmarks/ipc", help=about)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="for two arms")
+    about = "folders of temporal or numeric domains, laid out likewise"
+    shared = [Path("../shared/benchmarks", kind) for kind in ("temporal", "numeric")]
+    parser.add_argument("--numeric", type=Path, nargs="*", default=shared, help=about)
     args = parser.parse_args()
     domains = competition(args.ipc.resolve()) if args.ipc.is_dir() else {}
     figures = {} if domains else {"Competition problems": f"none in {args.ipc}; give --ipc"}
@@ -130,6 +134,9 @@ def main() -> None:
     figures["Two arms, 30 blocks, against Kairos"] = f"{speedup(arms):.0f} times faster"
     if domains:
         figures = summary(rows, [task for tasks in domains.values() for task in tasks]) | figures
+    folders = [folder.resolve() for folder in args.numeric if folder.is_dir()]
+    if rich := {name: tasks for each in folders for name, tasks in competition(each).items()}:
+        figures |= numbers_and_time.measure(rich)
     print()
     for name, figure in figures.items():
         print(f"{name:48} {figure}")

@@ -52,7 +52,7 @@ def overlapping(
         search = FlatSearch(problem, rigor)
         try:
             while search.work < WORK:
-                if (operators := search.advance(search.evaluations + 50)) is not None:
+                if (operators := search.advance(search.evaluations + 10)) is not None:
                     return problem, operators, rigor
         except GaveUp:
             break

@@ -62,7 +62,8 @@ class NeighborhoodSearch:
                 self._heuristic.ban(banned, -1)
             if path is not None and path != steps[first:last]:
                 self._annealer.replace(first, last, path)
-            searched = search.evaluations * (
-                500 + (12 if self._space.numeric else 4) * self._space.units
-            )
+            searched = search.evaluations * (500 + 4 * self._space.units)
+            if self._space.numeric:  # its search explores further, and repeats steps
+                axioms = self._space.units - self._space.first_axiom
+                searched = 3 * searched + search.walked * (20 + 4 * axioms)
             self._debt += 5000 + 150 * len(steps) + searched  # in the list scheduler's work units

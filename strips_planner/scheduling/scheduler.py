@@ -22,7 +22,7 @@ EXHAUSTIVE_WORK = 8_000_000  # with numbers: more finds the best plan of larger 
 ANNEALING_WORK = 4_000_000  # of a round: more finds better orders and arms, and leaves fewer rounds
 REPLANNING_WORK = 1_000_000  # of a round: more finds other steps, at the same price
 LINKS_A_ROUND = 4000
-"""Ordering a plan with this many causal links takes as long as a round; with numbers, three."""
+"""Ordering a plan with this many causal links takes as long as a round."""
 ROUNDS_A_SECOND = 50  # more gives better plans, and overruns the budget on slower machines
 PATIENCE = 200
 """Moves without a gain, a second and a pair of steps. Fewer stop sooner, and miss late gains."""
@@ -75,9 +75,17 @@ class Scheduler:
                 neighborhood.run(REPLANNING_WORK)
             rounds += 1
             if annealer.best != seen and not deadline.passed():
-                rounds += len(best.links) * (3 if space.numeric else 1) / LINKS_A_ROUND
+                rounds += self._rounds_to_order(best)
                 seen, best = annealer.best, self._better(best, annealer.best)
         return best
+
+    def _rounds_to_order(self, plan: Plan) -> float:
+        """Numbers make that far slower, and it is done again for each duration that is chosen."""
+        if not self._space.numeric:
+            return len(plan.links) / LINKS_A_ROUND
+        actions = self._task.domain.actions
+        choices = sum(actions[step.call[0]].longest is not None for step in plan.steps)
+        return 12 * (1 + choices) * len(plan.links) / LINKS_A_ROUND
 
     def _better(self, plan: Plan, operators: list[int]) -> Plan:
         """The better plan. The timeline is a little more hopeful than DCOMP, which may refuse."""

@@ -120,6 +120,11 @@ class BestFirstSearch:
         """Whether every reachable state has been seen, or shown to be a dead end."""
         return bool(self.evaluations and not self.everything.size)
 
+    @property
+    def walked(self) -> int:
+        """The steps that lead to its nodes."""
+        return self.steps.size()
+
     def run(self, budget: cython.long = 1 << 62) -> list[int] | None:
         """Go on to a plan, which stops just short of the target if there is one.
 
@@ -202,12 +207,17 @@ class BestFirstSearch:
         self.parents.push_back(parent)
         self.ends.push_back(self.steps.size())
         self.evaluations += 1
-        if self.space.units > 10_000 or not self.evaluations & 15:
+        if self.space.units > 10_000 or self.space.timed or not self.evaluations & 15:
             self.deadline.check()
         edges: cython.long = (
             self.everything.size + self.preferred.size + self.novel.size + self.goals.size
         )
-        if self.evaluations * (2 * self.space.size - self.space.width + 130) + 9 * edges > MEMORY:
+        if (
+            self.evaluations * (2 * self.space.size - self.space.width + 130)
+            + 9 * edges
+            + 8 * cython.cast(cython.long, self.steps.size())
+            > MEMORY
+        ):
             raise GaveUp(f"the search reached its memory limit of {MEMORY >> 20} MB")
         return True
 

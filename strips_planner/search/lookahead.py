@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 else:
     from cython.cimports.strips_planner.search.ff_heuristic import FFHeuristic
 
+REPEATS = cython.declare(cython.int, 200)  # of one step: more saves evaluations, and strays further
+
 
 class Lookahead:
     """A run of the relaxed plan in the real state, as far as it goes.
@@ -57,7 +59,9 @@ class Lookahead:
     ) -> cython.bint:
         """Take a step for a literal, if it fits: for a bound, as often as is counted and needed."""
         taken: cython.bint = False
-        repeats: cython.int = self.heuristic.repeats[literal] if self.space.is_bound(literal) else 1
+        repeats: cython.int = (
+            min(self.heuristic.repeats[literal], REPEATS) if self.space.is_bound(literal) else 1
+        )
         while repeats and self._fits(operator):
             taken = True
             self.space.apply(state, operator)
