@@ -97,7 +97,7 @@ class Dispatcher:
 
     def absent(self) -> set[str]:
         """The performers that a new plan cannot count on."""
-        return {name for name, each in self.watchdogs.items() if each.lost}.union(self.given_up())
+        return {name for name, each in self.watchdogs.items() if each.away}.union(self.given_up())
 
     def given_up(self) -> dict[str, str]:
         """The performers that are no longer waited for, each with the reason."""

@@ -123,8 +123,9 @@ class GoalExecutor:
             goal.ending, goal.waiting = ending, ""
         self._parts[:] = [part for part in self._parts if not part.goal.ending]
         self._policy.start_afresh()
+        if not self._parts or ending is not _SUCCESS:
+            self._policy.cancel()  # its answer would bring their steps back
         if not self._parts:
-            self._policy.cancel()
             self._runner.starter.holds = {}
             stopping = list(self._context.dispatcher.attempts.values())
         else:

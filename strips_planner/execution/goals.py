@@ -101,10 +101,6 @@ class Goal:
     def id(self) -> str:
         return self.order.goal_id
 
-    @property
-    def succeeded(self) -> bool:
-        return self.ending is not None and self.ending.code is ResultCode.SUCCEEDED
-
     def result(self, code: ResultCode, message: str) -> GoalResult:
         return GoalResult(self.id, code, message, self.replans, self.unreached)
 

@@ -81,6 +81,13 @@ class PlannerAlive:
 
 
 @dataclass(frozen=True)
+class Unreachable:
+    """The transport knows that a performer cannot be called. It gets no step until it is heard."""
+
+    performer: str
+
+
+@dataclass(frozen=True)
 class PlanReply:
     """The planner's answer. `result` is None if the request was lost, and must be made again."""
 
@@ -150,7 +157,7 @@ class StopStep:
 
 
 Order = Achieve | Cancel | Pause | Resume | CutOff | Shutdown
-Input = Order | WorldState | StepOutcome | Heartbeat | PlannerAlive | PlanReply
+Input = Order | WorldState | StepOutcome | Heartbeat | Unreachable | PlannerAlive | PlanReply
 
 Output = (
     StepCommand

@@ -14,12 +14,14 @@ from strips_planner.execution.messages import (
     CutOff,
     Input,
     Now,
+    Order,
     Output,
     Pause,
     PlannerAlive,
     PlanReply,
     Resume,
     Shutdown,
+    Unreachable,
 )
 from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.planner_link import PlannerLink
@@ -150,12 +152,19 @@ class Monitor:
                 self._beliefs.receive(message)
             case Heartbeat():
                 self._dispatcher.hear(message)
+            case Unreachable(performer):
+                self._dispatcher.watchdogs[performer].unreachable = True
             case StepOutcome():
                 self._dispatcher.end(message)
             case PlannerAlive():
                 self._link.hear(message)
             case PlanReply():
                 self._link.receive(message)
+            case _:
+                self._obey(message)
+
+    def _obey(self, message: Order) -> None:
+        match message:
             case Achieve():
                 self._goals.accept(message)
             case Cancel():

@@ -17,7 +17,7 @@ from strips_planner.execution.exclusions import Exclusions
 from strips_planner.execution.goals import Goal, Part
 from strips_planner.execution.plan_reports import PlanReports
 from strips_planner.execution.premises import Premises
-from strips_planner.execution.relevance import Concern
+from strips_planner.execution.relevance import Concern, irreplaceable, terms
 from strips_planner.execution.splice import (
     NO_PLAN,
     followers,
@@ -31,6 +31,7 @@ from strips_planner.execution.splice import (
 from strips_planner.execution.step_starter import StepStarter
 from strips_planner.model.formulas import TRUE, Condition, all_of
 from strips_planner.model.plan import GOAL, Plan, PlanResult
+from strips_planner.model.step import Step
 from strips_planner.model.task import Task
 
 
@@ -60,9 +61,11 @@ class PlanRunner:
         self.starter = StepStarter(exclusions, context)
         self._parts, self._exclusions, self._context = parts, exclusions, context
         self._ids = count()
+        self._irreplaceable = irreplaceable(context.beliefs.domain)
         nothing = Premises(context.beliefs.state().universe, (), TRUE)
         self.current = ActivePlan(NO_PLAN, 0.0, nothing, (), self.attempts, context)
         self.reports = PlanReports(parts, context)
+        self._touched: set[str] = set()  # the objects of the steps and the goals that were lost
         self._suspended: tuple[ActivePlan, list[Part]] | None = None
 
     def record(self, attempt: Attempt) -> None:
@@ -76,10 +79,11 @@ class PlanRunner:
         """Find where the world stands, and give up as much of the plan as no longer serves."""
         if self._suspended and not self._break_in(self._suspended[0], quietly=True):
             (self.current, parts), self._suspended = self._suspended, None
+            if any(part.asked for part in parts):
+                self._context.out.report(EventKind.RECOVERED, "a kernel of the plan holds again")
             for part in parts:
                 part.cover()
             self.reports.is_broken = False
-            self._context.out.report(EventKind.RECOVERED, "a kernel of the plan holds again")
         while found := self._break_in(self.current) or self._shortfall():
             self._salvage(found)
 
@@ -92,7 +96,7 @@ class PlanRunner:
         """Start what is ready. Returns whether that found the plan sound."""
         told = self.starter.holds
         try:
-            self.starter.dispatch(self.current, self._start)
+            self.starter.dispatch(self.current, self._start, self._may_foil_repair)
         except Break as found:
             self._salvage(found)
             return False
@@ -166,7 +170,7 @@ class PlanRunner:
         return not self._break_in(candidate, quietly=True)
 
     def adopt(self, candidate: ActivePlan, parts: list[Part], result: PlanResult) -> None:
-        self.current, self._suspended = candidate, None
+        self.current, self._suspended, self._touched = candidate, None, set()
         starts, places = self.starter.starts, candidate.plan.places
         for number in [number for number in starts if number not in places]:
             del starts[number]
@@ -177,9 +181,8 @@ class PlanRunner:
             if part in parts:
                 part.cover()
         self.reports.adopt(candidate, result)
-        if ended := {part.goal for part in parts if part not in self._parts}:
-            unreached = [goal for goal in ended if not goal.succeeded]
-            self.release(unreached, Cause("a goal has ended") if unreached else None)
+        if any(part not in self._parts for part in parts):  # its goal has succeeded meanwhile
+            self.release((), None)
 
     def abandon(self, goal: Goal) -> None:
         """Start no more steps for a goal that is lost. Those that are running go on."""
@@ -209,9 +212,10 @@ class PlanRunner:
         if horizon == math.inf:
             return left
         soon = [each.step.id for each in current.opened()]
+        held = followers(current.plan, [step.id for step in due if self._may_foil_repair(step)])
         with suppress(Break):  # which the next review finds too
             schedule = current.schedule()
-            soon += [step.id for step in due if schedule.start(step) < end]
+            soon += [step.id for step in due if schedule.start(step) < end and step.id not in held]
         return running | forerunners(restricted(current.plan, left), soon)
 
     def _start(self, assignment: Assignment) -> Attempt:
@@ -227,6 +231,16 @@ class PlanRunner:
         for plan in self._plans_with(step.id):
             plan.tracker.start(step)
         return attempt
+
+    def _may_foil_repair(self, step: Step) -> bool:
+        """Whether a step uses up for good what an action needs, of the objects of a repair."""
+        now = self._context.out.now.robot
+        if not any(p.cause and not p.covered and now < p.deadline for p in self._parts):
+            return False
+        return any(
+            (fact[0], not positive) in self._irreplaceable and self._touched.issuperset(fact[1:])
+            for fact, positive in step.effects
+        )
 
     def _plans_with(self, number: int) -> list[ActivePlan]:
         plans = [self.current, *(self._suspended or ())[:1]]
@@ -256,6 +270,10 @@ class PlanRunner:
         same = _size(self.current.plan) == _size(before.plan)
         if same and all(part.covered for part in covered):  # or it would break in just this way
             self._narrow(before.plan.places, lambda _: False, found.cause, hopeless=True)
+        kept = self.current.plan.places
+        lost = [step.call for step in before.tracker.due() if step.id not in kept]
+        lost += [fact for condition in found.goals for fact in terms(condition)]
+        self._touched.update(name for each in lost for name in each[1:])
         if found.lasting:
             self._suspended = None
         elif not self._suspended and not all(part.covered for part in covered):

@@ -3,7 +3,14 @@
 from collections.abc import Iterable
 
 from strips_planner.model.facts import Fact
-from strips_planner.model.formulas import Comparison, Condition, Formula, conjuncts, leaves
+from strips_planner.model.formulas import (
+    Comparison,
+    Condition,
+    Formula,
+    conjuncts,
+    leaves,
+    literals,
+)
 from strips_planner.model.numbers import DURATION, function_terms
 from strips_planner.model.task import Action, Domain
 from strips_planner.model.universe import Universe
@@ -26,6 +33,13 @@ def relevant(domain: Domain, goal: Formula) -> frozenset[str]:
         names |= read_by(domain, useful)
         left = [each for each in left if each not in useful]
     return names
+
+
+def irreplaceable(domain: Domain) -> set[tuple[str, bool]]:
+    """The predicates, each with a sign, that some action needs and none brings about."""
+    actions = domain.actions.values()
+    needed = {(fact[0], sign) for each in actions for fact, sign in literals(each.conditions)}
+    return needed - {(fact[0], sign) for each in actions for fact, sign in each.changes}
 
 
 def _written_by(action: Action) -> set[str]:

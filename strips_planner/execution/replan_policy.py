@@ -71,8 +71,10 @@ class ReplanPolicy:
         self._futile, self._fewest, self._done = 0, math.inf, set()
 
     def cancel(self) -> None:
+        """Withdraw any question. A part that still needs an answer is asked for again."""
         if self.search:
             self.search.cancel()
+            self.waiting.forget()
         if self._rival:
             self._rival.query.withdraw()
         self.search = self._rival = None
@@ -182,6 +184,7 @@ class ReplanPolicy:
                 return
         except TooLate:
             self._too_late = True
+            self.waiting.forget()
         except Abort as abort:
             search.refusals = dict.fromkeys(search.wanted, Fault(abort.code, str(abort)))
         self.search = None
@@ -196,6 +199,7 @@ class ReplanPolicy:
         candidate = self._candidate(base, result)
         if candidate is None:
             self._too_late = True
+            self.waiting.forget()
             return
         suspects = self._exclusions.failures.suspects()
         if suspects - answer.spared and result.strategy != GIVEN:

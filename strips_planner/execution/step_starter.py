@@ -47,7 +47,12 @@ class StepStarter:
         self._exclusions, self._context = exclusions, context
         self._blind_since: dict[int, float] = {}
 
-    def dispatch(self, plan: ActivePlan, start: Callable[[Assignment], Attempt]) -> None:
+    def dispatch(
+        self,
+        plan: ActivePlan,
+        start: Callable[[Assignment], Attempt],
+        is_rash: Callable[[Step], bool],
+    ) -> None:
         """Start every ready step that is free to go. Raises `Break` if one never will be."""
         self.holds, ready = {}, plan.ready()
         if plan.is_timed:
@@ -61,9 +66,10 @@ class StepStarter:
             performer = self._context.settings.performer(step.call)
             if performer is None:
                 continue
-            timed = self._held(plan, step, performer, schedule) or self._checked(
-                plan, step, schedule
-            )
+            held = self._held(plan, step, performer, schedule)
+            if not held and is_rash(step):
+                held = "it could not be undone, and a repair is wanted", False
+            timed = held or self._checked(plan, step, schedule)
             if isinstance(timed, Step):
                 start(Assignment(timed, performer.name, deadline=plan.deadline(step)))
                 self.starts[step.id] += 1

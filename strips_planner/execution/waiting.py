@@ -68,7 +68,7 @@ class Waiting:
     def expired(self, part: Part) -> bool:
         """Whether a refused part has waited long enough. A performer gets its own patience."""
         watchdogs = self._context.dispatcher.watchdogs.values()
-        may_return = any(each.lost and not each.given_up for each in watchdogs)
+        may_return = any(each.away and not each.given_up for each in watchdogs)
         if may_return and part.refusal and part.refusal.code is ResultCode.PERFORMER_LOST:
             return False
         return part.refusal is not None and self._context.out.reached(part.deadline)
@@ -80,6 +80,10 @@ class Waiting:
             self._asked = self._context.out.now.robot
         for part in wanted:
             part.late_tries += self.expired(part)
+
+    def forget(self) -> None:
+        """Note that a search has come to nothing, so that what prompted it is still news."""
+        self._judged = self._unchanged = None
 
     def is_unmoved(self) -> bool:
         """Whether nothing has changed for the refused parts, or for those that are being tried."""

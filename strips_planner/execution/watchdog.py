@@ -19,10 +19,16 @@ class Watchdog:
         self._out = out
         self._since: float | None = None
         self.heard = self.lost = self.given_up = False
+        self.unreachable = False
+        """Whether it is known to be away, though it may not have been silent for long."""
 
     @property
     def alive(self) -> bool:
-        return self.heard and not self.lost
+        return self.heard and not self.away
+
+    @property
+    def away(self) -> bool:
+        return self.lost or self.unreachable
 
     @property
     def complaint(self) -> str:
@@ -33,7 +39,7 @@ class Watchdog:
             self._report(EventKind.RECOVERED, f"{self._title} answers")
         self._since = self._out.now.steady
         self.heard = True
-        self.lost = self.given_up = False
+        self.lost = self.given_up = self.unreachable = False
 
     def review(self) -> None:
         if self._since is None:

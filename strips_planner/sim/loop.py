@@ -19,13 +19,14 @@ from strips_planner.execution.messages import (
     PlanReply,
     PlanRequest,
     StopStep,
+    Unreachable,
 )
 from strips_planner.execution.monitor import Monitor
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.facts import Fact, show
 from strips_planner.model.plan import PlanResult
 from strips_planner.model.task import Task
-from strips_planner.model.world import Observation, StepCommand, WorldState
+from strips_planner.model.world import Heartbeat, Observation, StepCommand, WorldState
 from strips_planner.pddl.reader import parse_goal
 from strips_planner.perception.world import WorldModel
 from strips_planner.planner import Planner
@@ -53,6 +54,7 @@ class Loop:
         self.monitor = Monitor(task.domain, settings, parse_goal, "loop", task.timed)
         self._planner = Planner()
         self._task = task
+        self._performers = [each.name for each in settings.performers]
         self._canceled = canceled
         self._replies: list[tuple[float, PlanReply]] = []  # each with the time at which it is ready
 
@@ -65,6 +67,8 @@ class Loop:
                 self.world.observe(report, self.robot.time)
             else:
                 batch.append(report)
+        alive = {each.performer for each in batch if isinstance(each, Heartbeat)}
+        batch += [Unreachable(name) for name in self._performers if name not in alive]
         now = Now(self.robot.time, self.robot.time)
         while self._replies and self._replies[0][0] <= now.robot:
             batch.append(self._replies.pop(0)[1])

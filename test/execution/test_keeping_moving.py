@@ -59,13 +59,15 @@ def test_a_new_plan_replaces_the_old_steps_if_it_is_clearly_better(play):
     assert run.succeeded
 
 
-def test_old_steps_that_would_make_the_repair_impossible_are_given_up(play):
+@pytest.mark.parametrize("planning_time", [0, 4])
+def test_an_old_step_that_would_make_the_repair_impossible_is_held_back(play, planning_time):
     domain = """(:predicates (soaked) (filled) (labelled) (corked))
       (:durative-action soak :duration (= ?duration 5) :condition () :effect (at end (soaked)))
       (:action fill :precondition (not (corked)) :effect (filled))
       (:action cork :precondition (soaked) :effect (corked))"""
-    spill = {"at": 2, "delete": ["(filled)"]}
-    run = play(domain, "(:init (filled)) (:goal (and (filled) (corked)))", disturbances=[spill])
+    keys = {"disturbances": [{"at": planning_time + 4, "delete": ["(filled)"]}]}
+    problem = "(:init (filled)) (:goal (and (filled) (corked)))"
+    run = play(domain, problem, planning_time=planning_time, **keys)
     assert (run.succeeded, run.steps("started")) == (True, ["(soak)", "(fill)", "(cork)"])
 
 
@@ -78,6 +80,12 @@ def test_the_first_plan_does_without_a_tractor_that_is_known_to_be_missing(bench
     result = run.achieve().finish()
     assert (result.code, result.replans) == (ResultCode.SUCCEEDED, 0)
     assert run.events("started")[0].time < 5
+
+
+@pytest.mark.parametrize("dead", ["t1", "t2"])
+def test_a_tractor_that_dies_before_its_first_step_is_sent_none_and_is_replaced(play, dead):
+    run = play(FARM, farm("a", "a b", "t1 a, t2 a"), disturbances=[{"kill": dead}], **TWO)
+    assert (run.succeeded, len(run.steps("started"))) == (True, 1)
 
 
 def test_one_dead_tractor_does_not_end_the_others_work(play):

@@ -93,6 +93,13 @@ def test_a_joined_goal_waits_for_the_world_while_the_other_succeeds(sowing):
     assert sowing.finish("more").code is OK
 
 
+def test_a_goal_that_joins_does_not_make_a_waiting_one_miss_its_chance(play):
+    ways = [{"at": 5, "delete": ["(track b c)"]}, {"at": 30, "add": ["(track a c)"]}]
+    more = {"at": 31, "goal": sown("y"), "mode": "join"}
+    keys = {"planning_time": 4, "goals": [more], "monitor": {"performers": TRACTORS}}
+    assert play(FARM, farm("c"), disturbances=ways, **keys).succeeded
+
+
 def test_a_replacing_goal_ends_the_joined_and_the_queued(sowing):
     sowing.achieve(sown("y"), "joined", mode=Mode.JOIN).achieve(
         sown("z"), "queued", mode=Mode.QUEUE

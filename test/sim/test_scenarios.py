@@ -98,6 +98,15 @@ def test_an_interrupted_run_is_canceled(write):
         ("disturbances: [{times: 2, blind: true}]", "'times' goes with"),
         ("disturbances: [{kill: left}]", "unknown performer 'left'"),
         ("disturbances: [{hide: [z]}]", "unknown object 'z'"),
+        ('disturbances: [{set: {"(weight a)": 1}}]', "unknown function 'weight'"),
+        ("disturbances: [{objects: {z: brick}}]", "disturbance 1: unknown type 'brick'"),
+        ('disturbances: [{objects: {"?z": object}}]', "not a PDDL name"),
+        ('disturbances: [{slow: "(pickup * *)"}]', "pickup"),
+        ('goals: [{goal: "(on a z)"}]', "(?s)goal 1: .*'z'"),
+        ('goals: [{goal: "(on a b)", mode: jion}]', "did you mean 'join'"),
+        ("planning_time: -1", "planning_time"),
+        ("plan: missing.plan", "missing.plan"),
+        ("monitor: {actions: {stak: {timeout: 1}}}", "did you mean 'stack'"),
         ("believed: [held]", "unknown predicate 'held'"),
         ("monitor: {not_repeatable: [stak]}", "did you mean 'stack'"),
         ("monitor: {max_age: 0}", "above 0"),
@@ -129,3 +138,22 @@ def test_the_command_exits_with_1_for_an_aborted_goal_and_2_for_bad_input(write,
     assert done.returncode == code
     assert cause in done.stdout + done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_the_run_succeeds_only_if_every_goal_does_and_tells_of_the_first_that_did_not(write):
+    goals = '[{at: 99, goal: "(holding a)"}, {at: 1, goal: "(and (on a b) (on b a))"}]'
+    result = play(write(f"goals: {goals}")).to_dict()
+    assert [goal["status"] for goal in result["goals"]] == ["succeeded", "aborted", "succeeded"]
+    assert (result["status"], result["message"]) == ("aborted", result["goals"][1]["message"])
+    assert {"(holding a)", "(on b c)"} <= set(result["truth"])
+
+
+def test_a_domain_may_be_a_list_of_files(tmp_path):
+    for name, text in {
+        "a.pddl": "(define (domain d) (:predicates (p)) (:action one :effect (p)))",
+        "b.pddl": "(define (domain d) (:predicates (q)) (:action two :effect (q)))",
+        "p.pddl": "(define (problem p) (:domain d) (:goal (and (p) (q))))",
+        "s.yaml": "{domain: [a.pddl, b.pddl], problem: p.pddl}",
+    }.items():
+        (tmp_path / name).write_text(text)
+    assert play(tmp_path / "s.yaml").to_dict()["truth"] == ["(p)", "(q)"]
