@@ -29,10 +29,11 @@ from strips_planner.model.state import State
 from strips_planner.model.task import Task
 from strips_planner.model.transition import apply
 from strips_planner.model.world import StepCommand
-from strips_planner.pddl.reader import read_domain
+from strips_planner.pddl.reader import parse_domain, read_domain
+from strips_planner.planner import Planner
 from strips_planner.shipped import CONFIG
 from strips_planner.sim.disturbances import Disturbance
-from strips_planner.sim.loop import Loop
+from strips_planner.sim.loop import Loop, run
 from strips_planner.sim.robot import Report
 from strips_planner.sim.symbolic.robot import SymbolicRobot
 
@@ -246,6 +247,30 @@ def speed(blocks: int) -> bool:
     return result is not None and result.code is ResultCode.SUCCEEDED
 
 
+def corridor(steps: int) -> bool:
+    """The CPU time of whole runs along a corridor, and along one four times as long."""
+    domain = parse_domain("""(define (domain corridor) (:predicates (at ?x) (next ?a ?b))
+      (:action go :parameters (?a ?b) :precondition (and (at ?a) (next ?a ?b))
+        :effect (and (not (at ?a)) (at ?b))))""")
+    seconds = []
+    for length in (steps, 4 * steps):
+        places = [f"p{number}" for number in range(length + 1)]
+        facts = frozenset([("at", "p0"), *(("next", *pair) for pair in pairwise(places))])
+        task = Task(domain, dict.fromkeys(places, "object"), facts, Literal(("at", places[-1])))
+        began = time.thread_time()
+        answer = Planner().plan(task)
+        planned = time.thread_time()
+        with patch.object(Loop, "plan", return_value=answer):
+            result = run(task, SymbolicRobot(task), MonitorSettings())
+        seconds.append((planned - began, time.thread_time() - planned))
+        print(f"a corridor of {length}: plan {seconds[-1][0]:.2f} s, run {seconds[-1][1]:.2f} s")
+        if result.code is not ResultCode.SUCCEEDED:
+            return False
+    short, long = seconds
+    print(f"  ratio: {sum(long) / sum(short):.1f} in all, {long[1] / short[1]:.1f} for the run")
+    return True
+
+
 def memory(goals: int) -> bool:
     rng = random.Random(0)
     task = random_task(5, rng)
@@ -264,11 +289,11 @@ def memory(goals: int) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["robustness", "speed", "memory"])
+    parser.add_argument("part", nargs="?", choices=["robustness", "speed", "corridor", "memory"])
     parser.add_argument("--runs", type=int, default=1000, help="disturbed runs, and goals in a row")
     parser.add_argument("--blocks", type=int, default=500, help="of the long plan")
     args = parser.parse_args()
-    parts = ((robustness, args.runs), (speed, args.blocks), (memory, args.runs))
+    parts = ((robustness, args.runs), (speed, args.blocks), (corridor, 500), (memory, args.runs))
     passed = [part(size) for part, size in parts if args.part in (None, part.__name__)]
     return 0 if all(passed) else 1
 
