@@ -100,5 +100,5 @@ def measure(domains: dict[str, list[Problem]]) -> dict[str, str]:
         "Metric against Kairos's first plan",
         "Problems in that mean, with no metric of 0",
     )
-    judgement = f"{verdicts.count(True)} valid, {verdicts.count(False)} not, {verdicts.count(None)} unjudged"
+    judgement = "{} valid, {} not, {} unjudged".format(*map(verdicts.count, (True, False, None)))
     return dict(zip(names, describe(rows), strict=True)) | {"Our plans by VAL": judgement}

@@ -18,7 +18,8 @@ else:
     from cython.cimports.strips_planner.search.state_space import StateSpace
     from cython.cimports.strips_planner.search.timeline import Timeline
 
-MAX_OPERATORS = 200  # with more, the work is better spent on local search
+MAX_OPERATORS = 200
+"""With more, or without numbers an eighth of it, the work is better spent on local search."""
 MAX_STEPS = 100
 """The longest plan that is tried. A metric may well have no best value."""
 NODE_WORK = cython.declare(cython.int, 300)
@@ -30,13 +31,13 @@ def cheapest(
     """The best plan that so much work finds, if it beats the one that is `known`, else that."""
     operator: cython.int
     usable: vector[cython.int] = [n for n in range(space.operators) if space.usable[n]]
-    if usable.size() > MAX_OPERATORS:
+    if usable.size() > (MAX_OPERATORS if space.numeric else MAX_OPERATORS // 8):
         return known
     line: Timeline = Timeline(space, start)
-    metric: cython.int = space.numerics.bounds.size() - 1
     can_fall = False
-    for operator in range(space.first_axiom):
-        can_fall |= space.usable[operator] and not space.numerics.fixed_gain(operator, metric) <= 0
+    for operator in range(space.first_axiom if space.numeric else 0):
+        gain: cython.double = space.numerics.fixed_gain(operator, space.numerics.bounds.size() - 1)
+        can_fall |= space.usable[operator] and not gain <= 0
     line.follow(known)
     best, least = known, (line.metric() if by_cost else line.makespan) - 1e-9
     seen: dict[bytes, list[tuple[float, float]]] = {}

@@ -18,7 +18,7 @@ from strips_planner.search.timeline import Timeline
 
 # Work is counted, not timed, so that a budget gives the same plan on every machine.
 FIRST_WORK = 1_000_000  # for pruning: more shortens the first plan, and delays it
-EXHAUSTIVE_WORK = 8_000_000  # with numbers: more finds the best plan of larger tasks, or is wasted
+EXHAUSTIVE_WORK = 8_000_000  # more finds the best plan of larger tasks, or is wasted
 ANNEALING_WORK = 4_000_000  # of a round: more finds better orders and arms, and leaves fewer rounds
 REPLANNING_WORK = 1_000_000  # of a round: more finds other steps, at the same price
 LINKS_A_ROUND = 4000
@@ -56,10 +56,8 @@ class Scheduler:
             best = self._order(operators, rigor)
         if not seconds or deadline.passed():
             return best
-        if (
-            space.numeric
-            and (other := cheapest(space, start, self._by_cost, seen, EXHAUSTIVE_WORK)) != seen
-        ):
+        work = EXHAUSTIVE_WORK // (1 if space.numeric else 4)
+        if (other := cheapest(space, start, self._by_cost, seen, work)) != seen:
             annealer = Annealer(space, start, other, self._by_cost, self._haste())
             seen, best = annealer.best, self._better(best, annealer.best)
         neighborhood = NeighborhoodSearch(

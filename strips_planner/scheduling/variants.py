@@ -22,14 +22,15 @@ def families(space: StateSpace, start: bytes) -> Table:
     """For each operator, one number that it shares with its variants.
 
     Variants differ only in the parameters that are means and not ends: those whose objects no
-    open goal names. Where a goal names some of each, the parameter with fewest objects is taken.
+    open goal names. Where a goal names some of each, the parameter with fewest objects is taken,
+    or of several such the one whose goals the work itself undoes, as it does "both hands empty".
     """
     calls: Table = space.ground.calls
     fixed: Table = Table()
     arities = []
-    means = _means(space, start)
+    means, workers = _means(space, start, False), _means(space, start, True)
     for action, used in enumerate(_objects_used(space)):
-        free = _free_parameters(used, means)
+        free = _free_parameters(used, means, workers)
         fixed.append([place + 1 for place in range(len(used)) if place not in free])
         arities.append(len(fixed[action]))
     keys: list[Relation] = [Relation(arity) for arity in arities]
@@ -52,11 +53,13 @@ def families(space: StateSpace, start: bytes) -> Table:
     return family
 
 
-def _means(space: StateSpace, start: bytes) -> set[int]:
-    """The objects that no open goal names."""
+def _means(space: StateSpace, start: bytes, lasting: bool) -> set[int]:
+    """The objects that no open goal names or, if `lasting`, none of those that no step undoes."""
     ground = space.ground
     named: set[str] = set()
     literals = [goal for goal in space.goal if not space.holds(start, goal)]
+    if lasting:
+        literals = [goal for goal in literals if not _is_undone(space, goal)]
     seen = set(literals)
     for literal in literals:
         fact = ground.facts[literal >> 1]
@@ -67,6 +70,10 @@ def _means(space: StateSpace, start: bytes) -> set[int]:
         literals += sorted(parts - seen)
         seen |= parts
     return {number for number, name in enumerate(ground.objects) if name not in named}
+
+
+def _is_undone(space: StateSpace, literal: cython.int) -> bool:
+    return bool(space.achievers[literal ^ 1])
 
 
 def _objects_used(space: StateSpace) -> list[list[set[int]]]:
@@ -92,13 +99,16 @@ def _objects_used(space: StateSpace) -> list[list[set[int]]]:
     return used
 
 
-def _free_parameters(used: list[set[int]], means: set[int]) -> list[int]:
+def _free_parameters(used: list[set[int]], means: set[int], workers: set[int]) -> list[int]:
     varying = sorted(
         [(len(objects), place) for place, objects in enumerate(used) if len(objects) > 1]
     )
     chosen = [pair for pair in varying if used[pair[1]] <= means]
     if not chosen and len(varying) > 1 and varying[0][0] < varying[1][0]:
         chosen = varying[:1]
+    busy = [pair for pair in varying if used[pair[1]] <= workers]
+    if not chosen and len(busy) == 1 < len(varying):
+        chosen = busy
     free, size = [], 1
     for objects, place in chosen:
         size *= objects

@@ -205,7 +205,9 @@ class FFHeuristic:
         tally = self.tally.data()
         has_axioms: cython.bint = not self.space.derived.empty()
         goals: cython.int = self.goal.size()
-        thorough: cython.bint = self.space.numeric and self.shortages.possible
+        thorough: cython.bint = (
+            self.space.numeric and self.shortages.possible and self.hidden.empty()
+        )
         cost: cython.int = 0
         k: cython.int
         while cost <= self.dearest:
@@ -336,7 +338,7 @@ class FFHeuristic:
         if self.space.numeric:
             self.shortages.clear()
         length: cython.int = self._trace()
-        if self.space.numeric and length:
+        if self.space.numeric and length and self.hidden.empty():
             length += self.shortages.assess(self.state)
             for n in range(self.shortages.short_of.size()):
                 length += self._refill(self.shortages.short_of[n])

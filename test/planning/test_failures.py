@@ -85,3 +85,30 @@ def test_one_planner_serves_changing_states_and_goals(example_task):
         assert len(planner.plan(changed).plan.steps) == steps
     held = task.facts ^ {("handempty",), ("ontable", "b"), ("clear", "b"), ("holding", "b")}
     assert planner.plan(replace(task, facts=held)).plan.steps[0].call == ("putdown", "b")
+
+
+ROADS = """(:types robot place) (:predicates (at ?r - robot ?p - place) (way ?a ?b - place))
+  (:functions (charge ?r - robot))
+  (:action drive :parameters (?r - robot ?a ?b - place)
+    :precondition (and (at ?r ?a) (way ?a ?b) (>= (charge ?r) 40))
+    :effect (and (not (at ?r ?a)) (at ?r ?b) (decrease (charge ?r) 40)))"""
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"),
+    [
+        ("(= (charge r) 90) (way a b)", "(at r ?p) holds for no place at the start"),
+        ("(at r a) (way a b)", "(charge r) has no value"),
+        ("(at r a) (way a b) (= (charge r) 30)", "(charge r) is 30, and nothing makes up for that"),
+        ("(at r a) (way a b) (= (charge r) 50)", "(charge r) allows too few steps"),
+        ("(at r a) (= (charge r) 90)", "(drive r a b) needs (way a b), which nothing achieves"),
+    ],
+)
+def test_the_real_cause_is_named_and_not_a_step_that_static_facts_rule_out(task_of, start, cause):
+    problem = (
+        f"(:objects r - robot a b c - place) (:init (way b c) (way c b) {start}) (:goal (at r c))"
+    )
+    result = Planner().plan(task_of(ROADS, problem))
+    assert result.status == Status.UNSOLVABLE
+    assert cause in result.message
+    assert "(way a c)" not in result.message

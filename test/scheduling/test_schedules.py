@@ -98,3 +98,17 @@ def test_a_cost_metric_buys_a_longer_but_cheaper_route(task_of):
         (:goal (at s6)) (:metric minimize (total-cost))""",
     )
     assert [Planner().plan(task, improve=seconds).plan.cost for seconds in (0, 0.4)] == [50, 6]
+
+
+@pytest.mark.parametrize(("jobs", "makespan"), [("a b", 2), ("a b c d e f", 4)])
+@pytest.mark.parametrize("rest", ["(empty left) (empty right)", "(not (has left x)) (empty right)"])
+def test_a_goal_that_names_the_workers_leaves_the_work_to_both(task_of, jobs, makespan, rest):
+    domain = """(:types hand part job)
+      (:predicates (empty ?h - hand) (has ?h - hand ?p - part) (done ?j - job))
+      (:action put :parameters (?h - hand ?p - part) :precondition (has ?h ?p)
+        :effect (and (not (has ?h ?p)) (empty ?h)))
+      (:action press :parameters (?h - hand ?j - job) :precondition (empty ?h)
+        :effect (and (not (empty ?h)) (empty ?h) (done ?j)))"""
+    problem = f"""(:objects left right - hand x y - part {jobs} - job)
+      (:init (has left x) (has right y)) (:goal (and (forall (?j - job) (done ?j)) {rest}))"""
+    assert Planner().plan(task_of(domain, problem)).plan.makespan == makespan
