@@ -2,7 +2,7 @@
 
 import math
 from collections import ChainMap, defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -17,6 +17,7 @@ from strips_planner.execution.plan_tracker import PlanTracker
 from strips_planner.execution.premises import Premises
 from strips_planner.execution.relevance import read_by
 from strips_planner.execution.schedule import Schedule
+from strips_planner.execution.slack import Slack, has_slack_only
 from strips_planner.execution.splice import restricted
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Fact, Literal
@@ -24,6 +25,7 @@ from strips_planner.model.numbers import updated
 from strips_planner.model.plan import GOAL, Plan
 from strips_planner.model.state import State
 from strips_planner.model.step import Step
+from strips_planner.model.temporal_network import ORIGIN
 from strips_planner.model.transition import GroundAction
 
 
@@ -49,6 +51,7 @@ class ActivePlan:
         self._rehearsed: dict[int, Step] | None = None
         self._steps_passed: object = None
         self._rehearsal_passed: object = None
+        self._slack: tuple[object, Slack] | None = None
         self._left: tuple[object, Plan] | None = None
 
     @cached_property
@@ -79,14 +82,14 @@ class ActivePlan:
     def opened(self) -> list[Attempt]:
         return [each for each in self.under_way() if each.is_open]
 
-    def ready(self) -> list[Step]:
+    def ready(self) -> Iterator[Step]:
         """The steps that can come first, as they work now."""
         steps, rehearsed = self.tracker.ready(), self._rehearsed
         if rehearsed is None:
             return steps
-        return [
-            step if step.split else rehearsed[step.id] for step in steps if step.id in rehearsed
-        ]
+        return (
+            each if each.split else rehearsed[each.id] for each in steps if each.id in rehearsed
+        )
 
     def locate(self) -> list[Step]:
         """Find the highest true kernel, or raise `Break`. Returns the steps that it skips."""
@@ -111,7 +114,7 @@ class ActivePlan:
             self._rehearsal_passed = key
         if self.timed_needs:
             self._check_timed_links(state)
-        if self.is_timed:
+        if self.is_timed and not self._is_in_time():
             self.schedule()
 
     def projected(self) -> State:
@@ -134,20 +137,20 @@ class ActivePlan:
         return supposing(state, literals, assignments(changed))
 
     def schedule(self, margin: float = 0.0) -> Schedule:
-        """The times of the steps that are left. One that overruns is taken to end now."""
-        now, under_way = self._context.out.now.robot, self.under_way()
-        running = {
-            each.step.id: (
-                min(each.started, now),
-                max(now, each.started + each.step.duration) if each.running else now,
-            )
-            for each in under_way
-        }
-        key = self.tracker.searches, len(self.tracker), set(running), self._context.beliefs.state()
-        if self._left is None or self._left[0] != key:
-            ids = {*running, *(step.id for step in self.tracker.due())}
-            self._left = key, self._retimed(restricted(self.plan, ids), running.keys())
-        return Schedule(self._left[1], self.origin, now, running, margin)
+        """The times of the steps that are left, or `Break` if they cannot keep their bounds."""
+        now, running = self._context.out.now.robot, self._spans()
+        return Schedule(self._what_is_left(), self.origin, now, running, margin)
+
+    def slack(self) -> Slack | None:
+        """A quicker stand-in for the schedule, if the plan is simple enough to have one."""
+        if not self._has_slack_only:
+            return None
+        state = self._context.beliefs.state()
+        key = self.tracker.searches, state.universe, [state.values.get(t) for t in self._inputs]
+        if self._slack is None or self._slack[0] != key:
+            self.schedule()
+            self._slack = key, Slack(self._what_is_left(), self.origin)
+        return self._slack[1]
 
     def time_left(self) -> float:
         """Until its last step ends, if it has first to wait for any step of another plan."""
@@ -158,10 +161,58 @@ class ActivePlan:
 
     def deadline(self, step: Step) -> float:
         """The robot time by which a step must have ended."""
-        bounds = self.plan.constraints if self.is_timed else ()
-        return self.origin + min(
-            (c.most for c in bounds if c.earlier.step < 0 and c.later == (step.id, True)),
-            default=math.inf,
+        return self.origin + self._deadlines.get(step.id, math.inf)
+
+    @cached_property
+    def _deadlines(self) -> dict[int, float]:
+        ends = [
+            each for each in self.plan.constraints if each.earlier == ORIGIN and each.later.at_end
+        ]
+        return {each.later.step: each.most for each in sorted(ends, key=lambda each: -each.most)}
+
+    @cached_property
+    def _has_slack_only(self) -> bool:
+        return has_slack_only(self.plan)
+
+    @cached_property
+    def _inputs(self) -> list[Fact]:
+        return sorted(frozenset[Fact]().union(*[step.inputs for step in self.plan.steps]))
+
+    @cached_property
+    def _windows(self) -> dict[Literal, list[int]]:
+        """What timed literals supply, each with its consumers."""
+        consumers = defaultdict(list)
+        for consumer, literals in self.timed_needs.items():
+            for literal in literals:
+                consumers[literal].append(consumer)
+        return consumers
+
+    def _spans(self) -> dict[int, tuple[float, float]]:
+        """The start and the end of each step under way. One that overruns is taken to end now."""
+        now = self._context.out.now.robot
+        return {
+            each.step.id: (
+                min(each.started, now),
+                max(now, each.started + each.step.duration) if each.running else now,
+            )
+            for each in self.under_way()
+        }
+
+    def _what_is_left(self) -> Plan:
+        running = {each.step.id for each in self.under_way()}
+        key = self.tracker.searches, len(self.tracker), running, self._context.beliefs.state()
+        if self._left is None or self._left[0] != key:
+            ids = running.union(step.id for step in self.tracker.due())
+            self._left = key, self._retimed(restricted(self.plan, ids), running)
+        return self._left[1]
+
+    def _is_in_time(self) -> bool:
+        """Whether the slack shows that every deadline can still be met."""
+        slack, now, spans = self.slack(), self._context.out.now.robot, self._spans()
+        return (
+            slack is not None
+            and all(slack.may_end(each.step, spans[each.step.id][1]) for each in self.under_way())
+            and all(slack.may_start(step, now) for step in self.tracker.ready())
         )
 
     def _check_steps(self, exclusions: Exclusions, started: Set[int]) -> None:
@@ -178,13 +229,13 @@ class ActivePlan:
 
     def _check_timed_links(self, state: State) -> None:
         """Raise `Break` if a window is shut, and no timed literal is to open it."""
-        wanted = {GOAL, *(step.id for step in self.tracker.due())}
+        brings = self._context.timetable.brings
         shut = [
             (literal, consumer)
-            for consumer, literals in self.timed_needs.items()
-            for literal in literals
-            if consumer in wanted
-            if not (state.holds(literal) or self._context.timetable.brings(literal))
+            for literal, consumers in self._windows.items()
+            if not (state.holds(literal) or brings(literal))
+            for consumer in consumers
+            if consumer == GOAL or self.tracker.is_due(consumer)
         ]
         if shut:
             cause = Cause("no kernel holds", shut[0][0], change_that_broke(shut[0][0], {}))

@@ -130,6 +130,12 @@ class Dispatcher:
                 return f"performer '{name}' is running a step that this monitor did not send"
         return ""
 
+    def is_full(self) -> bool:
+        """Whether no performer can be given another step."""
+        busy, settings = {each.performer for each in self.attempts.values()}, self._settings
+        free = (each.concurrent or each.name not in busy for each in settings.performers)
+        return bool(busy) and (settings.serial or not any(free))
+
     def obstacle(self, step: Step, performer: Performer, outer: list[Attempt]) -> Attempt | None:
         """An attempt that has to settle before this step starts. Its plan lets it into `outer`."""
         for attempt in self.attempts.values():

@@ -70,14 +70,14 @@ class GoalExecutor:
         where = reports.kernel(plan), len(reports.shown.steps)
         return Progress(goal.id, *where, calls, goal.replans, reports.ahead(plan), goal.waiting)
 
-    def held_steps(self) -> list[StepStatus]:
-        runner = self._runner
-        return [
-            StepStatus(
-                step.call, performer, runner.reports.owner(runner.current, step.id), False, why
-            )
-            for step, performer, why, _ in runner.starter.holds.values()
-        ]
+    def held_steps(self, paused: bool) -> list[StepStatus]:
+        starter, plan, owner = (
+            self._runner.starter,
+            self._runner.current,
+            self._runner.reports.owner,
+        )
+        holds = starter.held(plan, "a resume" if paused else "its turn") if self._parts else []
+        return [StepStatus(s.call, who, owner(plan, s.id), False, why) for s, who, why, _ in holds]
 
     def readers(self, names: frozenset[str]) -> list[Goal]:
         """The goals that read one of these names, themselves or by a step that is due for them."""
@@ -126,7 +126,6 @@ class GoalExecutor:
         if not self._parts or ending is not _SUCCESS:
             self._policy.cancel()  # its answer would bring their steps back
         if not self._parts:
-            self._runner.starter.holds = {}
             stopping = list(self._context.dispatcher.attempts.values())
         else:
             cause = None if ending is _SUCCESS else Cause(f"the goal {goals[0].formula} has ended")
@@ -171,8 +170,8 @@ class GoalExecutor:
         self._runner.review()
         plan = self._runner.current
         doubts = self._note_successes()
-        if paused and self._parts:
-            self._runner.starter.hold_all(self._runner.current, "a resume")
+        if paused:
+            self._runner.starter.holds = {}
         if paused or not self._parts:
             return True
         self._policy.ask()

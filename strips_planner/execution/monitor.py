@@ -100,7 +100,11 @@ class Monitor:
             state = (
                 MonitorState.PLANNING if executor and executor.is_planning else MonitorState.WAITING
             )
-        return Status(state, tuple(goals), (*steps, *(executor.held_steps() if executor else ())))
+        return Status(
+            state,
+            tuple(goals),
+            (*steps, *(executor.held_steps(self._paused_at is not None) if executor else ())),
+        )
 
     def faults(self) -> list[str]:
         """What is wrong around the monitor, whether or not there is a goal."""

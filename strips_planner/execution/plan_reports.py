@@ -50,8 +50,8 @@ class PlanReports:
         running = [each.step for each in active.under_way()]
         key = active, active.tracker.searches, len(active.tracker), [step.id for step in running]
         if key != self._ahead[0]:
-            places = active.tracker.due_places(self.shown)
-            self._ahead = key, places.union([self.shown.places[step.id] for step in running])
+            places = frozenset(self.shown.places[step.id] for step in running)
+            self._ahead = key, places.union(active.tracker.due_places(self.shown))
         return self._ahead[1]
 
     def owner(self, active: ActivePlan, number: int) -> str:

@@ -1,6 +1,6 @@
 """Where the world stands in one plan."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 
 from strips_planner.execution.agenda_search import AgendaSearch
@@ -45,19 +45,23 @@ class PlanTracker:
         """The number of steps that are due."""
         return len(self._due) - len(self._due & self._ends)
 
-    def due_places(self, plan: Plan) -> frozenset[int]:
+    def due_places(self, plan: Plan) -> Set[int]:
         """Where those steps are in a plan that has them all."""
         if plan is self._halves:
-            return frozenset(self._due)
+            return self._due
         return frozenset(plan.places[step.id] for step in self.due())
+
+    def is_due(self, number: int) -> bool:
+        return self._places[number] in self._due
 
     def due(self) -> list[Step]:
         """The steps that were left when a kernel last held and are not under way, in order."""
         return self._wholes(self._due)
 
-    def ready(self) -> list[Step]:
-        """Those of them that can come first."""
-        return self._wholes(self._ready - self._running)
+    def ready(self) -> Iterator[Step]:
+        """Those of them that can come first, in the order of their planned starts."""
+        places = sorted(self._ready - self._running - self._ends, key=self._ranks.__getitem__)
+        return (self.plan.steps[self.plan.places[self._halves.steps[p].id]] for p in places)
 
     def halves(self) -> list[Step]:
         """All that is yet to happen, in order: whole steps, and starts and ends of split ones."""
@@ -115,10 +119,13 @@ class PlanTracker:
         half = self._halves.steps[place]
         left.remove(place)
         self._ready.remove(place)
-        self._ready.update(kernels.released(place, left))
+        self._ready.update(released := kernels.released(place, left))
+        windfall = kernels.adds[place] & self._false & ~kernels.supplies[place]
         self._values |= self._numbers.reading(updated(half.updates, self._values))
         self._false = kernels.assuming(self._false, half.effects)
-        if not all(kernels.supplies[each] & self._false for each in self._ready):
+        if not all(
+            kernels.supplies[each] & self._false for each in (self._ready if windfall else released)
+        ):
             self._false = -1
 
     def end(self, step: Step, failed: bool) -> None:
@@ -128,6 +135,16 @@ class PlanTracker:
             self._due, self._false = self._due | halves, -1
         elif self._left is None:
             self._due -= halves
+
+    @cached_property
+    def _ranks(self) -> list[int]:
+        starts, places = self.plan.starts, self.plan.places
+        times = [starts[places[whole(step.id)]] for step in self._halves.steps]
+        ranks = {
+            place: rank
+            for rank, place in enumerate(sorted(range(len(times)), key=times.__getitem__))
+        }
+        return [ranks[place] for place in range(len(times))]
 
     @cached_property
     def _supplies(self) -> dict[int, list[Literal]]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from strips_planner.execution.active_plan import ActivePlan
@@ -17,6 +18,7 @@ from strips_planner.execution.exclusions import Exclusions
 from strips_planner.execution.outbox import Abort
 from strips_planner.execution.schedule import Schedule
 from strips_planner.execution.settings import Performer
+from strips_planner.execution.slack import Slack
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import show
 from strips_planner.model.step import Step
@@ -25,6 +27,7 @@ from strips_planner.model.transition import GroundAction, apply
 _REACTION = 0.25
 """Seconds that it takes to see one step end and start the next, besides the age of observations.
 More keeps an outer step running for longer; less risks that the steps inside it do not fit."""
+_HOLDS_SHOWN = 20  # more tell of a wider plan, and lengthen each status
 _ROUNDING = 1e-6  # seconds
 
 
@@ -54,15 +57,17 @@ class StepStarter:
         is_rash: Callable[[Step], bool],
     ) -> None:
         """Start every ready step that is free to go. Raises `Break` if one never will be."""
-        self.holds, ready = {}, plan.ready()
+        self.holds, dispatcher = {}, self._context.dispatcher
         if plan.is_timed:
             self._watch_the_clock(plan)
-        if not ready:
+        if len(plan.tracker):
+            self._exclusions.require_progress()
+        if dispatcher.is_full():
             return
-        self._exclusions.require_progress()
-        schedule = plan.schedule(self._margin(ready)) if plan.is_timed else None
-        starts, places = plan.plan.starts, plan.plan.places
-        for step in sorted(ready, key=lambda each: starts[places[each.id]]):
+        schedule = (plan.slack() or plan.schedule(self._margin(plan))) if plan.is_timed else None
+        for step in plan.ready():
+            if dispatcher.is_full():
+                break
             performer = self._context.settings.performer(step.call)
             if performer is None:
                 continue
@@ -76,13 +81,14 @@ class StepStarter:
             else:
                 self.holds[step.id] = Hold(step, performer.name, *timed)
 
-    def hold_all(self, plan: ActivePlan, reason: str) -> None:
+    def held(self, plan: ActivePlan, reason: str) -> list[Hold]:
+        """The first few steps that are ready. Those that were not looked at wait for `reason`."""
         performer = self._context.settings.performer
-        self.holds = {
-            step.id: Hold(step, each.name, reason)
-            for step in plan.ready()
+        return [
+            self.holds.get(step.id, Hold(step, each.name, reason))
+            for step in islice(plan.ready(), _HOLDS_SHOWN)
             if (each := performer(step.call))
-        }
+        ]
 
     def _watch_the_clock(self, plan: ActivePlan) -> None:
         """Look again when a step should end, and often after that: it may cost a deadline."""
@@ -90,14 +96,14 @@ class StepStarter:
         for attempt in plan.under_way():
             out.reached(max(attempt.started + attempt.step.duration, out.now.robot + _REACTION))
 
-    def _margin(self, ready: list[Step]) -> float:
+    def _margin(self, plan: ActivePlan) -> float:
         """The time to allow for each inner step to get going. It doubles if it was too little."""
         lag = self._context.out.now.robot - self._context.beliefs.observed()
-        repeats = max((self.starts[step.id] for step in ready if step.split), default=0)
+        repeats = max((self.starts[step.id] for step in plan.ready() if step.split), default=0)
         return float((_REACTION + max(lag, 0.0)) * 2**repeats)
 
     def _held(
-        self, plan: ActivePlan, step: Step, performer: Performer, schedule: Schedule | None
+        self, plan: ActivePlan, step: Step, performer: Performer, schedule: Schedule | Slack | None
     ) -> tuple[str, bool] | None:
         context, opened = self._context, plan.opened()
         if not (watchdog := context.dispatcher.watchdogs[performer.name]).alive:
@@ -126,16 +132,18 @@ class StepStarter:
         return reason, True
 
     def _checked(
-        self, plan: ActivePlan, step: Step, schedule: Schedule | None
+        self, plan: ActivePlan, step: Step, schedule: Schedule | Slack | None
     ) -> Step | tuple[str, bool]:
         """The step with the duration that it has now, if its own conditions are seen to hold."""
         context = self._context
         repeats = context.settings.repeats(step.call)
         if self.starts[step.id] > repeats and not self._exclusions.failures.has_failed(step.call):
             raise Break(Cause(f"{step} has been repeated {repeats} times"), [step.id], lasting=True)
-        wish = schedule.end(step) - schedule.start(step) if schedule and step.stretch else None
+        wish = step.duration
+        if isinstance(schedule, Schedule) and step.stretch:
+            wish = schedule.end(step) - schedule.start(step)
         try:
-            return replace(step, duration=self._duration(plan, step, wish or step.duration))
+            return replace(step, duration=self._duration(plan, step, wish))
         except InvalidPlan as error:
             if (
                 any(map(context.timetable.brings, plan.timed_needs.get(step.id, ())))

@@ -101,7 +101,8 @@ class WorldModel:
             late |= replace(batch, values={}, value_stamps={}) == bare
         arrivals = self._arrivals(batch)
         objects = {**self._objects, **arrivals} if arrivals else self._objects
-        fresh = frozenset[Fact]() if batch.facts is self._facts else batch.facts - self._facts
+        differences = self._differences(batch)
+        fresh = differences & batch.facts
         written = self._written(batch, fresh)
         self._check(replace(batch, objects=arrivals, facts=fresh), objects, written)
         if late or (batch.receipt and batch.receipt == self._receipt):
@@ -109,8 +110,9 @@ class WorldModel:
         if batch.happened:
             state = reduce(self._believe, sorted(batch.happened), self._state(objects))
             self._facts, self._values = state.facts, dict(state.values)
+            differences = self._differences(batch)
         self._objects, self._listed = objects, batch.objects
-        self._facts = self._merge(batch)
+        self._facts = self._merge(batch, differences)
         if news:
             self._values = self._values | {term: batch.values[term] for term in news}
             self._value_stamps = self._value_stamps | news
@@ -174,10 +176,10 @@ class WorldModel:
         except InvalidPlan as error:
             raise InputError(f"{show(call)}: {error}") from None
 
-    def _merge(self, batch: Observation) -> frozenset[Fact]:
-        if batch.facts is self._facts:
-            return self._facts
-        differences = self._facts ^ batch.facts
+    def _differences(self, batch: Observation) -> frozenset[Fact]:
+        return frozenset() if batch.facts is self._facts else batch.facts ^ self._facts
+
+    def _merge(self, batch: Observation, differences: frozenset[Fact]) -> frozenset[Fact]:
         changed = {fact for fact in differences if fact[0] in batch.senses or fact in batch.facts}
         changed |= (batch.deleted & self._facts) - batch.facts
         # What is out of sight stays as it was, but the first word on it is better than none.
