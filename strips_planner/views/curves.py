@@ -37,8 +37,7 @@ class Curves:
     def plan(self, time: float, forecast: Iterable[tuple[float, Fact, float]]) -> None:
         foreseen: dict[Fact, Points] = defaultdict(list)
         for when, term, value in sorted(forecast, key=lambda change: change[0]):
-            if term not in foreseen:
-                foreseen[term] = [(time, now) for _, now in self._curve(term)[-1:]]
+            self._curve(term)
             foreseen[term].append((max(when, time), value))
         self.planned.append((time, dict(foreseen)))
 
