@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import signal
+import subprocess
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -79,3 +80,21 @@ def test_a_named_store_has_beliefs_goals_and_a_pause_for_the_next_launch(tmp_pat
     with launched(tmp_path, state) as (_, probe, lab):
         probe.until(lambda: lab.goals() == {key: "cut_off"} and "(dosed s1)" in lab.world.facts)
         assert (lab.status.state, lab.values()["(stock)"]) == ("paused", 9)
+
+
+def test_a_damaged_store_fails_the_launch_and_is_not_tried_again(tmp_path):
+    (store := tmp_path / "lab.db").write_text("not a store")
+    arguments = (
+        f"domain:={shift.DOMAIN}",
+        f"state:={store}",
+        f"namespace:={harness.new_namespace()}",
+    )
+    command = ["ros2", "launch", "strips_planner", "planner.launch.py", *arguments]
+    with started(command, stdout=subprocess.PIPE, text=True) as launch:
+        log, _ = launch.communicate(timeout=harness.PATIENCE)
+    assert (launch.returncode, log.count("process started"), store.read_text()) == (
+        1,
+        3,
+        "not a store",
+    )
+    assert f"{store}: is not a state store" in log

@@ -6,3 +6,5 @@ monitor:
   liveness_timeout: 8
   max_age: 5
   patience: 20
+planner:
+  improve: 0  # one rover leaves no schedule to shorten
