@@ -177,7 +177,12 @@ class _Refinement:
         return self._heuristic.relaxed_plan(state)
 
     def _advance(self, node: _Node, path: list[int], state: bytes) -> None:
-        """Add the gap's steps and then the node, which takes the last of them as its own."""
+        """Add the gap's steps and then the node, which takes the last of them as its own.
+
+        Of the way to a bound only its place is kept: how often to repeat a step hangs on details.
+        """
+        if self._hidden and node.goal is not None and self._space.is_bound(node.goal):
+            path = []
         steps = [_Node(None, step, self._equivalents(step), self._level) for step in path]
         if steps and node.level is not None:
             steps[-1].level = node.level

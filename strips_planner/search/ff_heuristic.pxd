@@ -42,7 +42,7 @@ cdef class FFHeuristic:
     cdef void _fire(self, int unit) noexcept
     cdef void _help(self, int unit, int cost) noexcept
     cdef int _trace(self) noexcept
-    cdef int _refill(self, int literal) noexcept
+    cdef int _refill(self, int literal, double amount) noexcept
     cdef void _offer(self, int literal, int cost, int supporter) noexcept
     cdef bint _outlasts(self, int operator, int rival) noexcept
     cdef void _undermine(self, unsigned char* state, int literal) noexcept

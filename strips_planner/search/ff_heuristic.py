@@ -32,6 +32,7 @@ BAN = cython.declare(cython.int, 1 << 26)
 LONGEST = cython.declare(cython.int, 1 << 17)  # of an estimate: each takes room in the queues
 DETOUR = cython.declare(cython.int, 4)
 """The steps that a step counts for if it cannot help just now. Fewer trusts it more."""
+REFILLS = cython.declare(cython.int, 50)  # at one visit: more saves trips, and slows lookahead
 START = cython.declare(cython.int, Kind.START)
 END = cython.declare(cython.int, Kind.END)
 
@@ -341,11 +342,11 @@ class FFHeuristic:
         if self.space.numeric and length and self.hidden.empty():
             length += self.shortages.assess(self.state)
             for n in range(self.shortages.short_of.size()):
-                length += self._refill(self.shortages.short_of[n])
+                length += self._refill(self.shortages.short_of[n], self.shortages.amounts[n])
         sort(self.plan.begin(), self.plan.end())
         return min(length, LONGEST)
 
-    def _refill(self, literal: cython.int) -> cython.int:
+    def _refill(self, literal: cython.int, amount: cython.double) -> cython.int:
         """Add the nearest step that restores a resource to the plan, and count the new steps."""
         makers = self.space.achievers
         best: cython.int = -1
@@ -355,10 +356,18 @@ class FFHeuristic:
             if unit < self.space.operators and not self.tally[unit].missing:
                 if best < 0 or self.tally[unit].cost < self.tally[best].cost:
                     best = unit
-        if best < 0 or self.in_plan(best):
+        if best < 0:
+            return 0
+        gain: cython.double = self.space.numerics.fixed_gain(
+            best, self.space.numerics.bound_of[literal >> 1]
+        )
+        for _ in range(
+            cython.cast(cython.int, min(ceil(amount / gain), REFILLS)) if gain > 0 else 1
+        ):
+            self.refills.push_back(best)
+        if self.in_plan(best):
             return 0
         self.marks[self.finish + 1 + best] = self.stamp
-        self.refills.push_back(best)
         self._need(best)
         return self._trace()
 

@@ -16,6 +16,7 @@ cdef class Lookahead:
     cdef void run(self, unsigned char* state)
     cdef bint _take(self, unsigned char* state, int operator, int literal) noexcept
     cdef void _count(self, int literal, int change) noexcept
+    cdef void _refill(self, unsigned char* state) noexcept
     cdef bint _take_harmless(self, unsigned char* state) noexcept
     cdef bint _take_best(self, unsigned char* state) noexcept
     cdef bint _applies(self, unsigned char* state, int unit) noexcept

@@ -47,6 +47,7 @@ class Lookahead:
             self.pending.push_back(literal)
             self._count(literal, 1)
         self.refills = self.heuristic.refills
+        self._refill(state)
         while self._take_harmless(state) or self._take_best(state):
             pass
         for n in range(self.pending.size()):
@@ -85,6 +86,15 @@ class Lookahead:
                 self.demand[self.space.conditions.items[k]] += change
             unit = self.space.owner[unit] if unit >= self.space.operators else -1
 
+    def _refill(self, state: cython.p_uchar) -> cython.void:
+        """Take the chance to restore what the relaxed plan is short of."""
+        n: cython.long
+        for n in range(cython.cast(cython.long, self.refills.size()) - 1, -1, -1):
+            operator: cython.int = self.refills[n]
+            if self._applies(state, operator) and not self._harm(state, operator, operator):
+                self._take(state, operator, 0)
+                self.refills.erase(self.refills.begin() + n)
+
     def _take_harmless(self, state: cython.p_uchar) -> cython.bint:
         """Take the steps that delete nothing in demand, and drop those no longer needed."""
         n: cython.size_t
@@ -97,6 +107,7 @@ class Lookahead:
                 if not done and self._applies(state, unit):
                     if not self._harm(state, self.space.owner[unit], unit):
                         done = self._take(state, self.space.owner[unit], literal)
+                        self._refill(state)
                 if done:
                     self._count(literal, -1)
                     continue
@@ -111,13 +122,6 @@ class Lookahead:
         n: cython.size_t
         best: cython.int = -1
         place: cython.size_t = 0
-        for n in range(self.refills.size()):
-            if self._applies(state, self.refills[n]) and not self._harm(
-                state, self.refills[n], self.refills[n]
-            ):
-                self._take(state, self.refills[n], 0)
-                self.refills.erase(self.refills.begin() + n)
-                return True
         for n in range(self.pending.size()):
             operator: cython.int = self._achiever(state, self.pending[n])
             if operator >= 0:
@@ -131,6 +135,7 @@ class Lookahead:
         if self._take(state, best, self.pending[place]):
             self._count(self.pending[place], -1)
             self.pending.erase(self.pending.begin() + place)
+            self._refill(state)
         return True
 
     def _applies(self, state: cython.p_uchar, unit: cython.int) -> cython.bint:

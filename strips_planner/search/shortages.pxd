@@ -17,6 +17,7 @@ cdef class Shortages:
     cdef bint possible
     cdef vector[int] units, repeats, drawn
     cdef readonly vector[int] short_of
+    cdef vector[double] amounts
     cdef vector[Stock] stocks
 
     cdef void clear(self) noexcept

@@ -24,6 +24,7 @@ class Shortages:
         repeats: vector[cython.int]
         short_of: vector[cython.int]
         drawn: vector[cython.int]
+        amounts: vector[cython.double]
         stocks: vector[Any]
 
     def __init__(self, space: StateSpace) -> None:
@@ -43,6 +44,7 @@ class Shortages:
             self.repeats[unit] = 0
         self.units.clear()
         self.short_of.clear()
+        self.amounts.clear()
 
     def count(self, unit: cython.int, repeats: cython.int) -> cython.void:
         """Note a step of the relaxed plan."""
@@ -51,7 +53,7 @@ class Shortages:
         self.repeats[unit] = max(self.repeats[unit], repeats)
 
     def assess(self, state: cython.p_uchar) -> cython.int:
-        """How many steps go short. `short_of` gets a bound on each resource that is lacking."""
+        """How many steps go short. `short_of` gets a bound on each resource, short by `amounts`."""
         unit: cython.int
         stock: cython.int
         k: cython.int
@@ -66,6 +68,7 @@ class Shortages:
             if -INFINITY < self.stocks[stock].left < 0:
                 steps += ceil(-self.stocks[stock].left / self.stocks[stock].bite)
                 self.short_of.push_back(self.stocks[stock].literal)
+                self.amounts.push_back(-self.stocks[stock].left)
             self.stocks[stock].bite = 0
         self.drawn.clear()
         self._balance(False)
