@@ -195,6 +195,7 @@ class GoalExecutor:
         held = [goal for goal in live if state.holds(goal.formula)]
         if not (every := len(held) == len(live) and not busy):
             held = [goal for goal in held if self._is_left_alone(goal)]
+            held = held[: len(live) - bool(busy)]  # the last result waits for the last step
         doubts = {goal: self._doubt(goal) for goal in held}
         reached = [goal for goal, doubt in doubts.items() if doubt == ""]
         if every and len(reached) == len(live):
@@ -205,7 +206,9 @@ class GoalExecutor:
         return {goal: doubt or "" for goal, doubt in doubts.items()}
 
     def _is_left_alone(self, goal: Goal) -> bool:
-        """Whether no step changes what it is about: none under way, due, or yet to be planned."""
+        """Whether no step runs for it, and none would change it: under way, due or unplanned."""
+        if any(each.goal_id == goal.id for each in self._context.dispatcher.awaited()):
+            return False
         others_open = any(part.open for part in self._parts if part.goal is not goal)
         if others_open and not all(part.covered for part in goal.parts):
             return False

@@ -94,6 +94,18 @@ def test_a_goal_that_joins_is_not_squeezed_into_the_outer_step_that_is_running(p
     assert (run.succeeded, run.steps("failed"), run.steps("stopped")) == (True, [], [])
 
 
+def test_goals_that_succeed_do_not_cut_their_outer_step_short(play):
+    more = {"goal": "(welded b)", "mode": "join"}
+    run = play(
+        FIXED,
+        SEAMS.replace("(and (welded a) (welded b))", "(welded a)"),
+        goals=[more],
+        planning_time=1,
+    )
+    assert (run.succeeded, run.steps("stopping")) == (True, [])
+    assert run.times("succeeded")[-1] == run.times("finished", "(purge")[-1]
+
+
 @pytest.mark.parametrize("monitor", [{"serial": True}, {"performers": [{"name": "alone"}]}])
 def test_settings_that_allow_no_overlap_are_named_before_anything_moves(play, monitor):
     run = play(FIXED, SEAMS, monitor=monitor)

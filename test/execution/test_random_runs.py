@@ -56,7 +56,7 @@ class Day:
         self.task, self.robot, self.loop = task, robot, Loop(task, robot, settings)
         planner = self.loop._planner
         self.loop.plan = lambda asked: planner.plan(asked.task, improve=0, avoid=asked.avoid)
-        self.goals, self.results, self.events = {}, [], []
+        self.goals, self.results = {}, []
         self.paused, self.disturbed = False, -1.0
 
     def give(self, text, **options):
@@ -74,7 +74,7 @@ class Day:
             assert not (self.paused and isinstance(output, StepCommand))
             if isinstance(output, Event):
                 print(describe(output), f"[{output.goal_id}]")
-                self.events.append(output)
+                assert output.kind != "stopping" or "observed to hold" not in output.message
             elif isinstance(output, GoalResult):
                 self.results.append(output)
                 seen = self.robot.time > self.disturbed + self.robot._latency + 0.5

@@ -41,6 +41,7 @@ def test_a_goal_as_a_user_types_it_is_built(tmp_path):
     result = run(*stage(tmp_path, "(and (on a b) (on b c))", init, objects="a b c"))
     assert result.code is ResultCode.SUCCEEDED
     assert {("on", "a", "b"), ("on", "b", "c")} <= result.world.facts
+    assert result.truth == result.world.facts
 
 
 def test_a_step_that_is_made_to_fail_is_repeated(tmp_path):
