@@ -1,6 +1,6 @@
 """The steps that must not be taken, and why: one account for the planner and the dispatcher."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from strips_planner.execution.belief_state import BeliefState, Fault
 from strips_planner.execution.dispatcher import Dispatcher
@@ -76,12 +76,13 @@ class Exclusions:
         if self._settings.serial and (stuck := self._dispatcher.stuck()):
             raise Abort(*self._lost(stuck[0].performer))
 
-    def avoid(self, spared: Iterable[str] = ()) -> Avoid | None:
-        """What a new plan must do without, if it is also to spare these performers."""
+    def avoid(self, spared: Set[str | Call] = frozenset()) -> Avoid | None:
+        """What a new plan must do without, if it is also to spare these performers and patterns."""
         unsettled = self._beliefs.world.in_doubt | {a.step.call for a in self._dispatcher.stuck()}
         self._clashes = {c: clash for c, clash in self._clashes.items() if clash[0] in unsettled}
         calls = frozenset([*self.failures.banned, *self.failures.spent, *self._clashes])
-        absent = self._dispatcher.absent().union(spared)
+        calls |= {each for each in spared if isinstance(each, tuple)}
+        absent = self._dispatcher.absent() | {each for each in spared if isinstance(each, str)}
         roster = self._settings.performers
         if not absent and any(not (each.actions or each.argument) for each in roster):
             return Avoid(calls) if calls else None

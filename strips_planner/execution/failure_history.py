@@ -42,7 +42,7 @@ class FailureHistory:
     """The failures under the current goals. A step that keeps failing is banned.
 
     Two banned steps with one aim, such as drives to one place, ban all that share what they share.
-    Two bans in a row also make their performer a suspect.
+    With other aims, what they share is only a suspect. So is a performer with two bans in a row.
     """
 
     def __init__(self, settings: MonitorSettings, out: Outbox) -> None:
@@ -55,6 +55,7 @@ class FailureHistory:
         self._bans: dict[Call, _Ban] = {}
         self._spent: dict[Call, frozenset[str]] = {}
         self._streaks: dict[Call, _Streak] = {}
+        self._suspect_patterns: set[Call] = set()
         self._bans_in_a_row: Counter[str] = Counter()
 
     @property
@@ -67,8 +68,12 @@ class FailureHistory:
         """The steps that were started and are not repeatable."""
         return self._spent.keys()
 
-    def suspects(self) -> set[str]:
-        return {name for name, bans in self._bans_in_a_row.items() if bans >= _BANS_TO_SUSPECT}
+    def suspects(self) -> frozenset[str | Call]:
+        """The performers and the patterns that a plan should do without if it can."""
+        names = [name for name, bans in self._bans_in_a_row.items() if bans >= _BANS_TO_SUSPECT]
+        return frozenset(
+            [*(names if self._settings.performers[1:] else ()), *self._suspect_patterns]
+        )
 
     def has_failed(self, call: Call) -> bool:
         return call in self._streaks
@@ -87,6 +92,7 @@ class FailureHistory:
         for pattern in lifted:
             self._bans_in_a_row.pop(self._bans.pop(pattern).performer, None)
             self._streaks.pop(pattern, None)
+            self._clear(pattern)
         self._spent = {call: owners for call, owners in self._spent.items() if owners & goals}
         forgotten = self._out.now.robot - self._settings.max_wait
         self._streaks = {c: each for c, each in self._streaks.items() if each.next_try >= forgotten}
@@ -102,6 +108,7 @@ class FailureHistory:
             self.version += 1
         if not attempt.failure:
             self._streaks.pop(call, None)
+            self._clear(call)
             del self._bans_in_a_row[attempt.performer]
         elif outcome and not attempt.blameless:
             streak = self._streaks.setdefault(call, _Streak(outcome.stamp))
@@ -114,20 +121,24 @@ class FailureHistory:
                 self._ban(attempt, f"{show(call)} {verdict}: {attempt.failure}")
 
     def _verdict(self, step: Step, streak: _Streak, retry: Retry) -> str:
-        """Why not to try again. A step with the aim of a banned one is repeated only once."""
+        """Why not to try again. A step that is like two that are banned is repeated only once."""
         if retry is Retry.NEVER:
             return "can never be done"
         if retry is Retry.LATER:
             waited = self._out.now.robot - streak.since
             return f"was put off for {waited:.0f} s" if waited >= self._settings.max_wait else ""
         repeats = self._settings.repeats(step.call)
-        if streak.faults <= (min(repeats, 1) if self._alike(step) else repeats):
+        known = [*self._suspect_patterns, *(each for each in self._bans if ANY in each)]
+        is_suspect = any(_shared(each, step.call) for each in known)
+        if streak.faults <= (min(repeats, 1) if is_suspect else repeats):
             return ""
         return "failed once" if streak.faults == 1 else f"failed {streak.faults} times"
 
     def _ban(self, attempt: Attempt, reason: str) -> None:
         call, aim = attempt.step.call, self._aim(attempt.step)
         alike = self._alike(attempt.step)
+        others = [each for each in self._bans if each not in alike and _shared(each, call)]
+        self._suspect_patterns.update(generalization(each, call) for each in others)
         self._bans[call] = _Ban(reason, attempt.performer, aim, self._goals)
         self._bans_in_a_row[attempt.performer] += 1
         self.version += 1
@@ -136,6 +147,9 @@ class FailureHistory:
             if self._anyone(other) != self._anyone(call) and not matches(other, call):
                 lesson = f"every {show(pattern)} that was tried has failed, last {reason}"
                 self._bans[pattern] = _Ban(lesson, attempt.performer, aim, self._goals)
+
+    def _clear(self, call: Call) -> None:
+        self._suspect_patterns = {p for p in self._suspect_patterns if not matches(p, call)}
 
     def _alike(self, step: Step) -> list[Call]:
         """What is banned of the same action, with the same aim."""
@@ -150,3 +164,8 @@ class FailureHistory:
 
     def _anyone(self, words: Call) -> Call:
         return tuple(ANY if word in self._performers else word for word in words)
+
+
+def _shared(first: Call, second: Call) -> bool:
+    """Whether two calls are of one action, and have an object in the same place."""
+    return first[0] == second[0] and bool(set(generalization(first, second)[1:]) - {ANY})

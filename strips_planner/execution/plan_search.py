@@ -14,6 +14,7 @@ from strips_planner.execution.goals import Part
 from strips_planner.execution.plan_runner import Base, PlanRunner
 from strips_planner.execution.planner_link import Query
 from strips_planner.model.errors import InvalidPlan
+from strips_planner.model.facts import Call
 from strips_planner.model.plan import PlanResult, Status
 
 type Questions[T] = Generator[Query, PlanResult, T]
@@ -31,8 +32,8 @@ class Answer(NamedTuple):
 
     base: Base
     result: PlanResult
-    spared: frozenset[str] = frozenset()
-    """The performers that it was asked to do without, though it might have used them."""
+    spared: frozenset[str | Call] = frozenset()
+    """The performers and patterns that it was asked to do without, though they are allowed."""
 
 
 class TooLate(Exception):
@@ -43,7 +44,7 @@ class PlanSearch:
     """A search for a plan that adds the `wanted` parts, or as many as it can, to those covered.
 
     It first tries to keep every old step, then only those that start before an answer can come.
-    Suspect performers are spared while a plan can do without them. So are busy ones, for new goals.
+    Suspects are spared while a plan can do without them. So are busy performers, for new goals.
     """
 
     def __init__(
@@ -121,7 +122,7 @@ class PlanSearch:
 
     def _sparing(self, parts: Sequence[Part]) -> Questions[Answer]:
         """The planner does not know who is busy, so a new goal is first offered to the others."""
-        suspects, busy = frozenset(self._exclusions.failures.suspects()), self._runner.busy()
+        suspects, busy = self._exclusions.failures.suspects(), self._runner.busy()
         idle = self._context.dispatcher.watchdogs.keys() - busy - self._context.dispatcher.absent()
         is_new = parts is self.wanted and not any(part.cause or part.refusal for part in parts)
         if is_new and busy and idle - suspects:
@@ -133,7 +134,7 @@ class PlanSearch:
             return (yield from self._plan(parts, frozenset()))
         return answer
 
-    def _plan(self, parts: Sequence[Part], spared: frozenset[str]) -> Questions[Answer]:
+    def _plan(self, parts: Sequence[Part], spared: frozenset[str | Call]) -> Questions[Answer]:
         link = self._context.link
         answer = yield from self._ask(parts, spared, math.inf)
         late = self._is_late(answer)
@@ -147,7 +148,11 @@ class PlanSearch:
         return answer
 
     def _ask(
-        self, wanted: Sequence[Part], spared: frozenset[str], horizon: float, lead: float = 0.0
+        self,
+        wanted: Sequence[Part],
+        spared: frozenset[str | Call],
+        horizon: float,
+        lead: float = 0.0,
     ) -> Questions[Answer]:
         parts = [part for part in self._parts if part.covered or part in wanted]
         base = self._runner.base(parts, horizon, lead)

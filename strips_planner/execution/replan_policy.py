@@ -202,9 +202,10 @@ class ReplanPolicy:
             self.waiting.forget()
             return
         suspects = self._exclusions.failures.suspects()
-        if suspects - answer.spared and result.strategy != GIVEN:
+        needed = sorted(each for each in suspects - answer.spared if isinstance(each, str))
+        if needed and result.strategy != GIVEN:
             parts = [part for part in base.parts if not part.covered] or base.parts
-            cause = Cause(f"there is no plan without {', '.join(sorted(suspects))}")
+            cause = Cause(f"there is no plan without {', '.join(needed)}")
             self._report_replan(parts, cause)
         doubtful = bool(answer.spared - suspects) or self._waits_for_old_steps(base, candidate)
         self._switch(candidate, base, result)
@@ -236,7 +237,7 @@ class ReplanPolicy:
             for each in candidate.plan.constraints
         )
 
-    def _ask_rival(self, spared: frozenset[str]) -> None:
+    def _ask_rival(self, spared: frozenset[str | Call]) -> None:
         link = self._context.link
         with suppress(Break):
             self._runner.current.locate()

@@ -149,6 +149,12 @@ def test_drives_from_one_field_that_fail_to_two_others_do_not_rule_out_a_third(p
     assert run.succeeded
 
 
+def test_a_tractor_that_cannot_move_is_replaced_before_it_has_tried_every_track(play):
+    bog = {"fail": "(drive t1 * *)", "times": 999}
+    run = play(FARM, farm("z", f"{HUB}, far near, near a", "t1 a, t2 far"), disturbances=[bog])
+    assert (run.succeeded, len(run.events("failed"))) == (True, 8)
+
+
 def test_a_retired_sensor_blocks_only_the_goals_that_read_it(bench, task_of):
     run = bench(task_of(FARM, farm("b")), robot={"believed": ("raining",)})
     run.loop.world.observe(Observation("gauge", 0.0, senses=frozenset({"raining"})), 0.0)
