@@ -173,7 +173,7 @@ class Attempt:
         elif violation := self._guard.violation(state):
             self.stop(*violation)
         elif self._out.reached(self._deadline + _PAST):
-            self.stop(f"it has not ended by its deadline at {self._deadline:.1f} s")
+            self.stop("it has not ended by its deadline")
         elif not self._sent and not self._beliefs.doubt():
             self._send()
 

@@ -22,6 +22,7 @@ class _Streak:
 
     since: float
     next_try: float = 0.0
+    delay: float = 0.0
     tries: int = 0
     faults: int = 0
     """The tries that its performer did not merely put off."""
@@ -83,7 +84,7 @@ class FailureHistory:
         streak = self._streaks.get(call)
         if streak is None or self._out.reached(streak.next_try):
             return ""
-        return f"it is tried again at {streak.next_try:.1f} s: {streak.reason}"
+        return f"it is tried again after {streak.delay:g} s: {streak.reason}"
 
     def pursue(self, goals: frozenset[str]) -> None:
         """Note which goals there are, and forget what was learned under none of them."""
@@ -113,7 +114,8 @@ class FailureHistory:
         elif outcome and not attempt.blameless:
             streak = self._streaks.setdefault(call, _Streak(outcome.stamp))
             delay = self._settings.delay(call) * min(2**streak.tries, _LONGEST_DELAY)
-            streak.next_try = outcome.stamp + max(delay, outcome.retry_after)
+            streak.delay = max(delay, outcome.retry_after)
+            streak.next_try = outcome.stamp + streak.delay
             streak.tries += 1
             streak.faults += outcome.retry is not Retry.LATER
             streak.reason = attempt.failure

@@ -97,11 +97,8 @@ class Schedule:
         missed = [each for each in deadlines if late[each] > TOLERANCE]
         if not missed:
             return Break(Cause("its time bounds can no longer be met"), due)
-        _, event, _, most = worst = max(missed, key=late.__getitem__)
-        step = self._plan.steps[self._plan.places[event.step]]
-        reason = (
-            f"{step} can no longer {'end' if event.at_end else 'start'} by its deadline "
-            f"at {self._origin + most:.1f} s: it would be {late[worst]:.1f} s late"
-        )
+        worst = max(missed, key=late.__getitem__)
+        step, verb = self._plan.steps[self._plan.places[worst.later.step]], ("start", "end")
+        reason = f"{step} can no longer {verb[worst.later.at_end]} by its deadline"
         lost = forerunners(self._plan, [each.later.step for each in missed])
         return Break(Cause(reason, change=reason), lost)

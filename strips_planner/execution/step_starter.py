@@ -113,7 +113,8 @@ class StepStarter:
         if delay := self._exclusions.failures.delay(step.call):
             return delay, True
         if schedule and not context.out.reached((time := schedule.start(step)) - _ROUNDING):
-            return f"it may not start before {time:.1f} s", True
+            since = time - context.timetable.began
+            return f"it may not start until {since:.1f} s after the goal's arrival", True
         for outer in opened:
             left = outer.started + outer.step.duration - context.out.now.robot
             if encloses(outer.step, step) and step.duration > left + _ROUNDING:

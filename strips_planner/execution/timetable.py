@@ -24,6 +24,8 @@ class Timetable:
         out: Outbox,
     ) -> None:
         self.pending: list[TimedLiteral] = []
+        self.began = 0.0
+        """The robot time from which they count."""
         self._timed = timed
         self._beliefs = beliefs
         self._settings = settings
@@ -36,7 +38,8 @@ class Timetable:
 
     def restart(self) -> None:
         """Count them all from now."""
-        self.pending = [each._replace(time=each.time + self._out.now.robot) for each in self._timed]
+        self.began = self._out.now.robot
+        self.pending = [each._replace(time=each.time + self.began) for each in self._timed]
 
     def brings(self, condition: Condition) -> bool:
         return any(each.literal == condition for each in self.pending)

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Set
+from functools import cached_property
 
 from strips_planner.model.facts import Fact, Literal
-from strips_planner.model.plan import Plan
+from strips_planner.model.formulas import Comparison
+from strips_planner.model.plan import GOAL, Plan
 
 
 class TriangleTable:
@@ -15,6 +17,7 @@ class TriangleTable:
 
     def __init__(self, plan: Plan) -> None:
         self.rows = len(plan.steps) + 1
+        self._plan = plan
         self._cells: dict[int, dict[int, set[Literal]]] = defaultdict(dict)
         for supplier, literal, consumer in sorted(
             plan.placed_links, key=lambda link: link.supplier
@@ -35,6 +38,19 @@ class TriangleTable:
             for literal in cell
         )
 
+    def comparisons(self, number: int) -> list[Comparison]:
+        """The numeric part of a kernel: each later comparison, regressed to before that step."""
+        return self._comparisons[self.rows - number]
+
+    @cached_property
+    def _comparisons(self) -> list[list[Comparison]]:
+        goal = [c for _, c, to in self._plan.links if to == GOAL and isinstance(c, Comparison)]
+        kernels = [_strongest(goal)]
+        for step in reversed(self._plan.steps):
+            later = [each.regressed(step.updates) for each in kernels[-1]]
+            kernels.append(_strongest([*step.comparisons, *later]))
+        return kernels
+
     def highest_kernel(self, facts: Set[Fact]) -> int | None:
         """The highest true kernel, by one scan from the bottom row that tests no cell twice.
 
@@ -51,3 +67,15 @@ class TriangleTable:
             if boundary == row:
                 return row
         return None
+
+
+def _strongest(comparisons: list[Comparison]) -> list[Comparison]:
+    """Of several bounds on one expression, the tightest. One that reads no number is left out."""
+    kept: dict[object, Comparison] = {}
+    for each in [each for each in comparisons if each.terms()]:
+        is_bound = isinstance(each.right, float) and each.sense[0] in "<>"
+        key = (each.left, each.sense) if is_bound else each
+        old = kept.setdefault(key, each)
+        if is_bound and Comparison(each.sense[0], each.right, old.right).holds({}, {}):
+            kept[key] = each
+    return list(kept.values())

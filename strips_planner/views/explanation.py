@@ -27,7 +27,10 @@ def plan_sections(plan: Plan) -> list[Section]:
         for column in range(row):
             if cell := table.cell(row, column):
                 cells.add(f"column {column}, {names[column]}: {listed(sorted(cell))}", entry)
-    kernels = (f"{k}: {listed(sorted(table.kernel(k)))}" for k in range(1, table.rows + 1))
+    kernels = (
+        f"{k}: {listed([*sorted(table.kernel(k)), *table.comparisons(k)])}"
+        for k in range(1, table.rows + 1)
+    )
     trace.section("Kernels", kernels)
     return trace.sections
 

@@ -5,8 +5,10 @@ import pytest
 from strips_planner.execution.events import ResultCode
 from strips_planner.execution.messages import Cancel, PlanAdopted
 from strips_planner.execution.settings import Performer
+from strips_planner.execution.triangle_table import TriangleTable
 from strips_planner.model.world import Heartbeat, Observation, StepCommand
 from strips_planner.perception.world import WorldModel
+from strips_planner.planning.dcomp import partial_order
 
 OK = ResultCode.SUCCEEDED
 PAINTING = """(:types wall) (:predicates (painted ?w - wall) (idle) (stocked))
@@ -45,6 +47,13 @@ def test_a_tank_that_will_not_last_is_noticed_at_once_by_a_regressed_comparison(
     (replan,) = run.events("replanned")
     assert replan.message == "no kernel holds: (>= (paint) 6) is false"
     assert (run.succeeded, replan.time < 5, run.steps("failed")) == (True, True, [])
+
+
+def test_the_triangle_tables_kernels_have_the_tightest_regressed_bound(task_of):
+    calls = [("spray", "north"), ("refill",), ("spray", "east"), ("spray", "west")]
+    table = TriangleTable(partial_order(task_of(PAINTING, walls(4)), calls))
+    kernels = [" ".join(map(str, table.comparisons(k))) for k in range(1, 6)]
+    assert kernels == ["(>= (paint) 3)", "", "(>= (paint) 6)", "(>= (paint) 3)", ""]
 
 
 def test_the_last_paint_is_not_used_for_a_goal_that_it_cannot_finish(play):

@@ -54,7 +54,7 @@ def test_a_deadline_that_can_no_longer_be_met_is_noticed_while_the_slow_step_run
 
 def test_a_missed_last_window_is_the_first_sentence_of_the_abort(play):
     run = play(FERRY, harbour(ONE_TIDE), disturbances=[{"slow": "(load)", "seconds": 40}])
-    assert run.message.startswith("(sail) can no longer end by its deadline at 55.0 s")
+    assert run.message.startswith("(sail) can no longer end by its deadline. ")
     assert run.times("started", "(sail)") == []
 
 
