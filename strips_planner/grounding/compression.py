@@ -27,6 +27,8 @@ def compressed(domain: Domain) -> Domain:
 
     A start's updates are taken to be all that changes their terms: see `splitting.envelopes`.
     """
+    if not any(action.durative for action in domain.actions.values()):
+        return domain
     actions, rules, derived = dict(domain.actions), dict(domain.rules), dict(domain.derived)
     for name, action in domain.actions.items():
         if action.durative:

@@ -39,8 +39,12 @@ class Parts:
                 elif action.name in split:
                     self._add(name, replace(choice, duration=0.0), self._role(choice, Kind.INSTANT))
                 else:
-                    self._add(name, replace(choice, longest=None), self._role(choice, Kind.WHOLE))
+                    fixed = choice if choice.longest is None else replace(choice, longest=None)
+                    self._add(name, fixed, self._role(choice, Kind.WHOLE))
         self._add_timed(task)
+        self.task = task
+        if all(domain.actions.get(name) is part for name, part in self._actions.items()):
+            return
         parts = {"predicates": self._predicates, "functions": self._functions}
         self.task = replace(
             task,
@@ -55,7 +59,8 @@ class Parts:
     def _role(self, action: Action, kind: Kind, mark: Literal | None = None) -> Role:
         read = {Kind.START: [action.precondition], Kind.END: [action.end_condition]}
         instants = read.get(kind, [action.precondition, action.end_condition])
-        lasting = self._domain.reads(action.invariant) - self._domain.reads(*instants)
+        lasting = self._domain.reads(action.invariant) if action.durative else frozenset()
+        lasting = lasting and lasting - self._domain.reads(*instants)
         absent = {Kind.START: Moment.END, Kind.END: Moment.START}.get(kind)
         windows = [need for need in self.windows.needs[action.name] if need[0] != absent]
         return Role(action.name, kind, mark, lasting, tuple(windows))

@@ -83,8 +83,9 @@ class Step:
     @property
     def deletes(self) -> set[Literal]:
         """What it makes false at some moment. Of a resource, that is both values."""
-        held = [Literal(fact, value) for fact in self.resources for value in (True, False)]
-        return {*map(Literal.negated, self.effects), *held}
+        undone = {Literal(fact, not positive) for fact, positive in self.effects}
+        undone.update([Literal(fact, value) for fact in self.resources for value in (True, False)])
+        return undone
 
     @property
     def terms(self) -> set[Fact]:

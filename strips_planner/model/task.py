@@ -12,6 +12,7 @@ from strips_planner.model.formulas import (
     Formula,
     Variable,
     all_of,
+    comparisons,
     leaves,
 )
 from strips_planner.model.numbers import (
@@ -61,6 +62,11 @@ class Action:
     @cached_property
     def conditions(self) -> Formula:
         return all_of([self.precondition, self.invariant, self.end_condition])
+
+    @cached_property
+    def compares(self) -> bool:
+        """Whether its conditions name a comparison outright."""
+        return bool(comparisons(self.conditions))
 
     @cached_property
     def effect_conditions(self) -> list[Formula]:
@@ -121,6 +127,11 @@ class Domain:
         return frozenset(fact[0] for action in self.actions.values() for fact, _ in action.changes)
 
     @cached_property
+    def basic(self) -> frozenset[str]:
+        """The predicates that no rule derives."""
+        return frozenset(self.predicates.keys() - self.rules.keys())
+
+    @cached_property
     def static(self) -> frozenset[str]:
         """The predicates that no action changes and no rule derives, `=` among them."""
         return frozenset({"=", *self.predicates} - self.fluent - self.rules.keys())
@@ -147,6 +158,8 @@ class Domain:
         ]
 
     def is_a(self, kind: str, types: tuple[str, ...]) -> bool:
+        if kind in self.types:
+            return not self.types[kind].isdisjoint(types)
         return any(not self.types[each].isdisjoint(types) for each in kind.split(BOTH))
 
 

@@ -5,7 +5,6 @@ and DCOMP all call it.
 """
 
 import math
-from collections.abc import Iterator
 
 from strips_planner.model.errors import InvalidPlan, unknown
 from strips_planner.model.facts import Binding, Call, Fact, Literal, bind, show
@@ -14,8 +13,8 @@ from strips_planner.model.formulas import (
     Comparison,
     Condition,
     Formula,
-    comparisons,
     conjuncts,
+    substitute,
 )
 from strips_planner.model.numbers import (
     DURATION,
@@ -38,6 +37,8 @@ from strips_planner.model.universe import Universe
 
 SHORTEST = 0.01
 """The least duration that is chosen, where the domain would allow an instant."""
+
+_NOTHING = Happening([], [])
 
 
 class GroundAction:
@@ -107,6 +108,8 @@ class GroundAction:
 
     def duration(self, values: Values, wish: float | None = None) -> float:
         """The duration that is nearest to `wish`, of those that it may have, or else to none."""
+        if self.action.longest is None:
+            return self._amount(values, self.action.duration, "duration")
         least, most = self.durations(values)
         return min(max(least, SHORTEST if wish is None else wish), most)
 
@@ -127,16 +130,14 @@ class GroundAction:
         """The changes that are made `now`, with the `reasons` and what else decides them."""
         changes: list[Literal] = []
         updates: list[Update] = []
-        for effect, binding in self._candidates(effects, started):
-            fires, because = now.reasons(effect.condition, binding)
-            reasons += because
-            if fires:
+        for effect in effects:
+            for binding in self._firings(effect, started, now, reasons):
                 changes += [Literal(bind(fact, binding), sign) for fact, sign in effect.literals]
                 updates += [update.bound(binding) for update in effect.updates]
+        if not (changing := now.universe.changing) and not self.action.compares:
+            return Happening(reasons, changes)  # type: ignore[arg-type]
         literals = [each for each in reasons if isinstance(each, Literal)]
         bounds = [each for each in reasons if isinstance(each, Comparison)]
-        if not (changing := now.universe.changing):
-            return Happening(literals, changes, tuple(bounds))
         held = dict.fromkeys(each for each in bounds if each.holds(now.values, {}))
         terms = [bind(term, self.binding) for each in amounts for term in function_terms(each)]
         terms += [term for update in updates for term in function_terms(update.amount)]
@@ -144,17 +145,24 @@ class GroundAction:
         inputs = frozenset([term for term in terms if term[0] in changing])
         return Happening(literals, changes, tuple(held), tuple(updates), inputs)
 
-    def _candidates(
-        self, effects: tuple[Effect, ...], started: State
-    ) -> Iterator[tuple[Effect, Binding]]:
-        for effect in effects:
-            earlier = effect.start_condition
-            for each in started.universe.bindings(effect.variables, self.binding, effect.condition):
-                if earlier is TRUE or started.holds(earlier, each):
-                    yield effect, each
+    def _firings(
+        self, effect: Effect, started: State, now: State, reasons: list[Condition]
+    ) -> list[Binding]:
+        """The bindings for which an effect happens. `reasons` gets what decides that."""
+        earlier, fired = effect.start_condition, []
+        if not effect.variables and effect.condition is earlier is TRUE:
+            return [self.binding]
+        for each in now.universe.bindings(effect.variables, self.binding, effect.condition):
+            if earlier is TRUE or started.holds(earlier, each):
+                fires, because = now.reasons(effect.condition, each)
+                reasons += because
+                fired += [each] * fires
+        return fired
 
     def _amount(self, values: Values, expression: Expression, role: str) -> float:
         """A duration or a cost. The action does not apply where it is undefined or negative."""
+        if isinstance(expression, float) and 0 <= expression < math.inf:
+            return expression
         value = evaluate(expression, self.binding, values)
         if not -TOLERANCE <= value < math.inf:
             ground = bind_expression(expression, self.binding)
@@ -176,7 +184,7 @@ def apply(
     action, start = ground.action, ground.start(state)
     duration = ground.duration(state.values, duration)
     during = after = happen(state, start, duration)
-    invariant = end = Happening([], [])
+    invariant = end = _NOTHING
     if action.durative:
         invariant, end = ground.invariant(during), ground.end(state, during)
         after = happen(during, end, duration)
@@ -185,7 +193,7 @@ def apply(
 
 def happen(state: State, happening: Happening, duration: float) -> State:
     """The state after the start or the end of a step that lasts so long."""
-    return state.after(happening.changes, happening.lasting(duration).updates)
+    return state.after(happening.changes, happening.updates and happening.lasting(duration).updates)
 
 
 def joined(
@@ -211,7 +219,9 @@ def joined(
     return Step(
         number,
         ground.call,
-        frozenset({*invariant.conditions, *end.conditions} - early).union(start.conditions),
+        frozenset(
+            start.conditions + [c for c in invariant.conditions + end.conditions if c not in early]
+        ),
         overlay(early, end.changes),
         both_ways(start.changes + end.changes),
         frozenset(invariant.conditions),
@@ -251,15 +261,22 @@ def require(
     state: State, formula: Formula, role: str, binding: Binding | None = None
 ) -> list[Condition]:
     """The conditions by which a formula holds. If it does not, `InvalidPlan` names it as `role`."""
-    holds, reasons = state.reasons(formula, binding)
-    if not holds:
-        unmet = state.unmet(formula, binding)
-        raise InvalidPlan(f"the {role} {unmet} does not hold{_numbers(unmet, state.values)}")
     universe, binding = state.universe, binding or {}
+    reasons: list[Condition] = []
     for part in conjuncts(formula):
-        if isinstance(part, Literal) and part.fact[0] in universe.static and part.fact[0] != "=":
-            reasons.append(Literal(bind(part.fact, binding), part.positive))
-    return reasons + [c.bound(binding) for c in comparisons(formula) if universe.settles(c)]
+        if isinstance(part, Literal) and part.fact[0] in universe.domain.basic:
+            fact = bind(part.fact, binding)
+            holds = (fact in state.fluents or fact in universe.facts) == part.positive
+            reasons.append(Literal(fact, part.positive))
+        else:
+            holds, because = state.reasons(part, binding)
+            reasons += because
+            if isinstance(part, Comparison) and universe.settles(part):
+                reasons.append(part.bound(binding))
+        if not holds:
+            unmet = substitute(part, binding)
+            raise InvalidPlan(f"the {role} {unmet} does not hold{_numbers(unmet, state.values)}")
+    return reasons
 
 
 def overlay(early: set[Literal], late: list[Literal]) -> frozenset[Literal]:
@@ -270,7 +287,7 @@ def overlay(early: set[Literal], late: list[Literal]) -> frozenset[Literal]:
     return frozenset(final.union([each for each in early if each.negated() not in final]))
 
 
-def _numbers(unmet: Formula | None, values: Values) -> str:
+def _numbers(unmet: Formula, values: Values) -> str:
     """A clause with the values for which a comparison fails."""
     if not isinstance(unmet, Comparison):
         return ""

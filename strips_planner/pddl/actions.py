@@ -13,6 +13,7 @@ from strips_planner.pddl.conditions import Scope, moment
 from strips_planner.pddl.durations import read_duration
 from strips_planner.pddl.syntax import Group, Item, ParseError, as_group, operands
 
+_PLAIN = Effect(())
 _PLAIN_KEYS = (":parameters", ":precondition", ":effect")
 _DURATIVE_KEYS = (":parameters", ":duration", ":condition", ":effect")
 _UPDATES: dict[str, Callable[[Fact, Expression], Update]] = {
@@ -38,12 +39,9 @@ def read_action(scope: Scope, section: Group, name: str) -> Action:
     else:
         start, invariant, end = scope.condition(fields[":precondition"], section), TRUE, TRUE
     effects = _Effects()
-    effects.read(scope, fields[":effect"], section, Effect(()), "" if durative else "start")
-    head = Action(name, parameters, start, effects.at("start"), 0.0, durative, bounds[0])
-    ending = effects.at("end")
-    return replace(
-        head, invariant=invariant, end_condition=end, end_effects=ending, longest=bounds[1]
-    )
+    effects.read(scope, fields[":effect"], section, _PLAIN, "" if durative else "start")
+    early, late, (least, most) = effects.at("start"), effects.at("end"), bounds
+    return Action(name, parameters, start, early, 1.0, durative, least, invariant, end, late, most)
 
 
 def _fields(scope: Scope, section: Group, keys: tuple[str, ...]) -> dict[str, Group]:
@@ -96,18 +94,25 @@ class _Effects:
     """An action's effects, grouped by their time, variables and conditions."""
 
     def __init__(self) -> None:
-        self._groups: dict[tuple[str, Effect], list[Literal | Update]] = defaultdict(list)
+        self._groups: dict[tuple[str, Effect | None], list[Literal | Update]] = defaultdict(list)
 
     def at(self, time: str) -> tuple[Effect, ...]:
         return tuple(
-            replace(
-                effect,
-                literals=tuple(each for each in made if isinstance(each, Literal)),
-                updates=tuple(each for each in made if isinstance(each, Update)),
+            Effect(
+                tuple([each for each in made if isinstance(each, Literal)]),
+                effect.variables,
+                effect.condition,
+                effect.start_condition,
+                tuple([each for each in made if isinstance(each, Update)]),
             )
-            for (when, effect), made in self._groups.items()
+            for (when, within), made in self._groups.items()
             if when == time
+            for effect in [within or _PLAIN]
         )
+
+    def _add(self, time: str, within: Effect, change: Literal | Update) -> None:
+        plain = not within.variables and within.condition is within.start_condition is TRUE
+        self._groups[time, None if plain else within].append(change)
 
     def read(self, scope: Scope, item: Item, parent: Group, within: Effect, time: str) -> None:
         with scope.source.recovering():
@@ -149,7 +154,7 @@ class _Effects:
             raise ParseError("this effect needs 'at start' or 'at end'", group)
         if fact[0] in scope.domain.derived:
             raise ParseError(f"'{fact[0]}' is derived, so no effect can change it", atom)
-        self._groups[time, within].append(Literal(fact, positive))
+        self._add(time, within, Literal(fact, positive))
 
     def _update(self, scope: Scope, group: Group, within: Effect, time: str) -> None:
         target, item = operands(group, 2)
@@ -162,7 +167,7 @@ class _Effects:
             time = time or "end"
         if not time:
             raise ParseError("this effect needs 'at start' or 'at end'", group)
-        self._groups[time, within].append(_UPDATES[group.head](term, amount))
+        self._add(time, within, _UPDATES[group.head](term, amount))
 
 
 def _guard(scope: Scope, item: Item, parent: Group, within: Effect, time: str) -> Effect:

@@ -91,6 +91,9 @@ class Scope:
             raise ParseError(f"expected the name of a {kind}; is an 'and' missing?", group)
         if name not in signatures:
             raise ParseError(unknown(kind, name, signatures), group, name)
+        fact = (name, *group[1:])
+        if self._is_plainly_right(fact, signatures[name]):
+            return fact  # type: ignore[return-value]
         pairs = zip(operands(group, len(signatures[name])), signatures[name], strict=True)
         return (name, *[self._term(item, group, wanted.types) for item, wanted in pairs])
 
@@ -116,6 +119,15 @@ class Scope:
         if len(parts) < (1 if name == "-" else 2):
             raise ParseError(f"'{name}' takes two or more arguments", item)
         return Arithmetic(name, parts if parts[1:] else (0.0, *parts))
+
+    def _is_plainly_right(self, fact: tuple[Item, ...], wanted: tuple[Variable, ...]) -> bool:
+        """A quick test for the thousands of facts in a problem: known objects of the very type."""
+        if len(fact) != len(wanted) + 1:
+            return False
+        for item, (_, types) in zip(fact[1:], wanted, strict=True):
+            if not isinstance(item, str) or self.objects.get(item) != types[0]:
+                return False
+        return True
 
     def _condition(self, group: Group) -> Formula:
         head = group.head

@@ -17,8 +17,9 @@ from strips_planner.model.task import Action, Domain, Effect
 def with_fixed_costs(domain: Domain) -> Domain:
     """The domain with updates of `total-cost` as costs, if they can be. With none, each is 1."""
     if not all(_has_fixed_cost(domain, action) for action in domain.actions.values()):
-        return replace(domain, functions={**domain.functions, TOTAL_COST[0]: ()})
-    actions = {name: _priced(action) for name, action in domain.actions.items()}
+        free = {name: replace(action, cost=0.0) for name, action in domain.actions.items()}
+        return replace(domain, actions=free, functions={**domain.functions, TOTAL_COST[0]: ()})
+    actions = {name: _priced(each) for name, each in domain.actions.items()}
     if all(action.cost == 0 for action in actions.values()):
         actions = {name: replace(action, cost=1.0) for name, action in actions.items()}
     return replace(domain, actions=actions)

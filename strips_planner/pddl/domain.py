@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from strips_planner.model.errors import suggestion
 from strips_planner.model.formulas import RELATIONS, Variable, literals
+from strips_planner.model.numbers import TOTAL_COST
 from strips_planner.model.task import Action, Borrowed, Domain, Rule
 from strips_planner.pddl.actions import read_action
 from strips_planner.pddl.conditions import Scope
@@ -35,7 +36,8 @@ def domain_from(source: Source) -> Domain:
     domain = _with_rules(Scope(source, domain, constants, borrowed=borrowed), sections[":derived"])
     declared = sorted((group for key in _ACTIONS for group in sections[key]), key=lambda g: g.start)
     actions = _actions(Scope(source, domain, constants, borrowed=borrowed), declared)
-    return with_fixed_costs(replace(domain, actions=actions, borrowed=tuple(borrowed)))
+    domain = replace(domain, actions=actions, borrowed=tuple(borrowed))
+    return with_fixed_costs(domain) if source.mentions(TOTAL_COST[0]) else domain
 
 
 def _signatures(

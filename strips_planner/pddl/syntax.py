@@ -83,6 +83,9 @@ class Source:
             self.report(*error.args)
         self.context = outer
 
+    def mentions(self, word: str) -> bool:
+        return word in self._tokens
+
     def report(self, message: str, group: Group, item: Item | None = None) -> None:
         self._errors[self._error(message, group, item)] = None
         if len(self._errors) >= MAX_ERRORS:

@@ -65,7 +65,9 @@ def abstrips(
     steps = [
         (n.operator, n.level) for n in skeleton if n.operator is not None and n.level is not None
     ]
-    begun = [step for step in steps if space.ground.role(step[0]).kind <= Kind.START]
+    begun = [
+        step for step in steps if not space.timed or space.ground.role(step[0]).kind <= Kind.START
+    ]
     calls = [(space.ground.call(operator), entered) for operator, entered in begun]
     plans = [Level(level, tuple(call for call, at in calls if at >= level)) for level in levels]
     return [operator for operator, _ in steps], plans

@@ -32,25 +32,29 @@ def deorder(start: State, steps: Sequence[Step], goal: Iterable[Condition]) -> P
     """
     bounds = Bounds(start) if start.universe.changing else None
     twins: dict[Call, int] = {}
+    helpers: dict[Comparison, int] = {}
     users: dict[Literal, int] = defaultdict(int)
     deleters: dict[Literal, int] = defaultdict(int)
     suppliers: dict[Condition, int] = {}  # of a literal, its first adder since its last deleter
     ids = [*[step.id for step in steps], INITIAL]
+    ends = [TimePoint(step.id, True) for step in steps]
     links: list[Link] = []
     constraints: list[Constraint] = []
     ancestors: list[int] = []
     for place, step in enumerate(steps):
-        own, before, deletes = 1 << place, twins.get(step.call, 0), step.deletes
-        twins[step.call] = own if step.updates else 0
+        own, before, deletes = 1 << place, 0, step.deletes
         for literal in sorted(step.preconditions):
             supplier = suppliers.get(literal, -1)
             links.append(Link(ids[supplier], literal, step.id))
             before |= 0 if supplier < 0 else 1 << supplier
-        numeric, helpers = bounds.add(step, own) if bounds else (0, {})
-        before |= numeric
-        links += [
-            Link(ids[helpers.get(c, 0).bit_length() - 1], c, step.id) for c in step.comparisons
-        ]
+        if bounds:
+            numeric, helpers = bounds.add(step, own)
+            before |= numeric | twins.get(step.call, 0)
+            twins[step.call] = own if step.updates else 0
+        for comparison in step.comparisons:
+            links.append(
+                Link(ids[helpers.get(comparison, 0).bit_length() - 1], comparison, step.id)
+            )
         for literal in step.uses:
             before |= deleters[literal]
             users[literal] |= own
@@ -64,7 +68,7 @@ def deorder(start: State, steps: Sequence[Step], goal: Iterable[Condition]) -> P
         direct, implied = _reduce(before & ~own, ancestors)
         ancestors.append(implied)
         begins = TimePoint(step.id, False)
-        constraints += [Constraint(TimePoint(ids[earlier], True), begins) for earlier in direct]
+        constraints += [Constraint(ends[earlier], begins) for earlier in direct]
     for condition in goal:
         supplier = suppliers.get(condition, -1)
         if bounds and isinstance(condition, Comparison):

@@ -23,7 +23,7 @@ cdef class Timeline:
     cdef readonly StateSpace space
     cdef NumericClocks numbers
     cdef Openings openings
-    cdef Table by_mark, bases
+    cdef Table conditions, effects, children, by_mark, bases
     cdef vector[double] durations, costs, releases, turns
     cdef vector[unsigned char] start, state, lasting
     cdef vector[Clock] clocks
@@ -34,7 +34,7 @@ cdef class Timeline:
     cdef double cost, busy, ends, gap, now
     cdef readonly bint serial, exact, doubtful
     cdef readonly bint closing
-    cdef bint pushed
+    cdef bint numeric, timed, pushed
     cdef readonly long long work
     cdef int step_work
 
@@ -48,8 +48,10 @@ cdef class Timeline:
     cdef double lateness(self) noexcept
     cdef double duration(self, int operator) noexcept
     cdef double _begin(self, int operator, double length) noexcept
-    cdef double _supplied(self, int unit) noexcept
-    cdef double _free(self, int unit) noexcept
+    cdef double _ready(self, int unit, bint fires) noexcept
+    cdef double _beneath(self, int unit, bint fires, double end) noexcept
+    cdef void _note(self, int operator, double time, double length, double end) noexcept
+    cdef void _hold(self, int mark, double end) noexcept
     cdef bint _rewrites(self, int unit, int effect) noexcept
     cdef bint _place(self, int operator) noexcept
     cdef bint _track(self, int operator, double time, double length) noexcept

@@ -68,6 +68,12 @@ class Timeline:
 
     def __init__(self, space: StateSpace, start: bytes, rigor: Rigor = Rigor.LOOSE) -> None:
         self.space, self.start, self.doubtful = space, start, False
+        self.numeric, self.timed = space.numeric, space.timed
+        self.conditions, self.effects, self.children = (
+            space.conditions,
+            space.effects,
+            space.children,
+        )
         self.serial, self.exact = rigor is not Rigor.LOOSE, rigor is Rigor.EXACT
         durations: cython.double[::1] = space.ground.durations
         costs: cython.double[::1] = space.ground.costs
@@ -82,6 +88,7 @@ class Timeline:
         if space.numeric:
             self.numbers = NumericClocks(space.numerics)
             self.turns.resize(space.operators)
+            self._prepare_bases()
             self.step_work += 40 + space.numerics.watchers.items.size() // max(
                 1, space.numerics.variables
             )
@@ -105,7 +112,7 @@ class Timeline:
     def take(self, operator: cython.int) -> cython.bint:
         """Add an operator that applies. If it does not fit, return False, and only `reset` next."""
         self.steps.push_back(operator)
-        if not self.space.timed:
+        if not self.timed:
             return self._place(operator)
         self.releases.push_back(0)
         return self._place(operator) and self._make_room() and self._settle(True)
@@ -168,7 +175,7 @@ class Timeline:
         return total
 
     def duration(self, operator: cython.int) -> cython.double:
-        if not self.space.numeric:
+        if not self.numeric:
             return self.durations[operator]
         node: cython.int = self.space.numerics.durations[operator]
         if node >= 0:
@@ -180,126 +187,124 @@ class Timeline:
         )
 
     def _begin(self, operator: cython.int, length: cython.double) -> cython.double:
-        space: StateSpace = self.space
-        ready: cython.double = max(self._supplied(operator), self._free(operator))
+        ready: cython.double = self._ready(operator, True)
         k: cython.int
-        for k in range(space.children.starts[operator], space.children.starts[operator + 1]):
-            unit: cython.int = space.operators + space.children.items[k]
-            ready = max(ready, self._supplied(unit))
-            if space.meets(self.state.data(), unit):
-                ready = max(ready, self._free(unit))
-        if space.numeric:
+        for k in range(self.children.starts[operator], self.children.starts[operator + 1]):
+            unit: cython.int = self.space.operators + self.children.items[k]
+            ready = max(ready, self._ready(unit, self.space.meets(self.state.data(), unit)))
+        if self.numeric:
             ready = max(ready, self.turns[operator])
-        if not space.timed:
+        if not self.timed:
             return ready
-        if space.kinds[operator] == TIMED:
+        if self.space.kinds[operator] == TIMED:
             ready = max(ready, self.durations[operator])
         if self.times.size() < self.releases.size():
             ready = max(ready, self.releases[self.times.size()])
         return self.openings.fit(operator, max(ready, self.now * self.serial), length)
 
-    def _supplied(self, unit: cython.int) -> cython.double:
-        """When the unit's conditions are as they are now."""
-        space: StateSpace = self.space
+    def _ready(self, unit: cython.int, fires: cython.bint) -> cython.double:
+        """When the unit's conditions are as they are now, and what it changes is not in use."""
+        conditions: cython.p_int = self.conditions.items.data()
+        effects: cython.p_int = self.effects.items.data()
+        clocks = self.clocks.data()
+        ready: cython.double = 0
+        k: cython.int
+        self.work += 6
+        for k in range(self.conditions.starts[unit], self.conditions.starts[unit + 1]):
+            time: cython.double = clocks[conditions[k] >> 1].written
+            ready = max(ready, time - self.gap if self.timed and self.lasting[k] else time)
+        for k in range(self.effects.starts[unit], self.effects.starts[unit + fires]):
+            fact: cython.int = effects[k] >> 1
+            rewrites: cython.bint = self._rewrites(unit, effects[k])
+            ready = max(ready, clocks[fact].used if rewrites else clocks[fact].written)
+        return max(ready, self._beneath(unit, fires, -1)) if self.numeric else ready
+
+    def _beneath(self, unit: cython.int, fires: cython.bint, end: cython.double) -> cython.double:
+        """The same for a unit's numbers, and for the facts under its derived conditions.
+
+        Unless `end` is -1, it also takes them until then.
+        """
+        bound_of: cython.p_int = self.space.numerics.bound_of.data()
+        values: cython.p_double = self.space.values(self.state.data())
+        exact: cython.bint = unit >= self.space.operators
         ready: cython.double = 0
         k: cython.int
         n: cython.int
-        self.work += 6
-        if not space.numeric:
-            for k in range(space.conditions.starts[unit], space.conditions.starts[unit + 1]):
-                ready = max(ready, self.clocks[space.conditions.items[k] >> 1].written)
-            return ready
-        values: cython.p_double = space.values(self.state.data())
-        for k in range(space.conditions.starts[unit], space.conditions.starts[unit + 1]):
-            fact: cython.int = space.conditions.items[k] >> 1
-            time: cython.double = self.clocks[fact].written
-            if space.numerics.bound_of[fact] >= 0:
-                time = self.numbers.bound(
-                    space.numerics.bound_of[fact], values, unit >= space.operators, False
+        for k in range(self.conditions.starts[unit], self.conditions.starts[unit + 1]):
+            fact: cython.int = self.conditions.items[k] >> 1
+            lax: cython.double = self.gap if self.timed and self.lasting[k] else 0
+            if bound_of[fact] >= 0:
+                ready = max(
+                    ready, self.numbers.bound(bound_of[fact], values, exact, end >= 0) - lax
                 )
-            if space.timed:
-                for n in range(self.bases.starts[fact], self.bases.starts[fact + 1]):
-                    time = max(time, self.clocks[self.bases.items[n]].written)
-                    if space.numerics.bound_of[self.bases.items[n]] >= 0:
-                        time = max(
-                            time,
-                            self.numbers.bound(
-                                space.numerics.bound_of[self.bases.items[n]], values, True, False
-                            ),
-                        )
-                time -= self.gap * self.lasting[k]
-            ready = max(ready, time)
-        return ready
-
-    def _free(self, unit: cython.int) -> cython.double:
-        """When what the unit changes is no longer in use."""
-        ready: cython.double = 0
-        k: cython.int
-        for k in range(self.space.effects.starts[unit], self.space.effects.starts[unit + 1]):
-            effect: cython.int = self.space.effects.items[k]
-            if self._rewrites(unit, effect):
-                ready = max(ready, self.clocks[effect >> 1].used)
-            else:
-                ready = max(ready, self.clocks[effect >> 1].written)
-        if self.space.numeric:
-            ready = max(ready, self.numbers.changes(unit, self.space.values(self.state.data()), -1))
-        return ready
+            for n in range(self.bases.starts[fact], self.bases.starts[fact + 1]):
+                base: cython.int = self.bases.items[n]
+                ready = max(ready, self.clocks[base].written - lax)
+                if bound_of[base] >= 0:
+                    ready = max(
+                        ready, self.numbers.bound(bound_of[base], values, True, end >= 0) - lax
+                    )
+                if end >= 0:
+                    self._use(base, end - lax)
+        return max(ready, self.numbers.changes(unit, values, end)) if fires else ready
 
     def _rewrites(self, unit: cython.int, effect: cython.int) -> cython.bint:
         """Whether an effect changes its fact, or is of a whole step that holds it as a resource."""
-        if not self.space.holds(self.state.data(), effect):
+        if not (self.state[effect >> 4] >> (effect >> 1 & 7) ^ effect) & 1:
             return True
-        if self.space.timed and self.space.kinds[self.space.owner[unit]] != WHOLE:
+        if self.timed and self.space.kinds[self.space.owner[unit]] != WHOLE:
             return False
-        return self.space.conditions.has(unit, effect)
+        return self.conditions.has(unit, effect)
 
     def _place(self, operator: cython.int) -> cython.bint:
         """Give the next step of the sequence its time, and apply it."""
-        space: StateSpace = self.space
         length: cython.double = self.duration(operator)
         time: cython.double = self._begin(operator, length)
-        kind: cython.int = space.kinds[operator] if space.timed else WHOLE
+        kind: cython.int = self.space.kinds[operator] if self.timed else WHOLE
         k: cython.int
-        if space.timed and (time == INFINITY or not self._track(operator, time, length)):
+        if self.timed and (time == INFINITY or not self._track(operator, time, length)):
             return False
         end: cython.double = time if kind == START else time + length
-        self._occupy(operator, True, end)
-        for k in range(space.children.starts[operator], space.children.starts[operator + 1]):
-            unit: cython.int = space.operators + space.children.items[k]
-            self._occupy(unit, space.meets(self.state.data(), unit), end)
-        space.apply(self.state.data(), operator)
-        if space.numeric:
-            self.numbers.commit(end + self.gap)
-            if (
-                space.numerics.effects.starts[operator]
-                < space.numerics.effects.starts[operator + 1]
-            ):
-                self.turns[operator] = end
-                self.repeated.push_back(operator)
-            self.times.push_back(time)
-            self.lengths.push_back(length)
+        self._occupy(operator, True, end + self.gap)
+        for k in range(self.children.starts[operator], self.children.starts[operator + 1]):
+            unit: cython.int = self.space.operators + self.children.items[k]
+            self._occupy(unit, self.space.meets(self.state.data(), unit), end + self.gap)
+        self.space.apply(self.state.data(), operator)
+        if self.numeric:
+            self._note(operator, time, length, end)
         if kind == START:
-            self.clocks[space.marks[operator]].written = time + length + self.gap
-            self.clocks[space.marks[operator]].used = time + length
-            unit = self._invariant(space.marks[operator])
-            if (
-                unit >= 0
-                and self.by_mark.starts[space.marks[operator] + 1]
-                - self.by_mark.starts[space.marks[operator]]
-                == 2
-            ):
-                for k in range(space.conditions.starts[unit], space.conditions.starts[unit + 1]):
-                    self._use(space.conditions.items[k] >> 1, time + length)
-        if space.lenient:
-            self.tardiness += self.openings.excess
+            self._hold(self.space.marks[operator], time + length)
         if kind != TIMED:
             self.makespan = max(self.makespan, time + length)
-        self.now = max(self.now, end)
         self.cost += self.costs[operator]
         self.busy += length
         self.ends += end
         self.work += self.step_work
         return not self.state[0] & 1
+
+    def _note(
+        self, operator: cython.int, time: cython.double, length: cython.double, end: cython.double
+    ) -> cython.void:
+        """Keep what only tasks with numbers or time need to know of a step."""
+        updates: Table = self.space.numerics.effects
+        self.numbers.commit(end + self.gap)
+        if updates.starts[operator] < updates.starts[operator + 1]:
+            self.turns[operator] = end
+            self.repeated.push_back(operator)
+        self.times.push_back(time)
+        self.lengths.push_back(length)
+        self.now = max(self.now, end)
+        if self.space.lenient:
+            self.tardiness += self.openings.excess
+
+    def _hold(self, mark: cython.int, end: cython.double) -> cython.void:
+        """Keep a step's mark until its end and, if it can hold in only one way, its invariant."""
+        self.clocks[mark].written, self.clocks[mark].used = end + self.gap, end
+        unit: cython.int = self._invariant(mark)
+        k: cython.int
+        if unit >= 0 and self.by_mark.starts[mark + 1] - self.by_mark.starts[mark] == 2:
+            for k in range(self.conditions.starts[unit], self.conditions.starts[unit + 1]):
+                self._use(self.conditions.items[k] >> 1, end)
 
     def _track(
         self, operator: cython.int, time: cython.double, length: cython.double
@@ -353,34 +358,17 @@ class Timeline:
         return True
 
     def _occupy(self, unit: cython.int, fires: cython.bint, end: cython.double) -> cython.void:
-        space: StateSpace = self.space
-        values: cython.p_double = space.values(self.state.data())
+        conditions: cython.p_int = self.conditions.items.data()
+        effects: cython.p_int = self.effects.items.data()
         k: cython.int
-        n: cython.int
-        for k in range(space.conditions.starts[unit], space.conditions.starts[unit + 1]):
-            fact: cython.int = space.conditions.items[k] >> 1
-            until: cython.double = end + self.gap if space.timed and not self.lasting[k] else end
-            self._use(fact, until)
-            if space.numeric and space.numerics.bound_of[fact] >= 0:
-                self.numbers.bound(
-                    space.numerics.bound_of[fact], values, unit >= space.operators, True
-                )
-            if space.timed:
-                for n in range(self.bases.starts[fact], self.bases.starts[fact + 1]):
-                    self._use(self.bases.items[n], until)
-                    if space.numerics.bound_of[self.bases.items[n]] >= 0:
-                        self.numbers.bound(
-                            space.numerics.bound_of[self.bases.items[n]], values, True, True
-                        )
-        if not fires:
-            return
-        for k in range(space.effects.starts[unit], space.effects.starts[unit + 1]):
-            effect: cython.int = space.effects.items[k]
-            self._use(effect >> 1, end + self.gap)
-            if self._rewrites(unit, effect):
-                self.clocks[effect >> 1].written = end + self.gap
-        if space.numeric:
-            self.numbers.changes(unit, values, end + self.gap)
+        for k in range(self.conditions.starts[unit], self.conditions.starts[unit + 1]):
+            self._use(conditions[k] >> 1, end - self.gap if self.timed and self.lasting[k] else end)
+        for k in range(self.effects.starts[unit], self.effects.starts[unit + fires]):
+            self._use(effects[k] >> 1, end)
+            if self._rewrites(unit, effects[k]):
+                self.clocks[effects[k] >> 1].written = end
+        if self.numeric:
+            self._beneath(unit, fires, end)
 
     def _use(self, fact: cython.int, until: cython.double) -> cython.void:
         self.clocks[fact].used = max(self.clocks[fact].used, until)
@@ -409,7 +397,7 @@ class Timeline:
                 unit: cython.int = self._invariant(mark)
                 if unit < 0 or self.space.kinds[ending] != END:
                     return False
-                due = max(due, self._supplied(unit))
+                due = max(due, self._ready(unit, False))
             for k in range(
                 self.space.effects.starts[ending], self.space.effects.starts[ending + 1]
             ):
@@ -439,7 +427,7 @@ class Timeline:
         self.state, self.running = self.start, self.pending
         self.makespan = self.cost = self.busy = self.ends = self.now = 0
         self.pushed, self.tardiness = False, 0.0
-        if self.space.numeric:
+        if self.numeric:
             self.numbers.reset()
             for n in range(self.repeated.size()):
                 self.turns[self.repeated[n]] = 0
@@ -481,9 +469,9 @@ class Timeline:
         self.by_mark = marks.inverted(self.space.literals // 2, later.data())
 
     def _prepare_conditions(self) -> None:
-        """Find the conditions that are only needed over all, and the facts under derived ones."""
+        """Find the conditions that are only needed over all."""
         space: StateSpace = self.space
-        facts, strata = space.ground.facts, space.ground.strata
+        facts = space.ground.facts
         operator: cython.int
         fact: cython.int
         k: cython.int
@@ -496,9 +484,14 @@ class Timeline:
                 ):
                     fact = space.conditions.items[k] >> 1
                     self.lasting[k] = fact == space.marks[operator] or facts[fact][0] in lasting
+
+    def _prepare_bases(self) -> None:
+        """List the facts under each derived one. Where time is no constraint, they are left out."""
+        strata = self.space.ground.strata if self.timed else {}
+        fact: cython.int
         self.bases = Table()
-        for fact in range(space.literals // 2):
+        for fact in range(self.space.literals // 2):
             if strata and fact in strata:
-                self.bases.append(space.bases(fact))
+                self.bases.append(self.space.bases(fact))
             else:
                 self.bases.close()
