@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 import cython
 from cython.cimports.libcpp.vector import vector
 
+from strips_planner.model.limits import Deadline
+
 if TYPE_CHECKING:
     from strips_planner.search.state_space import StateSpace
     from strips_planner.search.timeline import Timeline
@@ -26,7 +28,12 @@ NODE_WORK = cython.declare(cython.int, 300)
 
 
 def cheapest(
-    space: StateSpace, start: bytes, by_cost: bool, known: list[int], work: cython.longlong
+    space: StateSpace,
+    start: bytes,
+    by_cost: bool,
+    known: list[int],
+    work: cython.longlong,
+    deadline: Deadline,
 ) -> list[int]:
     """The best plan that so much work finds, if it beats the one that is `known`, else that."""
     operator: cython.int
@@ -42,7 +49,7 @@ def cheapest(
     best, least = known, (line.metric() if by_cost else line.makespan) - 1e-9
     seen: dict[bytes, list[tuple[float, float]]] = {}
     queue: list[tuple[float, int, list[int]]] = [(-math.inf, 0, [])]
-    while queue and line.work < work:
+    while queue and line.work < work and not deadline.passed():
         value, length, path = heappop(queue)
         if value >= least and not can_fall:
             break

@@ -57,7 +57,7 @@ class Scheduler:
         if not seconds or deadline.passed():
             return best
         work = EXHAUSTIVE_WORK // (1 if space.numeric else 4)
-        if (other := cheapest(space, start, self._by_cost, seen, work)) != seen:
+        if (other := cheapest(space, start, self._by_cost, seen, work, deadline)) != seen:
             annealer = Annealer(space, start, other, self._by_cost, self._haste())
             seen, best = annealer.best, self._better(best, annealer.best)
         neighborhood = NeighborhoodSearch(
