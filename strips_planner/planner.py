@@ -75,7 +75,9 @@ class Planner:
         deadline = Deadline(time_limit)
 
         def solve() -> PlanResult:
-            traced = strategy == "search" and not _numbers_and_time(task)
+            traced = strategy == "search" and not (
+                _numbers_and_time(task) or envelopes(task.domain)
+            )
             if not strategies.uses_pipeline(strategy, self._advice) or traced:
                 calls = self._solution(task, strategy, None, deadline, trace).calls
                 return PlanResult(Status.SOLVED, plan=partial_order(task, calls))
@@ -128,7 +130,8 @@ class Planner:
     ) -> "Solution":
         """What a classical method finds. It takes whole steps only, and knows no numbers."""
         if lacking := _numbers_and_time(task):
-            raise InputError(f"{strategy} cannot plan with {lacking[0]}; the default strategy can")
+            remedy = "use abstrips or search, with no advice"
+            raise InputError(f"{strategy} cannot plan with {lacking[0]}; {remedy}")
         try:
             return self._classical(strategy, task, deadline, avoid=avoid, trace=trace)
         except Unsolvable as error:

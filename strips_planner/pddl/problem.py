@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from strips_planner.model.facts import Fact, Literal, show
 from strips_planner.model.formulas import TRUE, Formula
-from strips_planner.model.numbers import TOTAL_COST, TOTAL_TIME
+from strips_planner.model.numbers import TOTAL_COST, TOTAL_TIME, Values, function_terms
 from strips_planner.model.task import BOTH, Domain, Metric, Task, TimedLiteral
 from strips_planner.pddl.conditions import Scope, number
 from strips_planner.pddl.costs import with_cost_function
@@ -28,6 +28,7 @@ def task_from(source: Source, domain: Domain) -> Task:
     for section in sections[":metric"]:
         with source.recovering():
             metric = metric_from(scope, section)
+            _require_values(metric, domain, start.values, section)
     for section in sections[":domain"]:
         with source.recovering():
             _compare_names(source, section, domain)
@@ -79,6 +80,15 @@ def _goal(scope: Scope, sections: list[Group]) -> Formula:
     else:
         return scope.condition(sections[0][1], sections[0])
     return TRUE
+
+
+def _require_values(metric: Metric, domain: Domain, values: Values, section: Group) -> None:
+    """Refuse a metric that could judge no plan."""
+    updates = [update for action in domain.actions.values() for update in action.updates]
+    assigned = {TOTAL_TIME[0], TOTAL_COST[0], *[each.term[0] for each in updates if each.assigns]}
+    for term in function_terms(metric.expression):
+        if term not in values and term[0] not in assigned:
+            raise ParseError(f"{show(term)} has no value; give it one under :init", section)
 
 
 def _literal(scope: Scope, group: Group) -> Literal:

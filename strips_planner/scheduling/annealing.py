@@ -84,6 +84,10 @@ class Annealer:
         self.cursor = self.genes.size()
         self.cycle = CYCLE * (len(operators) + 1)
 
+    @property
+    def work(self) -> int:
+        return self.timeline.work
+
     def prune(self, work: cython.longlong) -> None:
         """Go back through the plan once, dropping steps and freeing arms where that is no loss."""
         limit: cython.longlong = self.timeline.work + work

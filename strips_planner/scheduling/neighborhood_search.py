@@ -60,10 +60,12 @@ class NeighborhoodSearch:
             path = search.run(EVALUATIONS)
             if banned is not None:
                 self._heuristic.ban(banned, -1)
+            before = self._annealer.work
             if path is not None and path != steps[first:last]:
                 self._annealer.replace(first, last, path)
             searched = search.evaluations * (500 + 4 * self._space.units)
             if self._space.numeric:  # its search explores further, and repeats steps
                 axioms = self._space.units - self._space.first_axiom
                 searched = 3 * searched + search.walked * (20 + 4 * axioms)
+                searched += self._annealer.work - before
             self._debt += 5000 + 150 * len(steps) + searched  # in the list scheduler's work units

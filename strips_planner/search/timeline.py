@@ -89,8 +89,10 @@ class Timeline:
             self.numbers = NumericClocks(space.numerics)
             self.turns.resize(space.operators)
             self._prepare_bases()
-            self.step_work += 40 + space.numerics.watchers.items.size() // max(
-                1, space.numerics.variables
+            self.step_work += (
+                40
+                + 2 * space.inputs.size()
+                + space.numerics.watchers.items.size() // max(1, space.numerics.variables)
             )
         if space.timed:
             self.openings = Openings(space.ground, self.gap, space.lenient)
