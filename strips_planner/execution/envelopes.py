@@ -36,9 +36,9 @@ def opening(step: Step) -> Step:
         return step
     half = step.happenings[0].lasting(step.duration).as_step(step.id, step.call)
     effects = half.effects | {token(step)}
-    return replace(
-        half, effects=effects, comparisons=step.comparisons, duration=step.duration, split=True
-    )
+    needs = half.preconditions | (step.invariants & step.preconditions) - half.effects
+    half = replace(half, preconditions=needs, effects=effects, comparisons=step.comparisons)
+    return replace(half, duration=step.duration, split=True)
 
 
 def closing(step: Step) -> Step:

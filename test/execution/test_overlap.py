@@ -123,3 +123,14 @@ def test_a_believed_count_that_the_outer_step_resets_has_all_the_inner_ones(play
       (:goal (and (packed a) (packed b) (= (count) 2)))"""
     run = play(domain, problem, believed=["count"])
     assert (run.succeeded, run.replans, run.run.world.values) == (True, 0, {("count",): 2})
+
+
+def test_an_outer_step_waits_for_the_step_that_supplies_its_own_invariant(play):
+    domain = """(:predicates (there) (turned) (open))
+      (:durative-action walk :duration (= ?duration 1) :condition () :effect (at end (there)))
+      (:durative-action turn :duration (= ?duration 3) :condition (over all (there))
+        :effect (and (at start (turned)) (at end (not (turned)))))
+      (:durative-action push :duration (= ?duration 2) :condition (over all (turned))
+        :effect (at end (open)))"""
+    run = play(domain, "(:goal (open))")
+    assert (run.succeeded, run.replans, run.seconds) == (True, 0, 4)
