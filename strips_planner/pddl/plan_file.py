@@ -12,7 +12,14 @@ from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Call
 from strips_planner.model.plan import Plan
 from strips_planner.model.separation import separated
-from strips_planner.model.temporal_network import ORIGIN, Constraint, TimePoint, event_order
+from strips_planner.model.step import Step
+from strips_planner.model.temporal_network import (
+    ORIGIN,
+    SEPARATION,
+    Constraint,
+    TimePoint,
+    event_order,
+)
 
 DECIMALS = 6
 """Written times that agree to so many are one moment."""
@@ -91,12 +98,18 @@ def plan_text(plan: Plan) -> str:
     if plan.is_timed or any(step.durative for step in plan.steps):
         spans = sorted(zip(separated(plan), plan.steps, strict=True), key=lambda pair: pair[0][0])
         return "".join(
-            f"{_number(start)}: {step}{f' [{_number(duration)}]' if step.durative else ''}\n"
+            f"{_number(start)}: {step}{_length(step, duration)}\n"
             for (start, duration), step in spans
         )
     timed = sorted(zip(plan.starts, plan.steps, strict=True), key=lambda pair: pair[0])
     width = max((len(str(step)) for step in plan.steps), default=0)
     return "".join(f"{step!s:{width}}  ; at {start:g}\n" for start, step in timed)
+
+
+def _length(step: Step, duration: float) -> str:
+    """VAL takes a step that lasts 0 as one happening, so it gets a length within the tolerance."""
+    instant = not duration and not step.updates
+    return f" [{_number(SEPARATION / 2 if instant else duration)}]" if step.durative else ""
 
 
 def _number(value: float) -> str:

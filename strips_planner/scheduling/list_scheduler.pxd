@@ -19,6 +19,8 @@ cdef class ListScheduler:
     cdef int _express(self, int gene) noexcept
     cdef int _earliest(self, int operator, bint free) noexcept
     cdef bint _is_done(self, int operator) noexcept
+    cdef bint _is_idle(self, int operator) noexcept
+    cdef bint _counts(self, int operator) noexcept
     cdef bint _adds(self, int operator) noexcept
     cdef int _enabler(self, int operator, bint free) noexcept
     cdef int _achiever(self, int literal) noexcept

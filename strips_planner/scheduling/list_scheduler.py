@@ -97,7 +97,9 @@ class ListScheduler:
 
     def _earliest(self, operator: cython.int, free: cython.bint) -> cython.int:
         """The variant that applies and ends soonest, or -1."""
-        best: cython.int = operator if self._applies(operator) else -1
+        best: cython.int = (
+            operator if self._applies(operator) and not self._is_idle(operator) else -1
+        )
         family: cython.int = self.family[operator]
         if not free or self.variants.starts[family + 1] - self.variants.starts[family] == 1:
             return best
@@ -105,7 +107,7 @@ class ListScheduler:
         k: cython.int
         for k in range(self.variants.starts[family], self.variants.starts[family + 1]):
             variant: cython.int = self.variants.items[k]
-            if variant != operator and self._applies(variant):
+            if variant != operator and self._applies(variant) and not self._is_idle(variant):
                 end: cython.double = self.timeline.end(variant)
                 if best < 0 or end < soonest:
                     best, soonest = variant, end
@@ -113,10 +115,8 @@ class ListScheduler:
 
     def _is_done(self, operator: cython.int) -> cython.bint:
         """Whether all the effects of some variant hold already."""
-        if self.space.numeric:
-            updates: Table = self.space.numerics.effects
-            if updates.starts[operator] < updates.starts[operator + 1] and not self._adds(operator):
-                return False
+        if self._counts(operator) and not self._adds(operator):
+            return False
         family: cython.int = self.family[operator]
         k: cython.int
         n: cython.int
@@ -195,9 +195,30 @@ class ListScheduler:
             size: cython.int = (
                 self.space.conditions.starts[unit + 1] - self.space.conditions.starts[unit]
             )
-            if size < fewest and unit < self.space.operators and self._applies(unit):
+            light: cython.bint = size < fewest and unit < self.space.operators
+            if light and self._applies(unit) and not self._is_idle(unit):
                 best, fewest = unit, size
         return best
+
+    def _is_idle(self, operator: cython.int) -> cython.bint:
+        """Whether an operator makes true only what it needs, as a drive to where it starts does."""
+        space: StateSpace = self.space
+        k: cython.int
+        for k in range(space.effects.starts[operator], space.effects.starts[operator + 1]):
+            effect: cython.int = space.effects.items[k]
+            undone: cython.bint = effect & 1 and space.effects.has(operator, effect ^ 1)
+            if not undone and not space.conditions.has(operator, effect):
+                return False
+        if space.children.starts[operator] < space.children.starts[operator + 1]:
+            return False
+        return not self._counts(operator)
+
+    def _counts(self, operator: cython.int) -> cython.bint:
+        """Whether an operator changes a number."""
+        if not self.space.numeric:
+            return False
+        updates: Table = self.space.numerics.effects
+        return updates.starts[operator] < updates.starts[operator + 1]
 
     def _applies(self, operator: cython.int) -> cython.bint:
         self.timeline.work += 2

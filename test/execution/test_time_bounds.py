@@ -98,3 +98,11 @@ def test_a_performer_is_told_the_duration_that_was_chosen(bench, task_of, believ
     run = bench(task, robot={"believed": believed}).achieve(plan="0: (heat) [7]")
     assert (run.finish().code, run.value("warmth")) == (ResultCode.SUCCEEDED, 55)
     assert [command.duration for command in run.sent(StepCommand)] == [7]
+
+
+def test_a_step_may_end_just_as_the_window_that_its_end_needs_opens(play):
+    domain = """(:predicates (open) (there))
+      (:durative-action arrive :duration (= ?duration 5) :condition (at end (open))
+        :effect (at end (there)))"""
+    run = play(domain, "(:init (at 20 (open)) (at 21 (not (open)))) (:goal (there))")
+    assert (run.succeeded, run.steps("failed"), round(run.seconds)) == (True, [], 20)

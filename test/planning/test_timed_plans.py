@@ -145,3 +145,10 @@ def test_steps_that_must_start_at_one_instant_are_not_called_unsolvable(task_of)
     task = task_of(domain, "(:goal (up))")
     validate(task, parse_plan("0: (l) [5]\n0: (r) [5]"))
     assert Planner().plan(task).status != "unsolvable"
+
+
+def test_a_step_that_lasts_0_is_printed_as_two_happenings(task_of):
+    start = "(:init (at base) (open ward) (= (far base ward) 0))"
+    problem = f"(:objects base ward - place) {start} (:goal (served ward))"
+    plan = solved(task_of(ROUNDS.format("over all"), problem))
+    assert plan_text(plan) == "0.000: (drive base ward) [0.0005]\n0.001: (serve ward) [5.000]\n"

@@ -10,8 +10,10 @@ from typing import NamedTuple
 from strips_planner.execution.events import Event, EventKind
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Call, Fact, Literal
+from strips_planner.model.formulas import literals, substitute
 from strips_planner.model.numbers import Values
 from strips_planner.model.task import Task, TimedLiteral
+from strips_planner.model.temporal_network import SEPARATION
 from strips_planner.model.world import Ending, Heartbeat, Observation, StepCommand, StepOutcome
 from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.robot import Report
@@ -139,6 +141,7 @@ class SymbolicRobot:
         for attempt, job in sorted(latest_first, key=lambda item: round(item[1].end, 9)):
             if job.end <= time + _ROUNDING:
                 self._keep_time(job.end - _ROUNDING)
+                self._open_for(job.begun.call, job.end)
                 self._finish(attempt)
         self._keep_time(time + _ROUNDING)
         self._disturb_if_due()
@@ -183,6 +186,13 @@ class SymbolicRobot:
     def _keep_time(self, time: float) -> None:
         while self._timetable and self._timetable[0].time <= time:
             self.world.change([self._timetable.pop(0).literal])
+
+    def _open_for(self, call: Call, end: float) -> None:
+        """Of the timed literals that come as a step ends, those that its end needs come first."""
+        if due := [each for time, each in self._timetable if time <= end + SEPARATION]:
+            action = self.world.state.universe.domain.actions[call[0]]
+            needed = set(literals(substitute(action.end_condition, action.binding(call))))
+            self.world.change([each for each in due if each in needed])
 
     def _finish(self, attempt: str) -> None:
         begun = self._jobs[attempt].begun
