@@ -11,7 +11,7 @@ from strips_planner.execution.events import EventKind, ResultCode
 @pytest.fixture
 def cells(tmp_path_factory):
     """Every timeout that runs on simulated time is far shorter than a tower takes."""
-    short = {"patience": 5.0, "step_timeout": 5.0}
+    short = {"patience": 5.0, "step_timeout": 5.0, "improve": 0}
     specs = [
         spec._replace(parameters={**spec.parameters, **short}) for spec in graph.symbolic_demo()
     ]
