@@ -10,6 +10,8 @@ from cython.cimports.libc.math import log
 from cython.cimports.libcpp.algorithm import rotate
 from cython.cimports.libcpp.vector import vector
 
+from strips_planner.model.limits import Deadline
+
 if TYPE_CHECKING:
     from strips_planner.scheduling.list_scheduler import ListScheduler
     from strips_planner.search.state_space import StateSpace
@@ -27,6 +29,7 @@ GENE = cython.declare(cython.double, 0.02)  # for each gene: more favours short 
 BUSY = cython.declare(cython.double, 0.3)  # for time at work: more favours less work over overlap
 TINY = cython.declare(cython.double, 1e-9)
 CYCLE = cython.declare(cython.int, 25)  # moves a step in the first cooling: more is slow but sure
+LOOK = cython.declare(cython.int, 400_000)  # work between looks for a cancel: more answers later
 UNLIMITED = cython.declare(cython.size_t, 1 << 30)
 WINDOW = cython.declare(cython.int, 10)  # genes to replan: more finds more, in longer searches
 
@@ -100,12 +103,17 @@ class Annealer:
                 self.trial[self.cursor] |= 1
                 self._offer(self.energy, True)
 
-    def anneal(self, work: cython.longlong) -> None:
+    def anneal(self, work: cython.longlong, deadline: Deadline) -> None:
         """Finish pruning, then cool again and again, each time more slowly."""
         limit: cython.longlong = self.timeline.work + work
         self.prune(work)
         self.length = UNLIMITED
+        looked: cython.longlong = 0
         while self.timeline.work < limit and not self.genes.empty():
+            if self.timeline.work > looked + LOOK:
+                looked = self.timeline.work
+                if deadline.passed():
+                    break
             if self.moves == self.cycle:
                 self.moves, self.cycle = 0, self.cycle * 3 // 2
             self.moves += 1

@@ -68,7 +68,7 @@ class Scheduler:
         while rounds < seconds * ROUNDS_A_SECOND and not deadline.passed():
             if not best.steps or annealer.idle >= PATIENCE * seconds * len(best.steps) ** 2:
                 break
-            annealer.anneal(ANNEALING_WORK)
+            annealer.anneal(ANNEALING_WORK, deadline)
             if not deadline.passed():
                 neighborhood.run(REPLANNING_WORK)
             rounds += 1

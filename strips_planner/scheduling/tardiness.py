@@ -53,6 +53,6 @@ def _punctual_plans(
     annealer, timeline = Annealer(space, start, operators, False), Timeline(space, start)
     neighborhood = NeighborhoodSearch(space, start, annealer, False)
     while True:
-        annealer.anneal(ANNEALING_WORK)
+        annealer.anneal(ANNEALING_WORK, problem.deadline)
         neighborhood.run(REPLANNING_WORK)
         yield annealer.best if timeline.follow(annealer.best) and not timeline.tardiness else None
