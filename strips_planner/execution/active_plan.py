@@ -238,7 +238,8 @@ class ActivePlan:
             if consumer == GOAL or self.tracker.is_due(consumer)
         ]
         if shut:
-            cause = Cause("no kernel holds", shut[0][0], change_that_broke(shut[0][0], {}))
+            false, literals = shut[0][0], frozenset(literal for literal, _ in shut)
+            cause = Cause("no kernel holds", false, change_that_broke(false, {}), literals)
             steps = [consumer for _, consumer in shut if consumer != GOAL]
             raise Break(cause, steps, [literal for literal, consumer in shut if consumer == GOAL])
 

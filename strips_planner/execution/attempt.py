@@ -12,6 +12,7 @@ from strips_planner.execution.guard import Guard
 from strips_planner.execution.messages import StopStep
 from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.settings import MonitorSettings
+from strips_planner.execution.status import StepStatus
 from strips_planner.model.facts import Fact, Literal, show
 from strips_planner.model.numbers import TOLERANCE, Update, updated
 from strips_planner.model.state import State
@@ -67,6 +68,9 @@ class Attempt:
         self.inner: list[Attempt] = []
         """The attempts that rely on it while it runs."""
         self.waiting = ""
+        """What holds it up: by its performer's word while it runs, and then by perception's."""
+        self.blamed: Literal | None = None
+        """The false literal for which it was stopped, or was found not to have worked."""
         self._beliefs = beliefs
         self._settings = settings
         self._out = out
@@ -106,11 +110,20 @@ class Attempt:
     def updates(self) -> tuple[Update, ...]:
         return self._effects.updates
 
-    def awaits(self) -> str:
-        """What it waits for, other than its own end."""
+    def status(self) -> StepStatus:
+        """Its state, with what it waits for other than its own end."""
         if self.running:
-            return f"to stop: {self.failure}" if self.failure else ""
-        return self.waiting or "an observation of its effects"
+            waiting = f"to stop: {self.failure}" if self.failure else self.waiting
+        else:
+            waiting = self.waiting or "an observation of its effects"
+        return StepStatus(self.step.call, self.performer, self.goal_id, self.running, waiting)
+
+    def shortcoming(self) -> str:
+        """Why it has to be repeated, once it has settled with a failure."""
+        if self.outcome and self.outcome.ending is Ending.SUCCEEDED:
+            return "its effect was not observed" if self.blamed else self.failure
+        ending = _REPORTS[self.outcome.ending] if self.outcome else EventKind.STOPPED
+        return f"the last try {ending}" + f": {self.failure}" * (self.failure != ending)
 
     def interferes(self, other: Step) -> bool:
         """Whether `other` must wait: it relies on a fact in flux, or the two could clash."""
@@ -123,7 +136,7 @@ class Attempt:
         """Ask it to stop, after the steps inside it."""
         if self.running and self._stop_asked == math.inf:
             self._stop_asked = self._out.now.robot
-            self.failure, self.blameless = reason, blameless
+            self.failure, self.blamed, self.blameless = reason, fact, blameless
             self._stop_inner("is being stopped")
             self._report(EventKind.STOPPING, reason, fact)
             if self._sent:
@@ -143,7 +156,7 @@ class Attempt:
         if ending is Ending.CANCELED and self._stop_asked == math.inf:
             ending, message = Ending.INTERRUPTED, message or "someone else canceled it"
         stamp = min(max(outcome.stamp, self.started), self._out.now.robot)
-        self.outcome = replace(outcome, ending=ending, stamp=stamp)
+        self.outcome, self.waiting = replace(outcome, ending=ending, stamp=stamp), ""
         self.failure = "" if ending is Ending.SUCCEEDED else self.failure or message or ending.value
         self._report(_REPORTS[ending], message)
         if not self._repeatable and outcome.refused:
@@ -235,7 +248,7 @@ class Attempt:
         self._believe(Effects() if in_vain else effects)
         if missing:
             fact = max(missing, key=lambda effect: (effect.positive, len(effect.fact)))
-            self.failure = f"its effect {fact} was not observed"
+            self.failure, self.blamed = f"its effect {fact} was not observed", fact
             self._report(EventKind.UNCONFIRMED, fact=fact)
         elif unmoved:
             self.failure = f"its effect on {show(unmoved)} was not observed"

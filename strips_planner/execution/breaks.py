@@ -16,6 +16,8 @@ class Cause:
     false: Condition | None = None
     change: str = ""
     """What changed in the world, as a sentence. Empty if a step or a performer is to blame."""
+    kernel: frozenset[Literal] = frozenset()
+    """The false literals of the kernel that was expected, if they are what is wrong."""
 
     def __str__(self) -> str:
         return f"{self.reason}: {self.false} is false" if self.false else self.reason

@@ -67,6 +67,11 @@ class Dispatcher:
                 cause = outcome.message and f": {outcome.message}"
                 self.interruption = f"{attempt.step} was stopped from outside{cause}"
 
+    def hold(self, tag: str, reason: str) -> None:
+        """Note what a running step's performer waits for."""
+        if (attempt := self.attempts.get(tag)) and attempt.running:
+            attempt.waiting = reason and f"waiting for {reason}"
+
     def review(self) -> list[Attempt]:
         """Supervise the running attempts, and hand over those that have settled."""
         for watchdog in self.watchdogs.values():

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import Any
 
+from strips_planner.execution.breaks import Cause
+from strips_planner.execution.status import StepStatus
 from strips_planner.model.facts import Call, Literal, show
 from strips_planner.model.plan import PlanResult
 
@@ -124,3 +126,7 @@ class Progress:
     """The plan's steps that are not behind the cut whose kernel holds, if one does."""
     waiting: str = ""
     """What it waits for, other than its own steps and the planner."""
+    broken: Cause | None = None
+    """Why the plan no longer serves, until it does again or another is adopted."""
+    waits: tuple[StepStatus, ...] = ()
+    """The steps of its plan that are held up by anything other than the steps before them."""

@@ -1,6 +1,7 @@
 """The pursuit of the current goals, with one plan for them all and a result for each."""
 
 import math
+from collections.abc import Iterable
 
 from strips_planner.execution.attempt import Attempt
 from strips_planner.execution.belief_state import Fault
@@ -16,6 +17,7 @@ from strips_planner.execution.premises import unlinked_parts
 from strips_planner.execution.relevance import Concern, relevant
 from strips_planner.execution.replan_policy import ReplanPolicy
 from strips_planner.execution.status import StepStatus
+from strips_planner.execution.step_starter import Hold
 from strips_planner.execution.waiting import FINAL
 from strips_planner.model.errors import GaveUp
 from strips_planner.model.formulas import all_of
@@ -68,16 +70,18 @@ class GoalExecutor:
         running = self._context.dispatcher.running()
         calls = tuple(a.step.call for a in running if a.goal_id == goal.id or not self.goals[1:])
         where = reports.kernel(plan), len(reports.shown.steps)
-        return Progress(goal.id, *where, calls, goal.replans, reports.ahead(plan), goal.waiting)
+        waits = [
+            each.status() for each in self._context.dispatcher.attempts.values() if each.waiting
+        ]
+        waits += self._statuses(hold for hold in self._runner.starter.holds.values() if hold.news)
+        ahead, replans = reports.ahead(plan), goal.replans
+        return Progress(
+            goal.id, *where, calls, replans, ahead, goal.waiting, reports.broken, tuple(waits)
+        )
 
     def held_steps(self, paused: bool) -> list[StepStatus]:
-        starter, plan, owner = (
-            self._runner.starter,
-            self._runner.current,
-            self._runner.reports.owner,
-        )
-        holds = starter.held(plan, "a resume" if paused else "its turn") if self._parts else []
-        return [StepStatus(s.call, who, owner(plan, s.id), False, why) for s, who, why, _ in holds]
+        runner, reason = self._runner, "a resume" if paused else "its turn"
+        return self._statuses(runner.starter.held(runner.current, reason) if self._parts else [])
 
     def readers(self, names: frozenset[str]) -> list[Goal]:
         """The goals that read one of these names, themselves or by a step that is due for them."""
@@ -151,6 +155,10 @@ class GoalExecutor:
             del self._stopping[goal]
             self.goals.remove(goal)
         return results
+
+    def _statuses(self, holds: Iterable[Hold]) -> list[StepStatus]:
+        owner, plan = self._runner.reports.owner, self._runner.current
+        return [StepStatus(s.call, who, owner(plan, s.id), False, why) for s, who, why, _ in holds]
 
     def _goals_changed(self) -> None:
         live, beliefs = self.live, self._context.beliefs

@@ -11,7 +11,14 @@ from strips_planner.execution.settings import Performer, first_to_serve
 from strips_planner.model.facts import Call, Fact
 from strips_planner.model.plan import PlanResult
 from strips_planner.model.task import Task
-from strips_planner.model.world import Heartbeat, Observation, StepCommand, StepOutcome, WorldState
+from strips_planner.model.world import (
+    Heartbeat,
+    Observation,
+    StepCommand,
+    StepOutcome,
+    StepWaiting,
+    WorldState,
+)
 
 
 class Now(NamedTuple):
@@ -157,7 +164,8 @@ class StopStep:
 
 
 Order = Achieve | Cancel | Pause | Resume | CutOff | Shutdown
-Input = Order | WorldState | StepOutcome | Heartbeat | Unreachable | PlannerAlive | PlanReply
+_FromPerformers = StepOutcome | StepWaiting | Heartbeat | Unreachable
+Input = Order | WorldState | _FromPerformers | PlannerAlive | PlanReply
 
 Output = (
     StepCommand

@@ -27,10 +27,10 @@ from strips_planner.execution.outbox import Outbox
 from strips_planner.execution.planner_link import PlannerLink
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.execution.start_up import StartUp
-from strips_planner.execution.status import GoalState, MonitorState, Status, StepStatus
+from strips_planner.execution.status import GoalState, MonitorState, Status
 from strips_planner.execution.timetable import Timetable
 from strips_planner.model.task import Domain, TimedLiteral
-from strips_planner.model.world import Heartbeat, StepOutcome, WorldState
+from strips_planner.model.world import Heartbeat, StepOutcome, StepWaiting, WorldState
 
 
 class Monitor:
@@ -83,10 +83,7 @@ class Monitor:
             self._goals.executor,
             self._goals.statuses(self._start_up.waiting or self._doubt),
         )
-        steps = [
-            StepStatus(each.step.call, each.performer, each.goal_id, each.running, each.awaits())
-            for each in self._dispatcher.attempts.values()
-        ]
+        steps = [each.status() for each in self._dispatcher.attempts.values()]
         states = {goal.state for goal in goals}
         if self._paused_at is not None:
             state = MonitorState.PAUSED
@@ -160,6 +157,8 @@ class Monitor:
                 self._dispatcher.watchdogs[performer].unreachable = True
             case StepOutcome():
                 self._dispatcher.end(message)
+            case StepWaiting(tag, reason):
+                self._dispatcher.hold(tag, reason)
             case PlannerAlive():
                 self._link.hear(message)
             case PlanReply():

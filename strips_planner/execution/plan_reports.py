@@ -1,20 +1,24 @@
 """Telling of the current plan: its adoption, its steps, and the progress through it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from strips_planner.execution.active_plan import ActivePlan
-from strips_planner.execution.breaks import Break
+from strips_planner.execution.attempt import Attempt
+from strips_planner.execution.breaks import Break, Cause
 from strips_planner.execution.context import Context
 from strips_planner.execution.events import EventKind
 from strips_planner.execution.goals import Part
 from strips_planner.execution.messages import PlanAdopted
 from strips_planner.execution.relevance import Concern
 from strips_planner.execution.splice import NO_PLAN
-from strips_planner.model.facts import Fact
+from strips_planner.model.facts import Fact, Literal
 from strips_planner.model.numbers import updated
 from strips_planner.model.plan import GOAL, Plan, PlanResult
 from strips_planner.model.step import Step
+
+_UNDONE = "its work was undone"
 
 
 class PlanReports:
@@ -22,14 +26,14 @@ class PlanReports:
 
     def __init__(self, parts: list[Part], context: Context) -> None:
         self.shown = NO_PLAN
-        self.is_broken = False
-        """Whether no kernel of that plan holds."""
+        self.broken: Cause | None = None
+        """Why that plan no longer reaches its goals."""
         self._parts, self._context = parts, context
         self._owners: tuple[ActivePlan | None, dict[int, str]] = None, {}
         self._ahead: tuple[object, frozenset[int]] = None, frozenset()
 
     def adopt(self, active: ActivePlan, result: PlanResult) -> None:
-        self.shown, self.is_broken = active.plan, False
+        self.shown, self.broken = active.plan, None
         out, ids = self._context.out, tuple(dict.fromkeys(part.goal.id for part in self._parts))
         result = replace(result, plan=active.plan)
         out.send(PlanAdopted(ids[0], result, ids, active.origin, tuple(self._forecast(active))))
@@ -45,7 +49,7 @@ class PlanReports:
 
     def ahead(self, active: ActivePlan) -> frozenset[int] | None:
         """The places of the steps that are not behind the cut whose kernel holds, if one does."""
-        if self.is_broken or self.shown is NO_PLAN:
+        if self.broken or self.shown is NO_PLAN:
             return None
         running = [each.step for each in active.under_way()]
         key = active, active.tracker.searches, len(active.tracker), [step.id for step in running]
@@ -60,28 +64,36 @@ class PlanReports:
             self._owners = active, self._owners_in(active.plan)
         return self._owners[1].get(number, self._context.out.goal_id)
 
-    def step(
-        self, kind: EventKind, active: ActivePlan, step: Step, message: str = "", kernel: int = 0
-    ) -> None:
-        """Report on a step that is due, with the literal that decides it."""
-        context, skipped, waits = (
-            self._context,
-            kind is EventKind.SKIPPED,
-            kind is EventKind.WAITING,
-        )
-        performer = context.settings.performer(step.call)
-        context.out.report(
-            kind,
-            message,
-            step=step.call,
-            index=self.index(step),
-            performer="" if skipped or not performer else performer.name,
-            kernel=None if waits else kernel or self.kernel(active),
-            fact=None
-            if waits
-            else active.tracker.supplied(step, context.beliefs.world.facts, skipped),
-            goal_id=self.owner(active, step.id),
-        )
+    def wait(self, active: ActivePlan, step: Step, reason: str) -> None:
+        self._step(EventKind.WAITING, active, step, message=reason)
+
+    def start(self, active: ActivePlan, step: Step, repeated: bool, last: Attempt | None) -> None:
+        """Report a start. A repeat is due to the `last` try's failure, or else to undone work."""
+        facts, kernel = self._context.beliefs.world.facts, self.kernel(active)
+        needed = next(iter(active.tracker.supplied(step, facts, False)), None)
+        if repeated:
+            why, fact = (last.shortcoming(), last.blamed) if last else (_UNDONE, needed)
+            self._step(EventKind.REPEATED, active, step, message=why, kernel=kernel, fact=fact)
+        self._step(EventKind.STARTED, active, step, kernel=kernel, fact=needed)
+
+    def skip(self, active: ActivePlan, steps: Iterable[Step], kernel: int = 0) -> None:
+        """Report steps that are not needed, each with what has come true without it.
+
+        That is nothing which it was only to restore, after another of them.
+        """
+        facts, undone = self._context.beliefs.world.facts, set[Literal]()
+        for step in steps:
+            true = active.tracker.supplied(step, facts, True)
+            fact = next((each for each in true if each not in undone), None)
+            about = {"performer": "", "kernel": kernel or self.kernel(active), "fact": fact}
+            self._step(EventKind.SKIPPED, active, step, **about)
+            undone.update(effect.negated() for effect in step.effects)
+
+    def _step(self, kind: EventKind, active: ActivePlan, step: Step, **details: Any) -> None:
+        performer = self._context.settings.performer(step.call)
+        details.setdefault("performer", performer.name if performer else "")
+        owner, index = self.owner(active, step.id), self.index(step)
+        self._context.out.report(kind, step=step.call, index=index, goal_id=owner, **details)
 
     def _owners_in(self, plan: Plan) -> dict[int, str]:
         universe = self._context.beliefs.state().universe

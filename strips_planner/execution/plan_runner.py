@@ -29,6 +29,7 @@ from strips_planner.execution.splice import (
     suppliers,
 )
 from strips_planner.execution.step_starter import StepStarter
+from strips_planner.model.facts import Call
 from strips_planner.model.formulas import TRUE, Condition, all_of
 from strips_planner.model.plan import GOAL, Plan, PlanResult
 from strips_planner.model.step import Step
@@ -66,12 +67,15 @@ class PlanRunner:
         self.current = ActivePlan(NO_PLAN, 0.0, nothing, (), self.attempts, context)
         self.reports = PlanReports(parts, context)
         self._touched: set[str] = set()  # the objects of the steps and the goals that were lost
+        self._failed: dict[Call, Attempt] = {}  # the latest try at a call, until the next
         self._suspended: tuple[ActivePlan, list[Part]] | None = None
 
     def record(self, attempt: Attempt) -> None:
         """Note an attempt that has settled."""
         self.attempts.remove(attempt)
         self._exclusions.failures.record(attempt)
+        if attempt.failure:
+            self._failed[attempt.step.call] = attempt
         for plan in self._plans_with(attempt.step.id):
             plan.tracker.end(attempt.step, bool(attempt.failure))
 
@@ -83,7 +87,7 @@ class PlanRunner:
                 self._context.out.report(EventKind.RECOVERED, "a kernel of the plan holds again")
             for part in parts:
                 part.cover()
-            self.reports.is_broken = False
+            self.reports.broken = None
         while found := self._break_in(self.current) or self._shortfall():
             self._salvage(found)
 
@@ -102,7 +106,7 @@ class PlanRunner:
             return False
         for number, hold in self.starter.holds.items():
             if hold.news and not (number in told and told[number].news):
-                self.reports.step(EventKind.WAITING, self.current, hold.step, hold.reason)
+                self.reports.wait(self.current, hold.step, hold.reason)
         return True
 
     def release(self, goals: Iterable[Goal], cause: Cause | None) -> list[Attempt]:
@@ -174,6 +178,10 @@ class PlanRunner:
         starts, places = self.starter.starts, candidate.plan.places
         for number in [number for number in starts if number not in places]:
             del starts[number]
+        failures, calls = self._exclusions.failures, {step.call for step in candidate.plan.steps}
+        self._failed = {
+            c: a for c, a in self._failed.items() if c in calls or failures.has_failed(c)
+        }
         for attempt in self.attempts:
             attempt.index = places.get(attempt.step.id)
         for part in self._parts:
@@ -200,9 +208,8 @@ class PlanRunner:
 
     def skip_all(self) -> None:
         """Report every step that is due as skipped, since the goals hold."""
-        for step in self.current.tracker.due():
-            kernel = len(self.reports.shown.steps) + 1
-            self.reports.step(EventKind.SKIPPED, self.current, step, kernel=kernel)
+        kernel = len(self.reports.shown.steps) + 1
+        self.reports.skip(self.current, self.current.tracker.due(), kernel)
 
     def _kept(self, horizon: float) -> set[int]:
         """The ids of the steps that are under way, or that start within so many seconds."""
@@ -220,9 +227,8 @@ class PlanRunner:
 
     def _start(self, assignment: Assignment) -> Attempt:
         step, failures = assignment.step, self._exclusions.failures
-        if step.id in self.starter.starts or failures.has_failed(step.call):
-            self.reports.step(EventKind.REPEATED, self.current, step)
-        self.reports.step(EventKind.STARTED, self.current, step)
+        repeated = step.id in self.starter.starts or failures.has_failed(step.call)
+        self.reports.start(self.current, step, repeated, self._failed.pop(step.call, None))
         failures.start(step.call)
         owner = self.reports.owner(self.current, step.id)
         attempt = self._context.dispatcher.start(assignment._replace(goal_id=owner))
@@ -249,8 +255,8 @@ class PlanRunner:
     def _break_in(self, plan: ActivePlan, quietly: bool = False) -> Break | None:
         try:
             skipped = plan.locate()
-            for step in () if quietly else skipped:
-                self.reports.step(EventKind.SKIPPED, plan, step)
+            if skipped and not quietly:
+                self.reports.skip(plan, skipped)
             plan.check(self._exclusions, self.starter.starts.keys())
         except Break as found:
             return found
@@ -278,7 +284,8 @@ class PlanRunner:
             self._suspended = None
         elif not self._suspended and not all(part.covered for part in covered):
             self._suspended = before, covered
-        self.reports.is_broken |= not all(part.covered for part in covered)
+        if not all(part.covered for part in covered):
+            self.reports.broken = self.reports.broken or found.cause
 
     def _narrow(
         self,

@@ -72,11 +72,9 @@ class PlanTracker:
         """What a step supplies: first what is needed latest."""
         return self._supplies.get(step.id, [])
 
-    def supplied(self, step: Step, facts: Set[Fact], true: bool) -> Literal | None:
-        """Of the true or false literals that a step supplies, the one that is needed latest."""
-        return next(
-            (s for s in self.supplies(step) if ((s.fact in facts) == s.positive) == true), None
-        )
+    def supplied(self, step: Step, facts: Set[Fact], true: bool) -> list[Literal]:
+        """The true or the false literals that a step supplies: first what is needed latest."""
+        return [s for s in self.supplies(step) if ((s.fact in facts) == s.positive) == true]
 
     def locate(
         self, state: State, assumed: list[Literal], values: Values, running: Iterable[int]
@@ -178,9 +176,10 @@ class PlanTracker:
         ]
         if not broken:
             return None
+        literals = frozenset(each for each, _ in broken)
         false = min((each for each, _ in broken), key=lambda each: each.fact[0] in domain.fluent)
         return Break(
-            Cause("no kernel holds", false, change_that_broke(false, {})),
+            Cause("no kernel holds", false, change_that_broke(false, {}), literals),
             [whole(steps[consumer].id) for _, consumer in broken if consumer != goal],
             [literal for literal, consumer in broken if consumer == goal],
         )

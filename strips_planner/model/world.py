@@ -87,6 +87,14 @@ class StepCommand:
     """The duration that the domain gives it, or that the planner chose within its bounds."""
 
 
+@dataclass(frozen=True)
+class StepWaiting:
+    """A performer's word on what a running step waits for, as "the lift". Empty means nothing."""
+
+    attempt: str
+    reason: str = ""
+
+
 class Ending(StrEnum):
     """How an attempt at a step ended."""
 

@@ -3,7 +3,8 @@
 import inspect
 import math
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from threading import Event as Flag
 from threading import Thread
@@ -58,6 +59,7 @@ class Step:
         """Set once a `call` was stopped from outside. The step then ends so, and sends no more."""
         self._outcome = StepOutcome(command.attempt, Ending.FAILED, 0.0)
         self._begun = False
+        self._feedback = 0.0, ""
         self._canceled = Flag()
 
     def sleep(self, seconds: float = 0.0) -> None:
@@ -67,8 +69,17 @@ class Step:
 
     def progress(self, fraction: float) -> None:
         self._begun |= fraction > 0
-        attempt = self._outcome.attempt
-        self.node.executor.create_task(self.node.steps.progress, attempt, float(fraction))
+        self._feed_back(float(fraction), self._feedback[1])
+
+    @contextmanager
+    def waiting(self, reason: str) -> Iterator[None]:
+        """Within this block the status and the report show that the step waits for `reason`."""
+        fraction, outer = self._feedback
+        self._feed_back(fraction, str(reason))
+        try:
+            yield
+        finally:
+            self._feed_back(self._feedback[0], outer)
 
     def report(
         self,
@@ -151,6 +162,10 @@ class Step:
             case Impossible():
                 return replace(failed, retry=Retry.NEVER)
         return failed
+
+    def _feed_back(self, fraction: float, waiting: str) -> None:
+        self._feedback, attempt = (fraction, waiting), self._outcome.attempt
+        self.node.executor.create_task(self.node.steps.progress, attempt, fraction, waiting)
 
 
 def _facts(texts: Iterable[str]) -> frozenset[Fact]:

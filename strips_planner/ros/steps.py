@@ -99,9 +99,11 @@ class StepServer:
             )
             self._heartbeats.publish(heartbeat)
 
-    def progress(self, attempt: str, fraction: float) -> None:
+    def progress(self, attempt: str, fraction: float, waiting: str = "") -> None:
+        """Give feedback: how far an attempt is, and what it waits for if it can do nothing."""
         if step := self._running.get(attempt):
-            self._server.feedback(step.key, ExecuteStep.Feedback(progress=float(fraction)))
+            feedback = ExecuteStep.Feedback(progress=float(fraction), waiting=waiting)
+            self._server.feedback(step.key, feedback)
 
     def end(self, attempt: str, ending: Ending, message: str = "", stamp: float = 0.0) -> None:
         """End an attempt. `stamp` is the ROS time since which it has stood still; 0 means now."""

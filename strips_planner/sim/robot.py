@@ -4,10 +4,10 @@ from typing import Protocol
 
 from strips_planner.execution.events import Event
 from strips_planner.model.facts import Fact
-from strips_planner.model.world import Heartbeat, Observation, StepCommand, StepOutcome
+from strips_planner.model.world import Heartbeat, Observation, StepCommand, StepOutcome, StepWaiting
 from strips_planner.sim.script import Script
 
-Report = Observation | StepOutcome | Heartbeat
+Report = Observation | StepOutcome | StepWaiting | Heartbeat
 
 
 class Robot(Protocol):

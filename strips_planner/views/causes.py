@@ -1,4 +1,4 @@
-"""Why each event came about, in words."""
+"""Why each event came about, in words: the monitor's reason, and since when it has been so."""
 
 from strips_planner.execution.events import Event, EventKind
 from strips_planner.model.facts import Call, Fact
@@ -10,7 +10,6 @@ class Causes:
     def __init__(self) -> None:
         self.changed: dict[Fact, float] = {}
         self._started: dict[Call | None, float] = {}
-        self._failures: dict[Call | None, str] = {}
 
     def of(self, event: Event) -> str:
         fact = event.fact
@@ -23,17 +22,9 @@ class Causes:
                 return f"it was to supply {fact}, which {'has held' if since else 'holds'}{since}"
             case EventKind.SKIPPED:
                 return "the goal no longer needs anything that it supplies"
-            case EventKind.REPEATED:
-                earlier = self._failures.get(event.step, "its work was undone")
-                return f"{earlier}: {false}" if fact else earlier
             case EventKind.STARTED:
-                self._failures.pop(event.step, None)
                 self._started[event.step] = event.time
                 return f"to supply {fact}" if fact else ""
-            case EventKind.UNCONFIRMED:
-                self._failures[event.step] = "its effect was not observed"
+            case EventKind.UNCONFIRMED if fact:
                 return f"it reported success, but {false}"
-            case EventKind.FAILED | EventKind.STOPPED:
-                detail = f" ({event.message})" if event.message else ""
-                self._failures[event.step] = f"the last try {event.kind}{detail}"
         return ": ".join(filter(None, [event.message, fact and false]))

@@ -1,6 +1,8 @@
 """The `execution_monitor` node: carries messages to the monitor, and its commands out."""
 
 from collections import deque
+from collections.abc import Callable
+from typing import Any
 from uuid import uuid4
 
 import strips_planner.msg as msg
@@ -23,7 +25,14 @@ from strips_planner.execution.monitor import Monitor
 from strips_planner.files.text import read_text
 from strips_planner.model.numbers import TOTAL_COST
 from strips_planner.model.task import Domain, Metric, Task, TimedLiteral
-from strips_planner.model.world import Ending, Observation, Retry, StepCommand, StepOutcome
+from strips_planner.model.world import (
+    Ending,
+    Observation,
+    Retry,
+    StepCommand,
+    StepOutcome,
+    StepWaiting,
+)
 from strips_planner.pddl.reader import parse_goal, parse_task
 from strips_planner.ros.conversions import convert, outcomes, plan_requests
 from strips_planner.ros.managed import FLEETING, LATCHED, Managed
@@ -129,6 +138,17 @@ class MonitorNode(Managed):
         else:
             self._handle(outcome)
 
+    def _listener(self, attempt: str) -> Callable[[Any], None]:
+        """A callback for an attempt's feedback, which passes on each change in its waiting."""
+        told = StepWaiting(attempt)
+
+        def hear(message: Any) -> None:
+            nonlocal told
+            if message.feedback.waiting != told.reason:
+                self._handle(told := StepWaiting(attempt, message.feedback.waiting))
+
+        return hear
+
     def _on_plan(self, request: str, ending: Ending, result: MakePlan.Result | None) -> None:
         task = self._tasks.pop(request)
         self._handle(PlanReply(request, result and plan_requests.from_result(result, task)))
@@ -151,7 +171,7 @@ class MonitorNode(Managed):
             case StepCommand(performer, attempt, call, duration):
                 goal = ExecuteStep.Goal(action=call[0], args=call[1:], duration=float(duration))
                 goal.attempt, goal.epoch = attempt, self._epochs[performer]
-                self._performers[performer].send(attempt, goal)
+                self._performers[performer].send(attempt, goal, self._listener(attempt))
             case StopStep(performer, attempt):
                 self._performers[performer].cancel(attempt)
             case PlanRequest(request, task):
