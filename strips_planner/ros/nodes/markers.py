@@ -84,8 +84,9 @@ class MarkersNode(Managed):
         for shape in picture:
             markers.append(_marker(shape, counts[shape.group]))
             counts[shape.group] += 1
-        before, self._drawn = self._drawn, {(marker.ns, marker.id) for marker in markers}
-        markers += [Marker(ns=ns, id=k, action=Marker.DELETE) for ns, k in before - self._drawn]
+        self._drawn |= (present := {(marker.ns, marker.id) for marker in markers})
+        gone = self._drawn - present  # told every time, since a slow viewer misses pictures
+        markers += [Marker(ns=ns, id=k, action=Marker.DELETE) for ns, k in gone]
         for marker in markers:
             marker.header.frame_id = self._cell.frame
         self._markers.publish(MarkerArray(markers=markers))
