@@ -7,7 +7,7 @@ from strips_planner.model.errors import InputError
 from strips_planner.model.plan import PlanResult, Status
 from strips_planner.model.task import Domain
 from strips_planner.pddl.reader import DomainPaths, read_files
-from strips_planner.planner import DEFAULT_IMPROVE, DEFAULT_TIME_LIMIT, Planner
+from strips_planner.planner import DEFAULT_TIME_LIMIT, Planner
 from strips_planner.planning.criticality import read_criticality
 
 
@@ -16,7 +16,7 @@ def plan(
     problem: FilePath,
     *,
     strategy: str = "abstrips",
-    improve: float = DEFAULT_IMPROVE,
+    improve: float | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
     criticality: FilePath | None = None,
     advice: FilePath | None = None,

@@ -12,12 +12,13 @@ from strips_planner.model.facts import CallFilter, show
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import PlanResult, Status
 from strips_planner.model.task import Task
+from strips_planner.planning.attempts import Working, finish
 from strips_planner.planning.concurrency import overlap_cannot_help, overlapping
 from strips_planner.planning.criticality import criticalities
 from strips_planner.planning.dcomp import partial_order
-from strips_planner.planning.first_plan import Refined, refined
+from strips_planner.planning.first_plan import FirstPlan, hierarchy_of, raced, refined
 from strips_planner.planning.search_task import SearchTask
-from strips_planner.scheduling.scheduler import Scheduler
+from strips_planner.scheduling.scheduler import LEAST_BY_DEFAULT, Scheduler
 from strips_planner.scheduling.tardiness import flat_plan
 from strips_planner.search.rigor import Rigor
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from strips_planner.classic.methods import Solution
     from strips_planner.classic.trace import Trace
 
-DEFAULT_IMPROVE = 0.4  # seconds: more gives shorter schedules, and a later start
+DEFAULT_IMPROVE = LEAST_BY_DEFAULT  # for callers that need a number
 DEFAULT_TIME_LIMIT = 60.0
 
 
@@ -46,7 +47,7 @@ class Planner:
         task: Task,
         *,
         strategy: str = "abstrips",
-        improve: float = DEFAULT_IMPROVE,
+        improve: float | None = None,
         time_limit: float = DEFAULT_TIME_LIMIT,
         avoid: CallFilter = None,
         canceled: Callable[[], bool] | None = None,
@@ -55,12 +56,13 @@ class Planner:
         """Plan without the calls in `avoid`. A failure is a result with a status and a cause.
 
         `improve` is an amount of work, of about that many seconds, so that it repeats exactly.
+        Without it, that amount follows the makespan.
         `progress` is told in a few words what is being done.
         """
         deadline, report = Deadline(time_limit, canceled), progress or (lambda _: None)
 
         def solve() -> PlanResult:
-            if not improve >= 0:
+            if improve is not None and not improve >= 0:
                 raise InputError(f"improve must be 0 or more seconds, not {improve}")
             if strategies.uses_pipeline(strategy, self._advice):
                 return self._pipeline(task, strategy, improve, avoid, deadline, report)
@@ -97,7 +99,7 @@ class Planner:
         self,
         task: Task,
         strategy: str,
-        improve: float,
+        improve: float | None,
         avoid: CallFilter,
         deadline: Deadline,
         progress: Callable[[str], object],
@@ -105,20 +107,31 @@ class Planner:
         progress("grounding")
         problem = self._problem(task, avoid, deadline, envelopes(task.domain))
         progress(f"searching among {problem.space.operators:,} actions")
-        first = refined(problem, self._criticality) if strategy == "abstrips" else Refined()
-        operators, rigor = first.operators, Rigor.LOOSE
-        if operators is None:
-            try:
-                strategy, operators = "search", flat_plan(problem, self._criticality)
-            except Unsolvable as cause:
-                progress("letting steps overlap")
-                problem, operators, rigor = overlapping(task, cause, avoid, deadline)
-                strategy, first = "search", Refined(failure="steps have to overlap")
-        progress(f"scheduling a plan of {len(operators):,} steps")
-        plan = Scheduler(problem).improve(operators, improve, rigor)
+        rigor = Rigor.LOOSE
+        try:
+            first = finish(self._first_plan(problem, strategy))
+        except Unsolvable as cause:
+            progress("letting steps overlap")
+            problem, operators, rigor = overlapping(task, cause, avoid, deadline)
+            first = FirstPlan(operators, failure="steps have to overlap")
+        progress(f"scheduling a plan of {len(first.operators):,} steps")
+        plan = Scheduler(problem, self._criticality).improve(first.operators, improve, rigor)
+        strategy = "abstrips" if first.levels else "search"
         return PlanResult(
             Status.SOLVED, first.failure, plan, strategy, first.levels, plan.metric(task)
         )
+
+    def _first_plan(self, problem: SearchTask, strategy: str) -> Working[FirstPlan]:
+        hierarchy, failure = None, ""
+        if strategy == "abstrips":
+            hierarchy = hierarchy_of(problem, self._criticality)
+            if not isinstance(first := refined(problem, hierarchy), str):
+                return first
+            failure = f"flat search took over: {first}"
+        if problem.space.timed:
+            return FirstPlan(flat_plan(problem, self._criticality), failure=failure)
+        first = yield from raced(problem, hierarchy)
+        return first if first.levels else first._replace(failure=failure)
 
     def _solution(
         self,

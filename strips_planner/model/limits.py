@@ -25,6 +25,12 @@ class Deadline:
         self._canceled = canceled
         self._ticks = 0
 
+    def sooner(self, seconds: float) -> "Deadline":
+        """A deadline that leaves so much of this one's time."""
+        early = Deadline(self.seconds, self._canceled)
+        early._end = self._end - seconds
+        return early
+
     def passed(self) -> bool:
         return time.monotonic() >= self._end or bool(self._canceled and self._canceled())
 

@@ -6,6 +6,7 @@ from strips_planner.grounding.ground_task import ALWAYS, NEVER
 from strips_planner.model.errors import GaveUp, InvalidPlan, Unsolvable
 from strips_planner.model.facts import Call, show
 from strips_planner.model.formulas import Condition
+from strips_planner.planning.attempts import Working, turn
 from strips_planner.planning.diagnosis import Diagnosis
 from strips_planner.planning.search_task import SearchTask
 from strips_planner.search.best_first import BestFirstSearch
@@ -49,6 +50,14 @@ class FlatSearch:
         if (plan := self.advance(budget)) is None:
             raise GaveUp(f"no plan within {budget} evaluations")
         return plan
+
+    def turns(self) -> Working[list[int]]:
+        """`run`, a little at a time."""
+        while True:
+            before = self._heuristic.work + self._search.walked
+            if (plan := self.advance(self.evaluations + turn(self._heuristic))) is not None:
+                return plan
+            yield self._heuristic.work + self._search.walked - before
 
     def advance(self, budget: int) -> list[int] | None:
         """`run`, but with None after so many evaluations in all. It can go on from there."""

@@ -14,10 +14,12 @@ from strips_planner.model.limits import Deadline
 
 if TYPE_CHECKING:
     from strips_planner.scheduling.list_scheduler import ListScheduler
+    from strips_planner.search.dice import Dice
     from strips_planner.search.state_space import StateSpace
     from strips_planner.search.timeline import Timeline
 else:
     from cython.cimports.strips_planner.scheduling.list_scheduler import ListScheduler
+    from cython.cimports.strips_planner.search.dice import Dice
     from cython.cimports.strips_planner.search.state_space import StateSpace
     from cython.cimports.strips_planner.search.timeline import Timeline
 
@@ -54,7 +56,7 @@ class Annealer:
     cursor: cython.int
     moves: cython.long
     cycle: cython.long
-    seed: cython.ulonglong
+    dice: Dice
     best_first: cython.double
     best_second: cython.double
     best = cython.declare(vector[cython.int], visibility="readonly")
@@ -73,7 +75,7 @@ class Annealer:
         self.decoder, self.space, self.by_cost = ListScheduler(space, start), space, by_cost
         self.timeline, self.haste = self.decoder.timeline, haste
         unspent: cython.double = self.timeline.metric()
-        self.seed = 88172645463325252
+        self.dice = Dice()
         self.energy = self.best_first = self.best_second = self.decoder.horizon = math.inf
         self.length = len(operators)
         self.trial = [2 * operator for operator in operators]
@@ -90,6 +92,11 @@ class Annealer:
     @property
     def work(self) -> int:
         return self.timeline.work
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """What is minimized, and what breaks ties, in `best`."""
+        return self.best_first, self.best_second
 
     def prune(self, work: cython.longlong) -> None:
         """Go back through the plan once, dropping steps and freeing arms where that is no loss."""
@@ -135,8 +142,8 @@ class Annealer:
     def window(self) -> tuple[int, int]:
         """A random run of `steps` that begins and ends where genes do."""
         origins: list[int] = self.origins
-        first = self._random(self.genes.size())
-        last = first + 1 + self._random(2 + self._random(WINDOW))
+        first = self.dice.below(self.genes.size())
+        last = first + 1 + self.dice.below(2 + self.dice.below(WINDOW))
         return bisect_left(origins, first), bisect_left(origins, last)
 
     def replace(self, first: cython.int, last: cython.size_t, operators: list[int]) -> None:
@@ -154,8 +161,7 @@ class Annealer:
     @cython.cfunc
     def _threshold(self) -> cython.double:
         temperature: cython.double = HOT + (COLD - HOT) * self.moves / self.cycle
-        chance: cython.double = (self._random(1 << 20) + 1.0) / (1 << 20)
-        return self.energy - self.scale * temperature * log(chance)
+        return self.energy - self.scale * temperature * log(self.dice.chance())
 
     @cython.cfunc
     def _offer(self, threshold: cython.double, strict: cython.bint) -> cython.bint:
@@ -198,8 +204,8 @@ class Annealer:
     @cython.cfunc
     def _mutate(self) -> cython.bint:
         """Change `trial` a little. True if the change is no good unless every gene gives a step."""
-        place: cython.int = self._random(self.trial.size())
-        kind: cython.int = self._random(100)
+        place: cython.int = self.dice.below(self.trial.size())
+        kind: cython.int = self.dice.below(100)
         if kind < 60:
             self._shift(place)
         elif kind < 72:
@@ -207,16 +213,16 @@ class Annealer:
         elif kind < 88:
             self._rebind(place)
         else:
-            self._restore(self._random(self.steps.size()))
+            self._restore(self.dice.below(self.steps.size()))
         return kind < 45
 
     @cython.cfunc
     def _shift(self, place: cython.int) -> cython.void:
         """Swap two neighbouring runs of genes, one of them short."""
         size: cython.int = self.trial.size()
-        short: cython.int = 1 + self._random(1 + self._random(4))
-        long: cython.int = 1 + self._random(1 + self._random(1 + self._random(size)))
-        if self._random(2):
+        short: cython.int = 1 + self.dice.below(1 + self.dice.below(4))
+        long: cython.int = 1 + self.dice.below(1 + self.dice.below(1 + self.dice.below(size)))
+        if self.dice.below(2):
             short, long = long, short
         middle: cython.int = min(place + short, size)
         begin = self.trial.begin()
@@ -228,23 +234,23 @@ class Annealer:
         variants = self.decoder.variants
         family: cython.int = self.decoder.family[self.trial[place] >> 1]
         count: cython.int = variants.starts[family + 1] - variants.starts[family]
-        if not self.trial[place] & 1 and self._random(2):
+        if not self.trial[place] & 1 and self.dice.below(2):
             self.trial[place] |= 1
         elif count:
-            self.trial[place] = 2 * variants.items[variants.starts[family] + self._random(count)]
+            self.trial[place] = 2 * variants.items[variants.starts[family] + self.dice.below(count)]
 
     @cython.cfunc
     def _restore(self, step: cython.int) -> cython.void:
         """Give back something that a step took, or achieve one of its effects in another way."""
         operator: cython.int = self.steps[step]
         place: cython.int = self.origins[step]
-        if not self._random(4):  # patches that made do with one arm may not survive the change
+        if not self.dice.below(4):  # patches that made do with one arm may not survive the change
             self._spell_out()
             place = step
         effects = self.space.effects
         count: cython.int = effects.starts[operator + 1] - effects.starts[operator]
         if count:
-            literal: cython.int = effects.items[effects.starts[operator] + self._random(count)]
+            literal: cython.int = effects.items[effects.starts[operator] + self.dice.below(count)]
             if self.trial[place] >> 1 != operator:  # it was a patch: spell it out
                 self.trial.insert(self.trial.begin() + place, 2 * operator + 1)
             if literal & 1:
@@ -259,12 +265,3 @@ class Annealer:
         self.trial = self.steps
         for k in range(self.trial.size()):
             self.trial[k] = 2 * self.steps[k] + (self.genes[self.origins[k]] & 1)
-
-    @cython.cfunc
-    @cython.exceptval(check=False)
-    def _random(self, bound: cython.int) -> cython.int:
-        """A number below `bound`, by xorshift (Marsaglia, 2003)."""
-        self.seed ^= self.seed << 13
-        self.seed ^= self.seed >> 7
-        self.seed ^= self.seed << 17
-        return (self.seed >> 32) * bound >> 32

@@ -13,6 +13,7 @@ EVALUATIONS = 12
 """For one window. A way that takes longer to find is rarely a better one."""
 LONG_HOLD = 5  # steps, and uses: fewer tries more holds, most of them not worth ending
 MAX_HOLDS = 200  # more frees more resources, at one replay of the plan each
+RELEASE_WORK = 20_000_000
 
 
 class NeighborhoodSearch:
@@ -27,8 +28,9 @@ class NeighborhoodSearch:
         if total := sum(amounts[step] for step in annealer.best):
             self._heuristic.weigh(amounts, total / len(annealer.best) / 4)
 
-    def release_resources(self) -> None:
+    def release_resources(self, deadline: Deadline) -> None:
         """Try to end each long hold on something that many steps take, such as a free hand."""
+        limit = self._annealer.work + RELEASE_WORK
         taken: dict[int, int] = {}
         uses = Counter[int]()
         holds = []
@@ -41,11 +43,13 @@ class NeighborhoodSearch:
                     holds.append((place - since, since, effect))
         longest = sorted((hold for hold in holds if uses[hold[2]] > LONG_HOLD), reverse=True)
         for _, since, literal in sorted(longest[:MAX_HOLDS], key=lambda hold: -hold[1]):
+            if deadline.passed() or self._annealer.work > limit:
+                break
             self._annealer.release(since, literal)
 
-    def run(self, work: int) -> None:
+    def run(self, work: int, deadline: Deadline) -> None:
         self._debt -= work
-        while self._debt < 0 and (steps := self._annealer.steps):
+        while self._debt < 0 and (steps := self._annealer.steps) and not deadline.passed():
             first, last = self._annealer.window()
             state = self._space.after(self._start, steps[:first])
             banned = self._random.choice([*steps[first:last], None])

@@ -1,10 +1,13 @@
 """From a sequential plan to the best partial-order plan that a budget of work can find."""
 
 import math
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from strips_planner.model.errors import InvalidPlan
+from strips_planner.model.errors import GaveUp, InvalidPlan
 from strips_planner.model.facts import Call
+from strips_planner.model.limits import Deadline
 from strips_planner.model.linear import slopes, with_constants
 from strips_planner.model.numbers import TOTAL_COST, TOTAL_TIME
 from strips_planner.model.plan import Plan
@@ -12,29 +15,33 @@ from strips_planner.planning.search_task import SearchTask
 from strips_planner.scheduling.annealing import Annealer
 from strips_planner.scheduling.durations import trimmed
 from strips_planner.scheduling.exhaustive import cheapest
-from strips_planner.scheduling.neighborhood_search import NeighborhoodSearch
+from strips_planner.scheduling.improvement import Improvement
 from strips_planner.search.rigor import Rigor
 from strips_planner.search.timeline import Timeline
 
 # Work is counted, not timed, so that a budget gives the same plan on every machine.
-FIRST_WORK = 1_000_000  # for pruning: more shortens the first plan, and delays it
+WORK_A_SECOND = 250_000_000  # more gives better plans, and overruns the budget on slower machines
 EXHAUSTIVE_WORK = 8_000_000  # more finds the best plan of larger tasks, or is wasted
-ANNEALING_WORK = 4_000_000  # of a round: more finds better orders and arms, and leaves fewer rounds
-REPLANNING_WORK = 1_000_000  # of a round: more finds other steps, at the same price
-LINKS_A_ROUND = 4000
-"""Ordering a plan with this many causal links takes as long as a round."""
-ROUNDS_A_SECOND = 50  # more gives better plans, and overruns the budget on slower machines
+LINK_WORK = 1250  # of ordering a plan, for each of its causal links
 PATIENCE = 200
 """Moves without a gain, a second and a pair of steps. Fewer stop sooner, and miss late gains."""
+LONGEST_WAIT = 10.0  # seconds of work without a gain, whatever the budget
+
+# With no budget given, a plan that takes long to carry out gets more, since a gain saves more.
+LEAST_BY_DEFAULT = 0.3  # seconds: more gives shorter schedules, and a later start
+MOST_BY_DEFAULT = 1.8
+SHARE_OF_MAKESPAN = 0.045
+WAIT_A_STEP = 0.01  # seconds without a gain that end the extra time
 
 
 class Scheduler:
     """The scheduler of one task: it spreads its plans over the arms, and orders them."""
 
-    def __init__(self, problem: SearchTask) -> None:
+    def __init__(self, problem: SearchTask, criticality: Mapping[str, int] | None = None) -> None:
         self._problem, self._task, self._deadline = problem, problem.task, problem.deadline
         self._space, self._start = problem.space, problem.start
         self._by_cost = self._task.minimize_cost or self._task.metric is not None
+        self._criticality = criticality or {}
 
     def spread(self, calls: list[Call]) -> Plan:
         """A plan of these calls, each with the arm that ends it soonest."""
@@ -42,48 +49,75 @@ class Scheduler:
         best = Annealer(self._space, self._start, operators, False).best
         return self._problem.order(best if len(best) == len(operators) else operators)
 
-    def improve(self, operators: list[int], seconds: float, rigor: Rigor) -> Plan:
+    def improve(self, operators: list[int], seconds: float | None, rigor: Rigor) -> Plan:
         """The best plan found in the budget. A longer one extends a shorter, so is never worse."""
-        space, start, deadline = self._space, self._start, self._deadline
+        space, start = self._space, self._start
         if space.timed and not Timeline(space, start).follow(operators):
             return self._order(operators, rigor)  # it fits only as its own search timed it
-        annealer = Annealer(space, start, operators, self._by_cost, self._haste())
-        annealer.prune(FIRST_WORK)
-        seen = annealer.best
+        search = Improvement(
+            self._problem, self._criticality, operators, self._by_cost, self._haste()
+        )
+        began = time.monotonic()
         try:
-            best = self._order(seen)
+            best = self._order(search.annealer.best)
         except InvalidPlan:
             best = self._order(operators, rigor)
-        if not seconds or deadline.passed():
+        if seconds == 0:
             return best
-        work = EXHAUSTIVE_WORK // (1 if space.numeric else 4)
-        if (other := cheapest(space, start, self._by_cost, seen, work, deadline)) != seen:
-            annealer = Annealer(space, start, other, self._by_cost, self._haste())
-            seen, best = annealer.best, self._better(best, annealer.best)
-        neighborhood = NeighborhoodSearch(
-            space, start, annealer, self._by_cost and not self._haste()
-        )
-        neighborhood.release_resources()
-        rounds = 0.0
-        while rounds < seconds * ROUNDS_A_SECOND and not deadline.passed():
-            if not best.steps or annealer.idle >= PATIENCE * seconds * len(best.steps) ** 2:
-                break
-            annealer.anneal(ANNEALING_WORK, deadline)
-            if not deadline.passed():
-                neighborhood.run(REPLANNING_WORK)
-            rounds += 1
-            if annealer.best != seen and not deadline.passed():
-                rounds += self._rounds_to_order(best)
-                seen, best = annealer.best, self._better(best, annealer.best)
+        deadline = self._deadline.sooner(2 * (time.monotonic() - began))
+        with suppress(GaveUp):
+            for better in self._plans(search, best, seconds, deadline):
+                best = better
         return best
 
-    def _rounds_to_order(self, plan: Plan) -> float:
+    def _plans(
+        self, search: Improvement, best: Plan, seconds: float | None, deadline: Deadline
+    ) -> Iterator[Plan]:
+        """Ever better plans. Where the timeline is as exact as DCOMP, only the last is ordered."""
+        space, ordered = self._space, search.annealer.best
+        exact = not space.numeric and space.units == space.operators
+        work = EXHAUSTIVE_WORK // (1 if space.numeric else 4)
+        if (
+            other := cheapest(space, self._start, self._by_cost, ordered, work, deadline)
+        ) != ordered:
+            search.offer(other)
+        turns, merit = search.turns(deadline), search.annealer.merit
+        spent = gained = self._work_to_order(best) * exact
+        with suppress(GaveUp):
+            while not deadline.passed() and self._goes_on(search.annealer, seconds, spent, gained):
+                spent += next(turns)
+                if search.annealer.merit != merit:
+                    merit, gained = search.annealer.merit, spent
+                if not exact and search.annealer.best != ordered:
+                    spent, ordered = spent + self._work_to_order(best), search.annealer.best
+                    yield (best := self._better(best, ordered))
+        if search.annealer.best != ordered:
+            yield self._better(best, search.annealer.best)
+
+    def _goes_on(
+        self, annealer: Annealer, seconds: float | None, spent: float, gained: float
+    ) -> bool:
+        """Whether to go on after so much work, of which `gained` was done by the last gain."""
+        steps, used, idle = (
+            len(annealer.best),
+            spent / WORK_A_SECOND,
+            (spent - gained) / WORK_A_SECOND,
+        )
+        if seconds is None:
+            makespan = annealer.merit[self._by_cost]
+            seconds = max(LEAST_BY_DEFAULT, min(MOST_BY_DEFAULT, SHARE_OF_MAKESPAN * makespan))
+            if idle > max(LEAST_BY_DEFAULT, WAIT_A_STEP * steps, used / 2):
+                return False
+        patience = PATIENCE * min(seconds, LONGEST_WAIT) * steps**2
+        return used < seconds and idle < LONGEST_WAIT and annealer.idle < patience
+
+    def _work_to_order(self, plan: Plan) -> float:
         """Numbers make that far slower, and it is done again for each duration that is chosen."""
         if not self._space.numeric:
-            return len(plan.links) / LINKS_A_ROUND
+            return LINK_WORK * len(plan.links)
         actions = self._task.domain.actions
         choices = sum(actions[step.call[0]].longest is not None for step in plan.steps)
-        return 12 * (1 + choices) * len(plan.links) / LINKS_A_ROUND
+        return 12 * (1 + choices) * LINK_WORK * len(plan.links)
 
     def _better(self, plan: Plan, operators: list[int]) -> Plan:
         """The better plan. The timeline is a little more hopeful than DCOMP, which may refuse."""

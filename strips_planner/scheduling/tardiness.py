@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from strips_planner.model.errors import InvalidPlan, Unsolvable
-from strips_planner.planning.first_plan import refined
+from strips_planner.planning.first_plan import hierarchy_of, refined
 from strips_planner.planning.flat import FlatSearch
 from strips_planner.planning.search_task import SearchTask
 from strips_planner.scheduling.annealing import Annealer
@@ -43,7 +43,8 @@ def _punctual_plans(
     """After each turn, the plan if no step of it is late."""
     loose = SearchTask(problem.task, problem.grounding, problem.avoid, problem.deadline, True)
     space, start = loose.space, loose.start
-    operators, search = refined(loose, criticality).operators, FlatSearch(loose)
+    first, search = refined(loose, hierarchy_of(loose, criticality)), FlatSearch(loose)
+    operators = None if isinstance(first, str) else first.operators
     try:
         while operators is None:
             operators = search.advance(search.evaluations + turn)
@@ -54,5 +55,5 @@ def _punctual_plans(
     neighborhood = NeighborhoodSearch(space, start, annealer, False)
     while True:
         annealer.anneal(ANNEALING_WORK, problem.deadline)
-        neighborhood.run(REPLANNING_WORK)
+        neighborhood.run(REPLANNING_WORK, problem.deadline)
         yield annealer.best if timeline.follow(annealer.best) and not timeline.tardiness else None

@@ -84,6 +84,7 @@ class BestFirstSearch:
     space: StateSpace
     lookahead: Lookahead
     deadline: Deadline
+    hasty: cython.bint
     everything: _Queue
     preferred: _Queue
     novel: _Queue
@@ -102,10 +103,18 @@ class BestFirstSearch:
     evaluations = cython.declare(cython.long, visibility="readonly")
 
     def __init__(
-        self, heuristic: FFHeuristic, start: bytes, deadline: Deadline, prefix: Iterable[int] = ()
+        self,
+        heuristic: FFHeuristic,
+        start: bytes,
+        deadline: Deadline,
+        prefix: Iterable[int] = (),
+        hasty: bool = True,
     ) -> None:
-        """With a timeline, `prefix` is the way from its start to this one."""
-        self.prefix = prefix
+        """With a timeline, `prefix` is the way from its start to this one.
+
+        A search that is not `hasty` does not look ahead. It is slower, and its plans are shorter.
+        """
+        self.prefix, self.hasty = prefix, hasty and heuristic.hidden.empty()
         self.heuristic = heuristic
         self.space = heuristic.space
         self.lookahead = Lookahead(heuristic)
@@ -174,7 +183,7 @@ class BestFirstSearch:
             ):
                 estimate = max(estimate, previous + 1)  # many steps for little: keep it for later
             self._expand(parent, estimate)
-            if estimate >= previous or not self.heuristic.hidden.empty():
+            if estimate >= previous or not self.hasty:
                 break
             previous = estimate
             self.lookahead.run(self.state.data())

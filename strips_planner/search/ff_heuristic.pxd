@@ -22,15 +22,16 @@ cdef class FFHeuristic:
     cdef vector[double] lengths
     cdef vector[int] repeats, refills
     cdef vector[int] goal, hidden, negatives, unconditional
-    cdef vector[unsigned char] is_goal, is_target, weights
+    cdef vector[unsigned char] is_goal, weights
     cdef vector[Tally] tally, blank
     cdef vector[int] cost, unreached, supporter, marks, stack
     cdef vector[vector[int]] buckets
-    cdef vector[int] applicable
+    cdef vector[int] applicable, is_target
     cdef vector[long long] plan
     cdef int finish, stamp, dearest
     cdef bint has_targets
     cdef readonly int target
+    cdef readonly long long work
 
     cdef int evaluate(self, unsigned char* state) except -2
     cpdef void ban(self, int operator, int change)

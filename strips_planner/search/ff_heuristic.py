@@ -14,14 +14,17 @@ from cython.cimports.libcpp.algorithm import sort
 from cython.cimports.libcpp.vector import vector
 
 from strips_planner.grounding.ground_task import Kind
+from strips_planner.grounding.table import Ints
 
 if TYPE_CHECKING:
     from strips_planner.search.deadlines import Deadlines
+    from strips_planner.search.dice import Dice
     from strips_planner.search.shortages import Shortages
     from strips_planner.search.state_space import StateSpace
     from strips_planner.search.timeline import Timeline
 else:
     from cython.cimports.strips_planner.search.deadlines import Deadlines
+    from cython.cimports.strips_planner.search.dice import Dice
     from cython.cimports.strips_planner.search.shortages import Shortages
     from cython.cimports.strips_planner.search.state_space import StateSpace
     from cython.cimports.strips_planner.search.timeline import Timeline
@@ -51,7 +54,7 @@ class FFHeuristic:
         negatives: vector[cython.int]
         unconditional: vector[cython.int]
         is_goal: vector[cython.uchar]
-        is_target: vector[cython.uchar]
+        is_target: vector[cython.int]
         weights: vector[cython.uchar]
         tally: vector[Any]
         blank: vector[Any]
@@ -66,6 +69,7 @@ class FFHeuristic:
         repeats: vector[cython.int]
         refills: vector[cython.int]
         plan: vector[cython.longlong]
+        work: int
 
     def __init__(self, space: StateSpace, timeline: Optional[Timeline] = None) -> None:
         unit: cython.int
@@ -90,25 +94,37 @@ class FFHeuristic:
             if literal & 1 and space.relevant[literal]:
                 self.negatives.push_back(literal)
         self.unreached.push_back(UNREACHED)
+        self.cost = self.unreached
         self.supporter.resize(space.literals + 1)
         self.marks.resize(space.literals + 1 + space.units)
         self.buckets.resize(64)
         self.weights.assign(space.operators, 1)
         self.aim(list(space.goal) + list(space.closing))
 
-    def aim(self, goal: Iterable[int], targets: Iterable[int] = ()) -> None:
-        """Estimate the way to `goal` and, if there are `targets`, to where one of them applies."""
+    def aim(self, goal: Iterable[int], targets: Iterable[Ints] = ()) -> None:
+        """Estimate the way to `goal` and, if there are `targets`, to where one of them applies.
+
+        The targets come in groups.
+        """
         item: cython.int
+        number: cython.int
         self.goal.clear()
         self.is_goal.assign(self.finish + 1, False)
-        self.is_target.assign(self.space.operators, False)
+        self.is_target.assign(self.space.operators, 0)
         self.has_targets = False
-        for item in targets:
-            self.is_target[item] = self.has_targets = True
+        for number, group in enumerate(targets):
+            address: cython.size_t = group.buffer_info()[0]
+            for item in range(len(group)):
+                self.is_target[cython.cast(cython.p_int, address)[item]] = number + 1
+                self.has_targets = True
+            self.work += 20 + len(group) // 2
         for item in (*goal, self.finish) if self.has_targets else goal:
             if not self.is_goal[item]:
                 self.is_goal[item] = True
                 self.goal.push_back(item)
+
+    def group_of(self, target: cython.int) -> int:
+        return self.is_target[target] - 1
 
     def hide(self, literals: Iterable[int]) -> None:
         """Take these literals to hold in every state, as an abstraction does."""
@@ -132,13 +148,15 @@ class FFHeuristic:
         self.blank[operator].cost -= change
         self.blank[operator].missing += BAN * ((before < change) - (before < 0))
 
-    def weigh(self, amounts: cython.double[::1], unit: cython.double) -> None:
-        """Choose supporters by these durations or costs, counted in steps of `unit`."""
+    def weigh(
+        self, amounts: cython.double[::1], unit: cython.double, dice: Optional[Dice] = None
+    ) -> None:
+        """Choose supporters by these durations or costs, in steps of `unit`, and by any luck."""
         operator: cython.int
         for operator in range(self.space.operators):
-            self.weights[operator] = cython.cast(
-                cython.int, max(1, min(amounts[operator] / unit + 0.5, 250))
-            )
+            steps: cython.double = amounts[operator] / unit
+            steps *= 1 if dice is None else 0.6 + 0.8 * dice.chance()
+            self.weights[operator] = cython.cast(cython.int, max(1, min(steps + 0.5, 250)))
 
     def is_banned(self, operator: cython.int) -> cython.bint:
         return self.blank[operator].missing >= BAN
@@ -164,6 +182,7 @@ class FFHeuristic:
         if state[0] & 1:
             return -1
         self.state = state
+        self.work += 200 + self.space.units // 12 + self.space.literals // 4
         self._seed(state)
         return self._extract() if self._explore(state) else -1
 
@@ -223,6 +242,7 @@ class FFHeuristic:
                     return True
                 if literal == self.finish:
                     continue
+                self.work += 8 + starts[literal + 1] - starts[literal]
                 for k in range(starts[literal], starts[literal + 1]):
                     unit: cython.int = watchers[k]
                     tally[unit].cost += cost

@@ -28,7 +28,11 @@ def goal_orderings(space: StateSpace, deadline: Deadline) -> dict[int, set[int]]
     for goal in space.goal:
         deadline.check()
         aftermath.consider(goal)
-        earlier[goal] = {other for other in space.goal if other != goal and aftermath.bars(other)}
+        earlier[goal] = set()
+        if aftermath.matters():
+            earlier[goal] = {
+                other for other in space.goal if other != goal and aftermath.bars(other)
+            }
     return earlier
 
 
@@ -65,6 +69,13 @@ class _Aftermath:
         while freed := [each for each in self.lost if self.stuck[each] and self._possible(each)]:
             for literal in freed:
                 self.stuck[literal] = False
+
+    @cython.cfunc
+    def matters(self) -> cython.bint:
+        """Whether keeping the goal rules out any step."""
+        return self._has_achievers(self.goal ^ 1) or any(
+            [self.stuck[each] and self.space.relevant[each] for each in self.lost]
+        )
 
     @cython.cfunc
     def bars(self, literal: cython.int) -> cython.bint:
@@ -112,14 +123,24 @@ def conflict(space: StateSpace, start: bytes, deadline: Deadline) -> list[int]:
     Some step would have to achieve the last of them while the others hold. Goals that could be
     that last one are set aside, and what remains is the conflict.
     """
+    goals = agenda(space, start, deadline)[0]
+    return [] if all([space.holds(start, goal) for goal in goals]) else goals
+
+
+def agenda(space: StateSpace, start: bytes, deadline: Deadline) -> list[list[int]]:
+    """The goals in layers, each of those that could be achieved while all the earlier ones hold.
+
+    The first layer has those that are left over, of which none could be the last.
+    """
     if space.literals > 2 * MAX_PAIRED_FACTS:
-        return []
+        return [[]]
     pairs: _Pairs = _Pairs(space, start, deadline)
-    goals = [goal for goal in space.goal if pairs.is_plain(goal)]
+    goals, layers = [goal for goal in space.goal if pairs.is_plain(goal)], []
     while last := [goal for goal in goals if pairs.may_be_last(goal, goals)]:
         deadline.check()
         goals = [goal for goal in goals if goal not in last]
-    return [] if all([space.holds(start, goal) for goal in goals]) else goals
+        layers.append(last)
+    return [goals, *reversed(layers)]
 
 
 @cython.final

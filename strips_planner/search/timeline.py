@@ -84,6 +84,7 @@ class Timeline:
         self.clocks.resize(space.literals // 2)
         self.work = 0
         self.step_work = 16 + (space.units - space.first_axiom + space.derived.size()) // 2
+        self.step_work += space.inputs.size() // 2 * (not space.numeric)
         self.gap, self.closing = SEPARATION if space.timed and not self.exact else 0, False
         if space.numeric:
             self.numbers = NumericClocks(space.numerics)
@@ -270,6 +271,7 @@ class Timeline:
         self._occupy(operator, True, end + self.gap)
         for k in range(self.children.starts[operator], self.children.starts[operator + 1]):
             unit: cython.int = self.space.operators + self.children.items[k]
+            self.work += 6
             self._occupy(unit, self.space.meets(self.state.data(), unit), end + self.gap)
         self.space.apply(self.state.data(), operator)
         if self.numeric:

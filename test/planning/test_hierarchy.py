@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
@@ -85,7 +86,7 @@ def test_the_top_level_leaves_open_where_a_tower_will_stand(examples):
     assert (result.strategy, len(result.plan.steps)) == ("abstrips", 4)
 
 
-def test_when_refinement_fails_flat_search_takes_over_and_says_so(task_of):
+def test_an_upper_step_that_cannot_be_refined_is_given_up(task_of):
     task = task_of(
         """(:predicates (done) (half) (up) (down))
         (:action raise :effect (and (up) (not (down))))
@@ -96,6 +97,50 @@ def test_when_refinement_fails_flat_search_takes_over_and_says_so(task_of):
         "(:goal (done))",
     )
     result = Planner({"done": 2, "half": 2}).plan(task)
-    assert (result.strategy, result.levels) == ("search", ())
+    assert (result.strategy, levels(result)) == ("abstrips", {1: ["(start)", "(finish)"]})
+
+
+def test_many_goals_in_no_order_are_left_to_flat_search_which_says_so(task_of):
+    names = [f"j{number}" for number in range(60)]
+    task = task_of(
+        "(:predicates (done ?j)) (:action do :parameters (?j) :effect (done ?j))",
+        f"(:objects {' '.join(names)}) (:goal (forall (?j) (done ?j)))",
+    )
+    result = Planner().plan(task, improve=0)
+    assert (result.strategy, result.levels, len(result.plan.steps)) == ("search", (), 60)
     assert result.message.startswith("flat search took over")
-    assert [step.call for step in result.plan.steps] == [("start",), ("finish",)]
+
+
+def test_the_goals_that_need_a_scarce_supply_are_moved_to_the_front(task_of):
+    plain, fussy = [f"a{n}" for n in range(8)], [f"z{n}" for n in range(8)]
+    task = task_of(
+        """(:types job bit) (:predicates (done ?j) (fussy ?j) (new ?b) (fine ?b) (fitted ?b))
+        (:action fit :parameters (?b - bit) :precondition (new ?b)
+          :effect (and (fitted ?b) (not (new ?b))))
+        (:action drill :parameters (?j - job ?b - bit)
+          :precondition (and (fitted ?b) (imply (fussy ?j) (fine ?b)))
+          :effect (and (done ?j) (not (fitted ?b))))""",
+        f"""(:objects {" ".join(plain + fussy)} - job {" ".join(f"b{n}" for n in range(16))} - bit)
+        (:init {" ".join(f"(fussy {job})" for job in fussy)}
+          {" ".join(f"(new b{n}) (new b{n + 1}) (fine b{n})" for n in range(0, 16, 2))})
+        (:goal (forall (?j - job) (done ?j)))""",
+    )
+    result = Planner().plan(task, improve=0)
+    assert (result.strategy, len(result.plan.steps)) == ("abstrips", 32)
+
+
+def test_a_floor_is_sealed_from_the_far_end(task_of):
+    tiles = [f"t{number}" for number in range(12)]
+    floor = [f"(next {a} {b}) (next {b} {a}) (bare {b})" for a, b in pairwise(tiles)]
+    task = task_of(
+        """(:predicates (at ?t) (next ?a ?b) (bare ?t) (sealed ?t))
+        (:action go :parameters (?a ?b) :precondition (and (at ?a) (next ?a ?b) (bare ?b))
+          :effect (and (at ?b) (not (at ?a)) (bare ?a) (not (bare ?b))))
+        (:action seal :parameters (?a ?b) :precondition (and (at ?a) (next ?a ?b) (bare ?b))
+          :effect (and (sealed ?b) (not (bare ?b))))""",
+        f"""(:objects {" ".join(tiles)})
+        (:init (at t0) {" ".join(floor)})
+        (:goal (and {" ".join(f"(sealed {tile})" for tile in tiles[1:])}))""",
+    )
+    result = Planner().plan(task, improve=0)
+    assert (result.strategy, len(result.plan.steps)) == ("abstrips", 31)

@@ -1,7 +1,8 @@
 import csv
+import math
 import random
 import statistics
-from itertools import pairwise
+from itertools import count, pairwise
 
 import pytest
 from random_tasks import random_order
@@ -40,7 +41,7 @@ def test_two_arm_schedules_are_close_to_the_best_known(two_arm, examples):
     ratios = []
     for row in rows:
         task = two_arm(int(row["blocks"]), int(row["seed"]))
-        plan = Planner().plan(task).plan
+        plan = Planner().plan(task, improve=0.3).plan
         assert_every_order_is_valid(task, plan)
         assert plan.makespan >= int(row["lower_bound"])
         ratios.append(plan.makespan / int(row["best_known"]))
@@ -59,6 +60,15 @@ def test_a_budget_gives_the_same_plan_every_time_and_a_longer_one_no_worse(two_a
 def test_the_time_limit_during_improvement_leaves_a_valid_plan(two_arm):
     task = two_arm(12, 1)
     assert_every_order_is_valid(task, Planner().plan(task, improve=1e6, time_limit=1).plan)
+
+
+def test_an_endless_budget_ends_when_nothing_more_is_gained(example_task):
+    checks = count()
+    result = Planner().plan(
+        example_task("blocks", "sussman"), improve=math.inf, canceled=lambda: next(checks) > 10**6
+    )
+    assert len(result.plan.steps) == 6
+    assert next(checks) < 10**6
 
 
 @pytest.mark.parametrize("arms", [2, 3, 4])
