@@ -1,5 +1,6 @@
 """The Python interface."""
 
+import time
 from collections.abc import Callable
 
 from strips_planner.files.text import FilePath
@@ -23,13 +24,19 @@ def plan(
     progress: Callable[[str], object] | None = None,
 ) -> PlanResult:
     """Plan from PDDL files. Bad input and failure are results too: see `status` and `message`."""
+    began = time.monotonic()
     try:
         task = read_files(domain, problem)
         planner = configured_planner(task.domain, criticality, advice)
     except InputError as error:
         return PlanResult(Status.INVALID_INPUT, str(error))
     return planner.plan(
-        task, strategy=strategy, improve=improve, time_limit=time_limit, progress=progress
+        task,
+        strategy=strategy,
+        improve=improve,
+        time_limit=time_limit,
+        progress=progress,
+        spent=time.monotonic() - began,
     )
 
 

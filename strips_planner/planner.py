@@ -1,18 +1,19 @@
 """The whole pipeline: ground, search, schedule, improve, and order."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from strips_planner import strategies
-from strips_planner.grounding.grounder import Grounding
+from strips_planner.grounding.grounder import LEAST_EFFORT, Grounding
 from strips_planner.grounding.splitting import envelopes
 from strips_planner.model.errors import GaveUp, InputError, Unsolvable
 from strips_planner.model.facts import CallFilter, show
 from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import PlanResult, Status
 from strips_planner.model.task import Task
-from strips_planner.planning.attempts import Working, finish
+from strips_planner.planning.attempts import Working, finish, within
 from strips_planner.planning.concurrency import overlap_cannot_help, overlapping
 from strips_planner.planning.criticality import criticalities
 from strips_planner.planning.dcomp import partial_order
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 DEFAULT_IMPROVE = LEAST_BY_DEFAULT  # for callers that need a number
 DEFAULT_TIME_LIMIT = 60.0
+SEARCH_A_JOIN = 20  # work of search in a partial grounding, for each step of its joins
 
 
 class Planner:
@@ -52,14 +54,16 @@ class Planner:
         avoid: CallFilter = None,
         canceled: Callable[[], bool] | None = None,
         progress: Callable[[str], object] | None = None,
+        spent: float = 0.0,
     ) -> PlanResult:
         """Plan without the calls in `avoid`. A failure is a result with a status and a cause.
 
         `improve` is an amount of work, of about that many seconds, so that it repeats exactly.
         Without it, that amount follows the makespan.
-        `progress` is told in a few words what is being done.
+        `progress` is told in a few words what is being done. `spent` seconds are gone already.
         """
-        deadline, report = Deadline(time_limit, canceled), progress or (lambda _: None)
+        deadline = Deadline(time_limit, canceled).sooner(spent)
+        report = progress or (lambda _: None)
 
         def solve() -> PlanResult:
             if improve is not None and not improve >= 0:
@@ -104,12 +108,9 @@ class Planner:
         deadline: Deadline,
         progress: Callable[[str], object],
     ) -> PlanResult:
-        progress("grounding")
-        problem = self._problem(task, avoid, deadline, envelopes(task.domain))
-        progress(f"searching among {problem.space.operators:,} actions")
         rigor = Rigor.LOOSE
         try:
-            first = finish(self._first_plan(problem, strategy))
+            problem, first = self._search(task, strategy, avoid, deadline, progress)
         except Unsolvable as cause:
             progress("letting steps overlap")
             problem, operators, rigor = overlapping(task, cause, avoid, deadline)
@@ -120,6 +121,28 @@ class Planner:
         return PlanResult(
             Status.SOLVED, first.failure, plan, strategy, first.levels, plan.metric(task)
         )
+
+    def _search(
+        self,
+        task: Task,
+        strategy: str,
+        avoid: CallFilter,
+        deadline: Deadline,
+        progress: Callable[[str], object],
+    ) -> tuple[SearchTask, FirstPlan]:
+        """Ground more and more, until there is a plan, or the whole task has none."""
+        split = envelopes(task.domain)
+        effort = None if split or task.timed else LEAST_EFFORT
+        while True:
+            progress("grounding")
+            problem = self._problem(task, avoid, deadline, split, effort)
+            progress(f"searching among {problem.space.operators:,} actions")
+            if effort is None or not problem.grounding.partial:
+                return problem, finish(self._first_plan(problem, strategy))
+            with suppress(Unsolvable):
+                if first := within(SEARCH_A_JOIN * effort, self._first_plan(problem, strategy)):
+                    return problem, first
+            effort *= 4
 
     def _first_plan(self, problem: SearchTask, strategy: str) -> Working[FirstPlan]:
         hierarchy, failure = None, ""
@@ -154,16 +177,21 @@ class Planner:
             raise GaveUp(f"{error}; {doubt}") from None
 
     def _problem(
-        self, task: Task, avoid: CallFilter, deadline: Deadline, split: set[str]
+        self,
+        task: Task,
+        avoid: CallFilter,
+        deadline: Deadline,
+        split: set[str],
+        effort: int | None = None,
     ) -> SearchTask:
         grounding, self._grounding = self._grounding, None
         if grounding and grounding.split != split:
             grounding = None
         if grounding is None or not grounding.covers(task):
             seeds = grounding.seeds if grounding and grounding.shares_statics(task) else ()
-            grounding = Grounding(task, deadline, seeds, split)
+            grounding = Grounding(task, deadline, seeds, split, effort)
         problem = SearchTask(task, grounding, avoid, deadline)
-        self._grounding = grounding
+        self._grounding = None if grounding.partial else grounding
         return problem
 
 

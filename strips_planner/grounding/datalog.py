@@ -2,9 +2,10 @@
 """Relaxed reachability by semi-naive Datalog (Helmert, 2009): every binding that could apply."""
 
 from array import array
-from typing import TYPE_CHECKING, Optional
+from typing import TYPE_CHECKING, Any, Optional
 
 import cython
+from cython.cimports.libc.math import INFINITY, pow
 from cython.cimports.libcpp.vector import vector
 
 from strips_planner.grounding.table import Ints
@@ -16,12 +17,14 @@ if TYPE_CHECKING:
 else:
     from cython.cimports.strips_planner.grounding.relations import Index, Relation
 
+LAYERED = cython.declare(cython.int, 200_000)
+"""The work after which atoms are taken oldest first, so that to stop early keeps the nearest."""
+
 Pattern = tuple["Relation", tuple[int, ...]]
 """A relation, and for each of its arguments a slot of the clause."""
 
-Join = list[tuple[Pattern, bool, bool]]
-"""Patterns in the order to match them, from a new atom of the first. With each: whether it must
-be absent, and whether its atom must be older than the new one, so that no binding is met twice."""
+Condition = tuple[Pattern, bool, int]
+"""A pattern, whether it must be there or absent, and about how many atoms its relation has."""
 
 
 @cython.final
@@ -31,12 +34,39 @@ class _Match:
     terms: vector[cython.int]
     binds: vector[cython.int]
     index: Index
+    atoms: cython.double
     absent: cython.bint
     older: cython.bint
     following: "_Match"
 
     def __init__(self, pattern: Pattern) -> None:
         self.relation, self.terms = pattern
+
+    @cython.cfunc
+    def fanout(self, bound: cython.p_int) -> cython.double:
+        """About how many atoms it matches, once these slots are bound. A mere test has -1."""
+        unbound: cython.double = 0
+        term: cython.int
+        for term in self.terms:
+            unbound += not bound[term]
+        if not unbound:
+            return -1
+        return INFINITY if self.absent else pow(self.atoms, unbound / self.terms.size())
+
+    @cython.cfunc
+    def under(self, bound: cython.p_int, indexed: cython.bint) -> Any:
+        """A copy for a place in a join at which these slots are bound. It binds its own."""
+        match: _Match = _Match.__new__(_Match)
+        match.relation, match.terms, match.absent = self.relation, self.terms, self.absent
+        k: cython.size_t
+        if indexed:
+            match.index = self.relation.index(
+                [k for k in range(self.terms.size()) if bound[self.terms[k]]]
+            )
+        for k in range(self.terms.size()):
+            match.binds.push_back(not bound[self.terms[k]])
+            bound[self.terms[k]] = True
+        return match
 
 
 @cython.final
@@ -57,16 +87,57 @@ class Clause:
     count = cython.declare(cython.int, visibility="readonly")
 
     def __init__(
-        self, slots: list[int], allowed: bytes, joins: list[Join], heads: list[Pattern], size: int
+        self,
+        slots: list[int],
+        allowed: bytes,
+        body: list[Condition],
+        triggers: int,
+        heads: list[Pattern],
+        size: int,
     ) -> None:
+        """A new atom of any of the first `triggers` conditions starts a join."""
         self.slots = slots
-        self.allowed = allowed
+        bits: cython.p_uchar = allowed
+        self.allowed.assign(bits, bits + len(allowed))
         self.objects = len(allowed) // max(1, len(slots))
         self.heads = [_Match(head) for head in heads]
         self.size = size
-        for join in joins:
-            first: _Match = _chain(join, {slot for slot, at in enumerate(slots) if at >= 0})
-            first.relation.triggers.append((self, first))
+        patterns: list[_Match] = [_Match(each[0]) for each in body]
+        match: _Match
+        for match, (_, present, atoms) in zip(patterns, body):  # noqa: B905 (the same length)
+            match.absent, match.atoms = not present, atoms
+        for trigger in range(triggers):
+            match = self._join(patterns, trigger)
+            match.relation.triggers.append((self, match))
+
+    @cython.cfunc
+    def _join(self, patterns: list[_Match], trigger: cython.int) -> _Match:
+        """A chain of matches: each mere test, then the pattern that should match the fewest atoms.
+
+        An atom of an earlier condition must be older than the new one, or a binding is met twice.
+        """
+        bound: vector[cython.int]
+        left: vector[cython.int]
+        k: cython.int
+        for k in self.slots:
+            bound.push_back(k >= 0)
+        for k in range(len(patterns)):
+            if k != trigger:
+                left.push_back(k)
+        first: _Match = cython.cast(_Match, patterns[trigger]).under(bound.data(), False)
+        last: _Match = first
+        while not left.empty():
+            best: cython.int = 0
+            least: cython.double = INFINITY
+            for k in range(left.size()):
+                fanout: cython.double = cython.cast(_Match, patterns[left[k]]).fanout(bound.data())
+                if fanout < least:
+                    best, least = k, fanout
+            last.following = cython.cast(_Match, patterns[left[best]]).under(bound.data(), True)
+            last = last.following
+            last.older = left[best] < trigger and last.relation is first.relation
+            left.erase(left.begin() + best)
+        return first
 
     def column(self, slot: cython.int) -> Ints:
         """The slot's object under each binding."""
@@ -113,23 +184,6 @@ class Clause:
         return True
 
 
-def _chain(join: Join, bound: set[int]) -> _Match:
-    previous: Optional[_Match] = None
-    matches = []
-    for pattern, absent, older in join:
-        match: _Match = _Match(pattern)
-        match.absent, match.older = absent, older
-        if previous is not None:
-            match.index = match.relation.index([k for k, t in enumerate(pattern[1]) if t in bound])
-            previous.following = match
-        for term in pattern[1]:
-            match.binds.push_back(term not in bound)
-            bound.add(term)
-        matches.append(match)
-        previous = match
-    return matches[0]
-
-
 @cython.final
 @cython.cclass
 class Fixpoint:
@@ -138,23 +192,31 @@ class Fixpoint:
     deadline: Deadline
     bindings_left: cython.long
     literals_left: cython.long
-    work: cython.uint
+    look: cython.longlong
+    work = cython.declare(cython.longlong, visibility="readonly")
 
     def __init__(self, deadline: Deadline) -> None:
         self.deadline = deadline
         self.bindings_left = MAX_GROUND_ACTIONS
         self.literals_left = MAX_GROUND_LITERALS
 
-    def run(self, relations: list[Relation]) -> None:
-        """Settle the relations in this order, in which those that start no join must be first."""
+    def run(self, relations: list[Relation], work: cython.longlong = 1 << 62) -> bool:
+        """Settle the relations, for so much work in all, and say whether that is done.
+
+        Those that start no join must be first. Past `LAYERED`, atoms are taken in layers.
+        """
         relation: Relation
         busy: cython.bint = True
         while busy:
             busy = False
-            for relation in relations:
-                while relation.settled < relation.count:
+            for relation, layer in [(each, each.count) for each in relations]:
+                last: cython.int = layer
+                while relation.settled < (last if self.work > LAYERED else relation.count):
+                    if self.work > work:
+                        return False
                     busy = True
                     self._settle(relation)
+        return True
 
     @cython.ccall
     def spend(self, bindings: cython.long, literals: cython.long) -> cython.void:
@@ -189,7 +251,8 @@ class Fixpoint:
             entry: cython.int = match.index.first(key)
             while entry >= 0:
                 self.work += 1
-                if not self.work & 0xFFFF:
+                if self.work > self.look:
+                    self.look = self.work + 0xFFFF
                     self.deadline.check()
                 atom: cython.int = match.index.entries[entry].atom
                 seen: cython.bint = atom < match.relation.settled - match.older
@@ -204,6 +267,7 @@ class Fixpoint:
         head: _Match
         k: cython.size_t
         self.spend(1, clause.size)
+        self.work += 8
         for k in range(clause.slots.size()):
             clause.bindings.push_back(clause.slots[k])
         clause.count += 1

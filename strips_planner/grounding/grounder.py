@@ -3,11 +3,12 @@
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 
 from strips_planner.grounding.compression import compressed
 from strips_planner.grounding.datalog import Fixpoint
+from strips_planner.grounding.focus import Focus
 from strips_planner.grounding.ground_task import ALWAYS, NEVER, GroundTask
 from strips_planner.grounding.normal_form import Case, cases
 from strips_planner.grounding.numeric import NumericPart, can_be_defined
@@ -31,6 +32,8 @@ from strips_planner.model.task import Action, Domain, Task
 from strips_planner.model.universe import Universe
 from strips_planner.model.windows import Moment
 
+LEAST_EFFORT = 4_000_000  # steps of joins, which is about a twentieth of a second
+
 
 class Grounding:
     """The ground form of a task. It serves any later task that it `covers`."""
@@ -41,8 +44,13 @@ class Grounding:
         deadline: Deadline,
         also: Iterable[Fact] = (),
         split: Set[str] = frozenset(),
+        effort: int | None = None,
     ) -> None:
-        """Ground a task, with the fluent facts in `also` taken as reachable too."""
+        """Ground a task, with the fluent facts in `also` taken as reachable too.
+
+        With an `effort`, it may leave operators out and be `partial`. The least has a `Focus`, and
+        any of them stops after so much work if the goal's facts have been reached.
+        """
         self._task, self._parts, self.split = task, Parts(task, split), split
         self.domain = compressed(self._parts.task.domain)
         plain = replace(self._parts.task, domain=self.domain)
@@ -53,7 +61,10 @@ class Grounding:
         ground.roles, ground.timed = roles, bool(split or task.timed)
         if self.domain.changing or task.metric or ground.timed or _has_choices(task.domain):
             ground.numeric = NumericPart(plain)
-        self._program = Program(self.universe, self.seeds)
+        focus = Focus(plain, self.universe) if effort == LEAST_EFFORT else None
+        self._confined, self._effort = focus.conditions if focus else {}, effort
+        self.partial = bool(self._confined)
+        self._program = Program(self.universe, self.seeds, focus.facts if focus else [])
         self._fixpoint = Fixpoint(deadline)
         self._top = max(self.domain.derived.values(), default=0) + 1
         self._offsets: dict[str, int] = {}
@@ -110,6 +121,7 @@ class Grounding:
             for head in [(name, *[variable.name for variable in rule.parameters])]
             for case in cases(rule.body)
         ]
+        self._reach(not axioms and not any(entry[-1] for entry in operators))
         self._number_facts()
         firsts = [self._write_operators(*entry[:3]) for entry in operators]
         for first, (*_, token, effects) in zip(firsts, operators, strict=True):
@@ -125,7 +137,8 @@ class Grounding:
     def _queries(self, action: Action, case: Case, name: str) -> tuple[Query, Fact, list[Query]]:
         """The query for operators, an atom that names each, and those for conditional effects."""
         self.universe.deadline.check()
-        case = _within(action.parameters, case)
+        confined = tuple(self._confined.get(action.name, ()))
+        case = Case(action.parameters + case.variables, case.parts + confined)
         token = (name, *[variable.name for variable in case.variables])
         grouped: dict[tuple[tuple[Variable, ...], Formula], list[Literal]] = defaultdict(list)
         updates: dict[tuple[tuple[Variable, ...], Formula], list[Update]] = defaultdict(list)
@@ -143,12 +156,24 @@ class Grounding:
         named = [Literal(token)] if effects else []
         return Query(self._program, case, plain + named, [], updates[(), TRUE]), token, effects
 
+    def _reach(self, may_stop: bool) -> None:
+        """Run the program. Conditional effects and rules must be complete, so those never stop."""
+        program, work = self._program, self._effort
+        if work is None or not may_stop:
+            program.run(self._fixpoint)
+            return
+        while not program.run(self._fixpoint, work):
+            goals = conjuncts(self._task.goal)
+            if all(program.has(g.fact) for g in goals if isinstance(g, Literal) and g.positive):
+                self.partial = True
+                return
+            work += work // 8
+
     def _number_facts(self) -> None:
         ground, domain = self.ground, self.domain
         arities = {name: len(domain.predicates[name]) for name in sorted(domain.fluent)}
         arities |= {name: len(rules[0].parameters) for name, rules in domain.rules.items()}
         relations = {name: self._program.relation(name, arity) for name, arity in arities.items()}
-        self._program.run(self._fixpoint)
         ground.facts.append(("or",))
         for name, relation in relations.items():
             first = self._offsets[name] = len(ground.facts)
@@ -183,9 +208,11 @@ class Grounding:
 
     def _amounts(self, query: Query, amount: Expression) -> "tuple[array[float], list[Ints]]":
         """A value for each binding and, if some have none, a condition that rules those out."""
+        if isinstance(amount, float) and 0 <= amount < math.inf:
+            return array("d", [amount]) * query.clause.count, []
         terms, numeric = function_terms(amount), self.ground.numeric
         bindings, which = self._bindings(query, terms)
-        values = [evaluate(amount, binding, self.universe.values) for binding in bindings]
+        values = [evaluate(amount, each, self.universe.values) for each in self._ticking(bindings)]
         if numeric and any(term[0] in self.domain.changing for term in terms):  # only a guess
             defined = [can_be_defined(numeric.simplified(amount, each)) for each in bindings]
             pairs = zip(values, defined, strict=True)
@@ -195,6 +222,11 @@ class Grounding:
             return array("d", values) * len(which), []
         return array("d", map(values.__getitem__, which)), [_spread(guards, which)]
 
+    def _ticking(self, bindings: list[Binding]) -> Iterator[Binding]:
+        for binding in bindings:
+            self.universe.deadline.tick()
+            yield binding
+
     def _write_updates(self, query: Query) -> list[Ints]:
         """Write each binding's updates. Return conditions that rule out the undefined ones."""
         if (numeric := self.ground.numeric) is None:
@@ -202,7 +234,7 @@ class Grounding:
         columns, guards = [], []
         for update in query.updates:
             bindings, which = self._bindings(query, [update.term, *function_terms(update.amount)])
-            found = [numeric.update(update, binding) for binding in bindings]
+            found = [numeric.update(update, binding) for binding in self._ticking(bindings)]
             columns.append(_spread([number for number, _ in found], which))
             guards.append(_spread([ALWAYS if sound else NEVER for _, sound in found], which))
         numeric.effects.extend(query.clause.count, columns)
@@ -243,6 +275,7 @@ class Grounding:
         self.ground.effects.extend_sets(query.clause.count, effects, ALWAYS)
 
     def _column(self, query: Query, literal: Literal) -> Ints:
+        self.universe.deadline.check()
         negative = not literal.positive
         first = 2 * self._offsets[literal.fact[0]] + negative
         return query.clause.lookup(query.pattern(literal.fact), first, 2, negative)

@@ -3,7 +3,7 @@
 from itertools import count
 from typing import NamedTuple
 
-from strips_planner.model.facts import Binding
+from strips_planner.model.facts import Binding, Literal
 from strips_planner.model.formulas import (
     And,
     Formula,
@@ -38,6 +38,8 @@ def cases(formula: Formula) -> list[Case]:
         return [Case(variables + case.variables, case.parts) for case in inner]
     if not isinstance(formula, And):
         return [Case((), (formula,))]
+    if all([isinstance(part, Literal) for part in formula.parts]):  # noqa: C419 (quicker)
+        return [Case((), formula.parts)]
     joint = [Case((), ())]
     for part in formula.parts:
         ways = cases(part)

@@ -4,10 +4,11 @@
 A tuple is passed as `terms` and `slots`: its argument `k` is `slots[terms[k]]`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import cython
+from cython.cimports.libcpp.algorithm import sort
 from cython.cimports.libcpp.vector import vector
 
 
@@ -67,15 +68,30 @@ class Relation:
         indexes: list[Index]
         triggers: list[Any]
 
-    def __init__(self, arity: int, atoms: Iterable[Sequence[int]] = ()) -> None:
+    def __init__(self, arity: int) -> None:
         self.arity = arity
         self.count = self.settled = 0
         self.everything = Index(range(arity))
         self.indexes = []
         self.triggers = []
-        args: vector[cython.int]
-        for args in atoms:
-            self.add(self.everything.places.data(), args.data())
+
+    def fill(self, facts: list[tuple[str, ...]], numbers: dict[str, int]) -> None:
+        """Add facts, by the numbers of their objects and in the order of those."""
+        rows: vector[vector[cython.int]]
+        rows.resize(len(facts))
+        n: cython.size_t
+        k: cython.int
+        for n in range(rows.size()):
+            fact: tuple[str, ...] = facts[n]
+            rows[n].resize(self.arity)
+            for k in range(self.arity):
+                rows[n][k] = numbers[fact[k + 1]]
+        sort(rows.begin(), rows.end())
+        for n in range(rows.size()):
+            self.add(self.everything.places.data(), rows[n].data())
+
+    def has(self, args: vector[cython.int]) -> bool:
+        return self.find(self.everything.places.data(), args.data()) >= 0
 
     def facts(self, prefix: tuple[str, ...], names: list[str]) -> list[tuple[str, ...]]:
         """Each atom as `prefix` followed by the names of its arguments."""

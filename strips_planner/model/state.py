@@ -59,20 +59,24 @@ class State:
 
     def after(self, changes: Iterable[Literal], updates: Iterable[Update] = ()) -> "State":
         """The state less the deletes, plus the adds: an add wins. Updates must give numbers."""
-        changes, updates, changed = list(changes), list(updates), self.changed
-        if not changes and not updates:
+        changes, changed = list(changes), self.changed_by(updates)
+        if not changes and changed is self.changed:
             return self
-        if updates:
-            new = updated(updates, self.values)
-            for update in updates:
-                if not math.isfinite(new[update.term]):
-                    cause = why_undefined(outcomes(updates)[update.term], self.values)
-                    raise InvalidPlan(f"the effect {update} is undefined, since {cause}")
-            changed = {**changed, **new}
         fluents = set(self.fluents)
         fluents.difference_update([change.fact for change in changes if not change.positive])
         fluents.update([change.fact for change in changes if change.positive])
         return State(self.universe, frozenset(fluents), self._doubtful, changed)
+
+    def changed_by(self, updates: Iterable[Update]) -> Values:
+        """`changed`, after these updates."""
+        if not (updates := list(updates)):
+            return self.changed
+        new = updated(updates, self.values)
+        for update in updates:
+            if not math.isfinite(new[update.term]):
+                cause = why_undefined(outcomes(updates)[update.term], self.values)
+                raise InvalidPlan(f"the effect {update} is undefined, since {cause}")
+        return {**self.changed, **new}
 
     def holds(self, formula: Formula, binding: Binding | None = None) -> bool:
         return self._evaluate(self.universe.instantiate(formula, binding or {}), self._is_true)[0]

@@ -236,20 +236,6 @@ def joined(
     )
 
 
-def apply_sequence(
-    state: State, calls: list[Call], goal: Formula
-) -> tuple[list[Step], list[Condition]]:
-    """The steps of a sequential plan, and the conditions by which it reaches the goal."""
-    steps = []
-    for number, call in enumerate(calls):
-        try:
-            step, state = apply(state, call, number)
-        except InvalidPlan as error:
-            raise InvalidPlan(f"step {number + 1}, {show(call)}: {error}") from None
-        steps.append(step)
-    return steps, goal_conditions(state, goal)
-
-
 def goal_conditions(state: State, goal: Formula) -> list[Condition]:
     """The conditions by which a goal holds: its literals in order, and then its comparisons."""
     reasons = dict.fromkeys(require(state, goal, "goal"))

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 from strips_planner.model.errors import unknown
 from strips_planner.model.facts import Fact, Literal
@@ -21,6 +22,7 @@ from strips_planner.model.formulas import (
 from strips_planner.model.numbers import DURATION, OPERATIONS, TOTAL_COST, Arithmetic, Expression
 from strips_planner.model.task import Borrowed, Domain
 from strips_planner.pddl.declarations import read_variables
+from strips_planner.pddl.scanning import plain_fact
 from strips_planner.pddl.syntax import Group, Item, ParseError, Source, as_group, operands
 
 Signatures = Mapping[str, tuple[Variable, ...]]
@@ -75,6 +77,8 @@ class Scope:
 
     def condition(self, item: Item, parent: Group) -> Formula:
         """The item as a formula. Errors are reported, and reading goes on."""
+        if not self.variables and (fact := self.plain_fact(item)):
+            return Literal(fact)
         try:
             return self._condition(as_group(item, parent, "a condition"))
         except ParseError as error:
@@ -84,6 +88,24 @@ class Scope:
     def fact(self, group: Group) -> Fact:
         return self.application(group, self.domain.predicates, "predicate")
 
+    @cached_property
+    def plain_fact(self) -> Callable[[Item], Fact | None]:
+        """A quick reader for a problem's thousands of facts. It gives None for anything else."""
+        return self._quick_reader(self.domain.predicates)
+
+    @cached_property
+    def plain_term(self) -> Callable[[Item], Fact | None]:
+        return self._quick_reader(self.domain.functions)
+
+    def _quick_reader(self, signatures: Signatures) -> Callable[[Item], Fact | None]:
+        if self.borrowed is not None:
+            return lambda _: None
+        kinds, is_a = set(self.objects.values()), self.domain.is_a
+        wanted = {each.types for parameters in signatures.values() for each in parameters}
+        fitting = {types: {kind for kind in kinds if is_a(kind, types)} for types in wanted}
+        places = {name: [fitting[each.types] for each in of] for name, of in signatures.items()}
+        return partial(plain_fact, places, dict(self.objects))
+
     def application(self, group: Group, signatures: Signatures, kind: str) -> Fact:
         """A predicate, function or action with its arguments."""
         name = group.head
@@ -91,9 +113,6 @@ class Scope:
             raise ParseError(f"expected the name of a {kind}; is an 'and' missing?", group)
         if name not in signatures:
             raise ParseError(unknown(kind, name, signatures), group, name)
-        fact = (name, *group[1:])
-        if self._is_plainly_right(fact, signatures[name]):
-            return fact  # type: ignore[return-value]
         pairs = zip(operands(group, len(signatures[name])), signatures[name], strict=True)
         return (name, *[self._term(item, group, wanted.types) for item, wanted in pairs])
 
@@ -119,15 +138,6 @@ class Scope:
         if len(parts) < (1 if name == "-" else 2):
             raise ParseError(f"'{name}' takes two or more arguments", item)
         return Arithmetic(name, parts if parts[1:] else (0.0, *parts))
-
-    def _is_plainly_right(self, fact: tuple[Item, ...], wanted: tuple[Variable, ...]) -> bool:
-        """A quick test for the thousands of facts in a problem: known objects of the very type."""
-        if len(fact) != len(wanted) + 1:
-            return False
-        for item, (_, types) in zip(fact[1:], wanted, strict=True):
-            if not isinstance(item, str) or self.objects.get(item) != types[0]:
-                return False
-        return True
 
     def _condition(self, group: Group) -> Formula:
         head = group.head

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from itertools import repeat
 
 from strips_planner.model.errors import suggestion, unknown
 from strips_planner.model.formulas import Variable
@@ -75,11 +76,11 @@ def typed_list(group: Group, first: int) -> Iterator[tuple[Item, tuple[str, ...]
     for item in items:
         if isinstance(item, str) and item[0] == "-":
             types = _type_names(item[1:] or next(items, None), group)
-            yield from ((entry, types) for entry in pending)
+            yield from zip(pending, repeat(types))
             pending = []
         else:
             pending.append(item)
-    yield from ((entry, ("object",)) for entry in pending)
+    yield from zip(pending, repeat(("object",)))
 
 
 def _type_names(item: Item | None, parent: Group) -> tuple[str, ...]:
@@ -119,6 +120,10 @@ def read_objects(
     for section in sections:
         with source.recovering():
             for item, kinds in typed_list(section, 1):
+                plain = type(item) is str and item[0] not in "?:" and item not in objects
+                if plain and len(kinds) == 1 and kinds[0] in types:
+                    objects[str(item)] = kinds[0]
+                    continue
                 name = as_name(item, section, "an object")
                 kind, *others = _known(source, section, kinds, types)
                 if others:

@@ -1,6 +1,7 @@
 """Reading a problem."""
 
 from dataclasses import replace
+from itertools import compress
 
 from strips_planner.model.facts import Fact, Literal, show
 from strips_planner.model.formulas import TRUE, Formula
@@ -39,7 +40,7 @@ def task_from(source: Source, domain: Domain) -> Task:
         start.values[TOTAL_COST] = initial_cost
     by_cost = metric == Metric(TOTAL_COST) and TOTAL_COST[0] not in domain.changing
     metric = None if by_cost or metric == Metric(TOTAL_TIME) else metric
-    facts = frozenset(fact for fact, true in start.facts.items() if true)
+    facts = frozenset(compress(start.facts, start.facts.values()))
     timed = tuple(TimedLiteral(t, Literal(f, true)) for (t, f), true in sorted(start.timed.items()))
     return Task(domain, objects, facts, goal, start.values, by_cost, metric, timed)
 
@@ -123,7 +124,10 @@ class _InitialState:
         self.timed: dict[tuple[float, Fact], bool] = {}
 
     def read(self, section: Group) -> None:
-        for item in section[1:]:
+        facts, derived = self.facts, self._scope.domain.derived
+        for item, fact in zip(section[1:], map(self._scope.plain_fact, section[1:]), strict=True):
+            if fact and fact[0] not in derived and facts.setdefault(fact, True):
+                continue
             try:
                 self._entry(as_group(item, section, "a fact"))
             except ParseError as error:
@@ -147,7 +151,7 @@ class _InitialState:
         value = number(item)
         if value is None:
             raise ParseError("expected a number", group, item)
-        term = self._scope.expression(target, group)
+        term = self._scope.plain_term(target) or self._scope.expression(target, group)
         if not isinstance(term, tuple):
             raise ParseError("expected a function", group, target)
         if self.values.setdefault(term, value) != value:

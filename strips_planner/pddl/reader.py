@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from strips_planner.files.text import FilePath, read_text
 from strips_planner.model.errors import InputError
@@ -19,9 +19,9 @@ type DomainPaths = FilePath | Sequence[FilePath]
 
 
 def read_domain(paths: DomainPaths) -> Domain:
-    source = _source(paths)
-    domain = domain_from(source)
-    source.check()
+    domain, errors = _domain(_texts(paths))
+    if errors:
+        raise InputError(errors)
     return domain
 
 
@@ -31,13 +31,13 @@ def read_task(domain: Domain, path: FilePath) -> Task:
 
 def read_files(domain_paths: DomainPaths, problem_path: FilePath) -> Task:
     """Read a domain and a problem, and report the errors of both at once."""
-    source = _source(domain_paths)
-    domain = domain_from(source)
+    domain, errors = _domain(_texts(domain_paths))
     try:
         task = read_task(domain, problem_path)
     except InputError as error:
-        raise InputError(f"{source.errors()}\n{error}".lstrip()) from None
-    source.check()
+        raise InputError(f"{errors}\n{error}".lstrip()) from None
+    if errors:
+        raise InputError(errors)
     return task
 
 
@@ -93,14 +93,20 @@ def parse_call(text: str, domain: Domain, objects: Mapping[str, str]) -> Call:
     return _parse(text, "step", domain, objects, read)
 
 
-def _source(paths: DomainPaths) -> Source:
+def _texts(paths: DomainPaths) -> tuple[tuple[str, str], ...]:
     files = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not files:
         raise InputError("no domain file is given")
-    source = Source(read_text(files[0]), str(files[0]))
-    for path in files[1:]:
-        source.add(read_text(path), str(path))
-    return source
+    return tuple([(read_text(path), str(path)) for path in files])
+
+
+@lru_cache(maxsize=4)
+def _domain(texts: tuple[tuple[str, str], ...]) -> tuple[Domain, str]:
+    """The domain of some named texts, and its errors. One program plans often in one domain."""
+    source = Source(*texts[0])
+    for text, name in texts[1:]:
+        source.add(text, name)
+    return domain_from(source), source.errors()
 
 
 def _parse[T](

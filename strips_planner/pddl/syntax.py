@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from strips_planner.model.errors import InputError
 from strips_planner.model.limits import MAX_FILE_BYTES, MAX_NESTING
+from strips_planner.pddl.scanning import nest
 
 MAX_ERRORS = 50  # more saves a rerun, and buries the first error under its consequences
 _COMMENT = re.compile(r";[^\n]*")
@@ -68,7 +69,7 @@ class Source:
         self._tokens.append("")  # the place of the text as a whole
         file = _File(name, text, _COMMENT.sub("", text), len(self._tokens))
         self._files.append(file)
-        self._tokens += _TOKEN.findall(file.code.lower())
+        self._tokens += _tokens(file.code.lower())
         self._check_characters(file.first)
         self.roots.append(self._nest(file.first))
         return self.roots[-1]
@@ -162,27 +163,22 @@ class Source:
                     raise self._stop(index, f"an invisible character in {token!r}")
 
     def _nest(self, first: int) -> Group:
-        group = Group()
-        group.start = first - 1
-        outer: list[Group] = []
-        for index, token in enumerate(self._tokens[first:], first):
-            if token == "(":
-                if len(outer) >= MAX_NESTING:
-                    raise self._stop(index, f"nested deeper than the limit of {MAX_NESTING}")
-                inner = Group()
-                inner.start = index
-                group.append(inner)
-                outer.append(group)
-                group = inner
-            elif token != ")":
-                group.append(token)
-            elif outer:
-                group = outer.pop()
-            else:
-                raise self._stop(index, "this ')' closes nothing; one too many is here or before")
-        if outer:
-            raise self._stop(_unclosed([*outer[1:], group]).start, "this '(' is never closed")
-        return group
+        groups, index = nest(self._tokens, first, Group, MAX_NESTING)
+        if self._tokens[index : index + 1] == ["("]:
+            raise self._stop(index, f"nested deeper than the limit of {MAX_NESTING}")
+        if index < len(self._tokens):
+            raise self._stop(index, "this ')' closes nothing; one too many is here or before")
+        if groups[1:]:
+            raise self._stop(_unclosed(groups[1:]).start, "this '(' is never closed")
+        root: Group = groups[0]
+        return root
+
+
+def _tokens(code: str) -> list[str]:
+    """What `_TOKEN` finds, several times sooner."""
+    for mark, spaced in (("(", " ( "), (")", " ) "), ("?", " ?"), ("\ufeff", " ")):
+        code = code.replace(mark, spaced)
+    return code.split()
 
 
 def _unclosed(groups: list[Group]) -> Group:

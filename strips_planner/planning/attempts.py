@@ -1,6 +1,8 @@
 """Searches that take turns. Work is counted, so the same one wins on every machine."""
 
+import math
 from collections.abc import Generator, Iterable, Iterator
+from typing import cast
 
 from strips_planner.model.limits import Deadline
 from strips_planner.search.best_first import BestFirstSearch
@@ -15,12 +17,18 @@ type Working[T] = Generator[int, None, T]
 
 
 def finish[T](working: Working[T]) -> T:
-    while True:
-        try:
-            next(working)
-        except StopIteration as end:
-            result: T = end.value
-            return result
+    return cast(T, within(math.inf, working))
+
+
+def within[T](budget: float, working: Working[T]) -> T | None:
+    """The result, unless that takes more work."""
+    try:
+        while budget > 0:
+            budget -= next(working)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    return None
 
 
 def after[T](work: int, working: Working[T]) -> Working[T]:

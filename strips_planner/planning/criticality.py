@@ -52,7 +52,10 @@ def fact_criticalities(task: Task, space: StateSpace, given: Mapping[str, int]) 
     lowest = min(ordinary.values(), default=top)
     ranks = [ordinary.get(fact[0], lowest) for fact in facts]
     for goal in space.goal:
-        if all(unit < space.operators for unit in space.achievers[goal]):
+        if (
+            space.units == space.operators
+            or max(space.achievers[goal], default=0) < space.operators
+        ):
             ranks[goal >> 1] = by_predicate.get(facts[goal >> 1][0], top)
     return ranks
 

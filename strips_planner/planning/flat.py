@@ -68,7 +68,7 @@ class FlatSearch:
             if (plan := self._next(min(budget, PATIENCE))) is not None:
                 return plan
             if search.evaluations == 1 and self._relaxed_plan() is None:
-                raise Unsolvable(self._diagnosis())
+                raise Unsolvable("" if problem.grounding.partial else self._diagnosis())
             if search.evaluations < PATIENCE and not search.exhausted:
                 return None
             self._suspicious = True

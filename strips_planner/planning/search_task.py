@@ -9,6 +9,7 @@ from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import Plan
 from strips_planner.model.state import State
 from strips_planner.model.task import Task, TimedLiteral
+from strips_planner.model.universe import Universe
 from strips_planner.planning.dcomp import partial_order
 from strips_planner.planning.timing import Part, Piece, timed_order
 from strips_planner.search.rigor import Rigor
@@ -35,11 +36,12 @@ class SearchTask:
         lenient: bool = False,
     ) -> None:
         self.task, self.grounding, self.avoid, self.deadline = task, grounding, avoid, deadline
+        deadline.check()
         self.space = StateSpace(
             grounding.ground, grounding.literals(task.goal, deadline), avoid, lenient
         )
         self.start = self.space.state(grounding.start(task), task.values)
-        self._state = State.of(task)
+        self._state = State.of(task, Universe(task, deadline))
 
     def timeline(self, rigor: Rigor = Rigor.LOOSE) -> Timeline | None:
         """A new timeline, if the task needs one."""
@@ -48,7 +50,7 @@ class SearchTask:
     def order(self, operators: list[int], rigor: Rigor = Rigor.LOOSE) -> Plan:
         """The operators as a partial-order plan. Raises `InvalidPlan`."""
         if self.space.numeric:
-            return timed_order(self.task, list(self.pieces(operators, rigor)))
+            return timed_order(self.task, list(self.pieces(operators, rigor)), self.deadline)
         return partial_order(self.task, list(map(self.space.ground.call, operators)), self._state)
 
     def pieces(

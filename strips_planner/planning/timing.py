@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.facts import Call, Fact, Literal, bind, show
+from strips_planner.model.limits import Deadline
 from strips_planner.model.plan import GOAL, INITIAL, TIMED, Link, Plan
 from strips_planner.model.separation import separated
 from strips_planner.model.state import State
@@ -19,6 +20,7 @@ from strips_planner.model.step import Happening, Step
 from strips_planner.model.task import Task, TimedLiteral
 from strips_planner.model.temporal_network import ORIGIN, Constraint, TimePoint, earliest_times
 from strips_planner.model.transition import GroundAction, apply, goal_conditions, happen, joined
+from strips_planner.model.universe import Universe
 from strips_planner.model.windows import Moment, Windows
 from strips_planner.planning.dcomp import deorder
 
@@ -55,15 +57,19 @@ class _Running:
     invariant: Happening
 
 
-def timed_order(task: Task, pieces: Sequence[Piece | TimedLiteral]) -> Plan:
+def timed_order(
+    task: Task, pieces: Sequence[Piece | TimedLiteral], deadline: Deadline | None = None
+) -> Plan:
     """The pieces as a plan. They include the timed literals that are no windows."""
-    return _Timing(task).plan(pieces)
+    return _Timing(task, deadline or Deadline()).plan(pieces)
 
 
 class _Timing:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, deadline: Deadline) -> None:
         self._task, self._windows = task, Windows(task)
-        self._start = self._state = State.of(self._windows.task)
+        self._start = self._state = State.of(
+            self._windows.task, Universe(self._windows.task, deadline)
+        )
         self._steps: dict[int, Step] = {}
         self._count = 0
         self._times: dict[TimePoint, float] = {}
@@ -74,6 +80,7 @@ class _Timing:
 
     def plan(self, pieces: Sequence[Piece | TimedLiteral]) -> Plan:
         for piece in pieces:
+            self._start.universe.deadline.check()
             try:
                 self._add(piece)
             except InvalidPlan as error:

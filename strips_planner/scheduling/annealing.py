@@ -98,10 +98,16 @@ class Annealer:
         """What is minimized, and what breaks ties, in `best`."""
         return self.best_first, self.best_second
 
-    def prune(self, work: cython.longlong) -> None:
-        """Go back through the plan once, dropping steps and freeing arms where that is no loss."""
+    def prune(self, work: cython.longlong, patience: cython.longlong = 1 << 60) -> None:
+        """Go back through the plan once, dropping steps and freeing arms where that is no loss.
+
+        It stops early after `patience` work with no gain.
+        """
         limit: cython.longlong = self.timeline.work + work
-        while self.cursor > 0 and self.timeline.work < limit:
+        due: cython.longlong = self.timeline.work + patience
+        while self.cursor > 0 and self.timeline.work < min(limit, due):
+            length: cython.size_t = self.steps.size()
+            first: cython.double = self.best_first
             self.cursor = min(self.cursor, self.genes.size()) - 1
             self.trial = self.genes
             self.trial.erase(self.trial.begin() + self.cursor)
@@ -109,6 +115,8 @@ class Annealer:
                 self.trial = self.genes
                 self.trial[self.cursor] |= 1
                 self._offer(self.energy, True)
+            if self.steps.size() < length or self.best_first < first:
+                due = self.timeline.work + patience
 
     def anneal(self, work: cython.longlong, deadline: Deadline) -> None:
         """Finish pruning, then cool again and again, each time more slowly."""

@@ -25,7 +25,7 @@ def trimmed(
     deadline: Deadline,
 ) -> Plan:
     """The plan of these pieces, with each duration that an effect reads as short as is no loss."""
-    best = timed_order(task, pieces)
+    best = timed_order(task, pieces, deadline)
     for number, place, piece in _choices(task, pieces):
         if deadline.passed():
             break

@@ -91,7 +91,7 @@ class Improvement:
 
     def _pruned(self, operators: list[int]) -> Annealer:
         annealer = Annealer(self._space, self._start, operators, self._by_cost, self._haste)
-        annealer.prune(PRUNING_WORK)
+        annealer.prune(PRUNING_WORK, 60_000 + 60 * self._space.operators)
         return annealer
 
     def _sum(self, operators: list[int]) -> tuple[float, int]:

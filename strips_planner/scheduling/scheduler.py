@@ -108,7 +108,8 @@ class Scheduler:
             seconds = max(LEAST_BY_DEFAULT, min(MOST_BY_DEFAULT, SHARE_OF_MAKESPAN * makespan))
             if idle > max(LEAST_BY_DEFAULT, WAIT_A_STEP * steps, used / 2):
                 return False
-        patience = PATIENCE * min(seconds, LONGEST_WAIT) * steps**2
+        pairs = steps * min(steps, 4 + 4 * len(self._space.goal))  # few goals leave few orders
+        patience = PATIENCE * min(seconds, LONGEST_WAIT) * pairs
         return used < seconds and idle < LONGEST_WAIT and annealer.idle < patience
 
     def _work_to_order(self, plan: Plan) -> float:

@@ -9,8 +9,10 @@ from cython.cimports.libcpp.vector import vector
 from strips_planner.model.limits import Deadline
 
 if TYPE_CHECKING:
+    from strips_planner.grounding.table import Table
     from strips_planner.search.state_space import StateSpace
 else:
+    from cython.cimports.strips_planner.grounding.table import Table
     from cython.cimports.strips_planner.search.state_space import StateSpace
 
 MAX_PAIRED_FACTS = 12_000  # more finds conflicts in larger tasks, at quadratic time and memory
@@ -28,11 +30,9 @@ def goal_orderings(space: StateSpace, deadline: Deadline) -> dict[int, set[int]]
     for goal in space.goal:
         deadline.check()
         aftermath.consider(goal)
-        earlier[goal] = set()
-        if aftermath.matters():
-            earlier[goal] = {
-                other for other in space.goal if other != goal and aftermath.bars(other)
-            }
+        earlier[goal] = {
+            other for other in aftermath.touched() if other != goal and aftermath.bars(other)
+        }
     return earlier
 
 
@@ -45,10 +45,21 @@ class _Aftermath:
     goal: cython.int
     stuck: vector[cython.uchar]
     lost: list[int]
+    verdicts: vector[cython.int]
+    """For each literal, twice the `stamp` of its last test at depth 0, plus the result."""
+    stamp: cython.int
+    made: vector[cython.int]
+    noted: vector[cython.int]
+    is_goal: vector[cython.uchar]
 
     def __init__(self, space: StateSpace) -> None:
         self.space = space
         self.stuck.resize(space.literals)
+        self.verdicts.resize(space.literals)
+        self.noted.resize(space.literals)
+        self.is_goal.resize(space.literals)
+        for goal in space.goal:
+            self.is_goal[goal] = True
         self.lost = []
 
     def consider(self, goal: cython.int) -> None:
@@ -57,6 +68,7 @@ class _Aftermath:
         for literal in self.lost:
             self.stuck[literal] = False
         self.goal, self.lost = goal, []
+        self.stamp += 1
         for k in range(space.achievers.starts[goal], space.achievers.starts[goal + 1]):
             operator: cython.int = space.owner[space.achievers.items[k]]
             if operator < 0:
@@ -64,18 +76,51 @@ class _Aftermath:
             if k == space.achievers.starts[goal]:
                 self.lost = [effect ^ 1 for effect in space.effects[operator]]
             self.lost = [literal for literal in self.lost if space.destroys(operator, literal)]
+            if not self.lost:
+                break
         for literal in self.lost:
             self.stuck[literal] = True
         while freed := [each for each in self.lost if self.stuck[each] and self._possible(each)]:
+            self.stamp += 1
             for literal in freed:
                 self.stuck[literal] = False
 
     @cython.cfunc
-    def matters(self) -> cython.bint:
-        """Whether keeping the goal rules out any step."""
-        return self._has_achievers(self.goal ^ 1) or any(
-            [self.stuck[each] and self.space.relevant[each] for each in self.lost]
-        )
+    def touched(self) -> set[int]:
+        """The goals that it may bar: those that a barred step achieves, or a step after one."""
+        literal: cython.int
+        self.made.clear()
+        self._note_effects(self.space.achievers, self.goal ^ 1)
+        for literal in self.lost:
+            if self.stuck[literal]:
+                self._note_effects(self.space.watchers, literal)
+        first: vector[cython.int] = self.made
+        for literal in first:
+            if self._has_achievers(literal) and not self._possible(literal, 0):
+                self._note_effects(self.space.watchers, literal)
+        return {literal for literal in self.made if self.is_goal[literal]}
+
+    @cython.cfunc
+    def _note_effects(self, units: Table, literal: cython.int) -> cython.void:
+        """Add to `made` all that the units in a literal's row achieve."""
+        space: StateSpace = self.space
+        k: cython.int
+        n: cython.int
+        for k in range(units.starts[literal], units.starts[literal + 1]):
+            unit: cython.int = units.items[k]
+            self._note_own(unit)
+            if unit < space.operators:
+                for n in range(space.children.starts[unit], space.children.starts[unit + 1]):
+                    self._note_own(space.operators + space.children.items[n])
+
+    @cython.cfunc
+    def _note_own(self, unit: cython.int) -> cython.void:
+        k: cython.int
+        for k in range(self.space.effects.starts[unit], self.space.effects.starts[unit + 1]):
+            effect: cython.int = self.space.effects.items[k]
+            if self.noted[effect] != self.stamp:
+                self.noted[effect] = self.stamp
+                self.made.push_back(effect)
 
     @cython.cfunc
     def bars(self, literal: cython.int) -> cython.bint:
@@ -112,7 +157,9 @@ class _Aftermath:
             if self.stuck[needed]:
                 return False
             if depth and needed != self.goal and self._has_achievers(needed):
-                if not self._possible(needed, depth - 1):
+                if self.verdicts[needed] >> 1 != self.stamp:
+                    self.verdicts[needed] = 2 * self.stamp + self._possible(needed, 0)
+                if not self.verdicts[needed] & 1:
                     return False
         return True
 

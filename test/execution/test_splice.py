@@ -10,9 +10,10 @@ from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.formulas import TRUE
 from strips_planner.model.plan import INITIAL
 from strips_planner.model.state import State
-from strips_planner.model.transition import apply, apply_sequence
+from strips_planner.model.transition import apply
 from strips_planner.pddl.reader import parse_domain, parse_task
 from strips_planner.planning.dcomp import deorder
+from strips_planner.planning.sequence import apply_sequence
 
 
 def walk(state, rng, length):

@@ -6,8 +6,8 @@ from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.plan import GOAL, INITIAL, PlanResult, Status
 from strips_planner.model.state import State
 from strips_planner.model.temporal_network import ORIGIN, Constraint, TimePoint
-from strips_planner.model.transition import apply_sequence
 from strips_planner.planning.dcomp import deorder, partial_order
+from strips_planner.planning.sequence import apply_sequence
 
 KILN = """(:predicates (shaped) (fired) (swept)) (:functions (heat))
   (:durative-action shape :duration (= ?duration 2) :condition () :effect (at end (shaped)))

@@ -13,7 +13,8 @@ from strips_planner.model.facts import Literal
 from strips_planner.model.formulas import all_of, conjuncts
 from strips_planner.model.limits import Deadline
 from strips_planner.model.state import State
-from strips_planner.model.transition import apply, apply_sequence
+from strips_planner.model.transition import apply
+from strips_planner.planning.sequence import apply_sequence
 from strips_planner.search.best_first import BestFirstSearch
 from strips_planner.search.ff_heuristic import FFHeuristic
 from strips_planner.search.state_space import StateSpace
