@@ -2,7 +2,7 @@
 """Relaxed reachability by semi-naive Datalog (Helmert, 2009): every binding that could apply."""
 
 from array import array
-from typing import TYPE_CHECKING, Any, Optional
+from typing import TYPE_CHECKING, Optional
 
 import cython
 from cython.cimports.libc.math import INFINITY, pow
@@ -54,7 +54,7 @@ class _Match:
         return INFINITY if self.absent else pow(self.atoms, unbound / self.terms.size())
 
     @cython.cfunc
-    def under(self, bound: cython.p_int, indexed: cython.bint) -> Any:
+    def under(self, bound: cython.p_int, indexed: cython.bint) -> _Match:
         """A copy for a place in a join at which these slots are bound. It binds its own."""
         match: _Match = _Match.__new__(_Match)
         match.relation, match.terms, match.absent = self.relation, self.terms, self.absent

@@ -109,7 +109,7 @@ def deorder(start: State, steps: Sequence[Step], goal: Iterable[Condition]) -> P
 @cython.cfunc
 def _interfering(
     histories: dict[Fact, Any], step: Any, used: list[Any], place: Any, fluents: Any
-) -> Any:
+) -> int:
     """Record a step. Return those that delete what it `uses`, or use what it `deletes`."""
     history: _History
     own, before = cython.cast(object, 1) << place, cython.cast(object, 0)

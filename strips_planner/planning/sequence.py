@@ -111,7 +111,7 @@ class _PlainAction:
         ]
 
     @cython.cfunc
-    def take(self, call: tuple[Any, ...], number: Any, fluents: set[Fact]) -> Any:
+    def take(self, call: tuple[Any, ...], number: Any, fluents: set[Fact]) -> object:
         """The step, after which `fluents` have changed, or None if the call does not apply."""
         k: cython.Py_ssize_t
         if len(call) != len(self.members) + 1:
