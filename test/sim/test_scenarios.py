@@ -38,7 +38,7 @@ def command(*args):
 def test_the_slip_is_repaired_from_kernel_4_with_no_replanning():
     result = play(SLIP)
     (line,) = [describe(event) for event in result.events if event.kind == "repeated"]
-    assert line.endswith("repeated     (stack b c) by robot: kernel 4, (on b c) is false")
+    assert line.endswith("by robot: its effect was not observed, kernel 4, (on b c) is false")
     assert (result.exit_code, result.replans, len(result.plans)) == (0, 0, 1)
 
 
