@@ -2,6 +2,7 @@
 
 An operator may violate a protection only if an operator below it on the stack restores the goal.
 When violations block a goal, it is regressed through the last step and achieved before that step.
+If that finds no plan, a second search also tries each unmet part of a goal before the others.
 """
 
 import math
@@ -13,6 +14,8 @@ from strips_planner.classic.problem import Problem
 from strips_planner.classic.regression import regress
 from strips_planner.model.errors import GaveUp
 from strips_planner.model.facts import Call, Literal
+
+_TITLE = "Goal stack: each line lies on the one it is under"
 
 
 class _Plan(NamedTuple):
@@ -42,32 +45,40 @@ class _Stack(NamedTuple):
 
 
 def rstrips(problem: Problem) -> list[Call]:
-    for plan in _Search(problem).achieve_all(problem.goal, _Plan(problem.start), _Stack()):
-        return [step.call for step in plan.steps()]
+    for reorders in (False, True):
+        search = _Search(problem, reorders)
+        for plan in search.achieve_all(problem.goal, _Plan(problem.start), _Stack()):
+            return [step.call for step in plan.steps()]
     raise GaveUp("rstrips found no place in the plan at which a goal spares the protected ones")
 
 
 class _Search:
     """The search, whose methods yield every plan that they can make of `plan` by adding steps."""
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
-        self._note = problem.trace.section("Goal stack: each line lies on the one it is under").add
+    def __init__(self, problem: Problem, reorders: bool) -> None:
+        self._problem, self._reorders = problem, reorders
+        title = "Again, with other goal orders" if reorders else _TITLE
+        self._note = problem.trace.section(title).add
         self._violations = 0
 
     def achieve_all(self, goals: Goal, plan: _Plan, stack: _Stack) -> Iterator[_Plan]:
+        violations = self._violations
+        yield from self._in_order(goals, plan, stack)
+        missing = unmet(goals, plan.state) if self._violations > violations else ()
+        # A goal that held already has no step to get in front of.
+        for goal in missing if self._reorders else missing[:1]:
+            if goal != goals[0]:
+                others = "the other goals" if self._reorders else "the goals that held already"
+                self._note(f"put {goal} before {others}", stack.entry)
+                yield from self._in_order(tuple(dict.fromkeys([goal, *goals])), plan, stack)
+
+    def _in_order(self, goals: Goal, plan: _Plan, stack: _Stack) -> Iterator[_Plan]:
         if not goals:
             yield plan
             return
         guarded = stack._replace(protected=tuple(dict.fromkeys([*stack.protected, goals[0]])))
-        violations = self._violations
         for longer in self._achieve(goals[0], plan, stack):
             yield from self.achieve_all(goals[1:], longer, guarded)
-        missing = unmet(goals, plan.state)
-        if self._violations > violations and missing and missing[0] != goals[0]:
-            # No step achieved the protected goal, so there is none to get in front of.
-            self._note(f"put {missing[0]} before the goals that held already", stack.entry)
-            yield from self.achieve_all(tuple(dict.fromkeys([missing[0], *goals])), plan, stack)
 
     def _achieve(self, goal: Literal, plan: _Plan, stack: _Stack) -> Iterator[_Plan]:
         self._problem.spend()

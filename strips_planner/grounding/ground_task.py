@@ -74,8 +74,8 @@ class GroundTask:
     spans: list[tuple[Moment, Literal, list[Span]]] = field(default_factory=list)
 
     def call(self, operator: int) -> Call:
-        action, *args = self.calls[operator]
-        return (self.actions[action], *[self.objects[arg] for arg in args])
+        call: Call = self.calls.named(operator, self.actions, self.objects)
+        return call
 
     def role(self, operator: int) -> Role:
         return self.roles[self.calls[operator][0]]

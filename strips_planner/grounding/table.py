@@ -39,6 +39,19 @@ class Table:
         k: cython.int
         return [self.items[k] for k in range(self.starts[row], self.starts[row + 1])]
 
+    def named(self, row: cython.int, heads: list[str], names: list[str]) -> tuple[str, ...]:
+        """A row with its first item looked up in `heads`, and the others in `names`."""
+        if not 0 <= row < len(self):
+            raise IndexError(row)
+        k: cython.int
+        first: cython.int = self.starts[row]
+        return tuple(
+            [
+                (names if k > first else heads)[self.items[k]]
+                for k in range(first, self.starts[row + 1])
+            ]
+        )
+
     def append(self, row: Iterable[int]) -> None:
         for item in row:
             self.items.push_back(item)

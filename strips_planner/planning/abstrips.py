@@ -48,7 +48,7 @@ class Refined(NamedTuple):
     levels: tuple[Level, ...] = ()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Node:
     """A part of the skeleton: a step, a goal to achieve and then protect, or both."""
 
@@ -167,7 +167,7 @@ class _Refinement:
         while waiting:
             self._deadline.check()
             ready = self._ready(waiting)
-            yield 60 * len(waiting) + 100 * len(ready)
+            yield 60 * len(waiting) + 250 * len(ready)
             if not ready or not repairs:
                 raise RefinementFailed("the goals undo each other in every order tried")
             node, path = yield from self._nearest(ready)
@@ -240,9 +240,11 @@ class _Refinement:
         before = heuristic.work
         heuristic.aim(self._protected + goals, targets)
         yield heuristic.work - before + GAP_WORK + self._space.operators // 4
-        prefix = self._steps() if self._space.timed else ()
-        search = BestFirstSearch(heuristic, self._state, self._deadline, prefix, hasty)
-        path = yield from greedy(heuristic, search, budget)
+        path: list[int] | None = []
+        if not (self._hidden and heuristic.at_target(self._state)):  # as is usual at the top
+            prefix = self._steps() if self._space.timed else ()
+            search = BestFirstSearch(heuristic, self._state, self._deadline, prefix, hasty)
+            path = yield from greedy(heuristic, search, budget)
         if path is None or not targets:
             return path
         self._chosen = heuristic.group_of(heuristic.target)
@@ -256,7 +258,7 @@ class _Refinement:
         if goal in self._hidden:
             return set()
         heuristic = self._heuristic
-        if not heuristic.protect(goal) or self._hidden or self._relaxed_plan(state) is not None:
+        if not heuristic.protect(goal) or self._hidden or self._whole().reaches(state):
             self._protected.append(goal)
             return set()
         blocked: set[int] = heuristic.unreached_literals()
@@ -265,17 +267,18 @@ class _Refinement:
 
     def _shut_out(self, goal: int, blocked: set[int], state: bytes) -> list[_Node]:
         """A step to take before a goal, where the goals that it blocks cannot come first."""
-        for operator in self._relaxed_plan(state) or ():
+        for operator in self._whole().relaxed_plan(state) or ():
             shut_out = not blocked.isdisjoint(self._space.conditions[operator])
             if shut_out and not self._space.destroys(operator, goal):
                 return [_Node(operator=operator, choices=array("i", [operator]))]
         raise RefinementFailed("an achieved goal stands in the way of another")
 
-    def _relaxed_plan(self, state: bytes) -> list[int] | None:
+    def _whole(self) -> FFHeuristic:
+        """The heuristic, aimed at all the goals from the end of the last gap."""
         if self._heuristic.timeline:
             self._heuristic.timeline.follow(self._steps() + self._path)
         self._heuristic.aim(self._goals)
-        return self._heuristic.relaxed_plan(state)
+        return self._heuristic
 
     def _advance(self, node: _Node, path: list[int], state: bytes) -> None:
         """Add the gap's steps and then the node, which takes the last of them as its own.
@@ -362,7 +365,7 @@ class _Revision(_Refinement):
         """The first step, if any, that puts goals out of reach for good, and those goals."""
 
         def is_lost(count: int) -> bool:
-            return self._free.relaxed_plan(self._space.after(self._state, path[:count])) is None
+            return not self._free.reaches(self._space.after(self._state, path[:count]))
 
         self._free.aim(self._goals)
         if not path or not is_lost(len(path)):

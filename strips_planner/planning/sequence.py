@@ -89,12 +89,14 @@ def _plain(action: Action, start: State) -> Any:
 @cython.final
 @cython.cclass
 class _PlainAction:
-    """An action's literals, each with the place in a call of every parameter among its terms."""
+    """An action by numbers: its facts have places in a call, and its literals have facts."""
 
     start: Any
     cost: Any
     members: list[Any]
     statics: frozenset[Any]
+    facts: list[Any]
+    literals: list[Any]
     needs: list[Any]
     changes: list[Any]
 
@@ -103,12 +105,14 @@ class _PlainAction:
         self.start, self.statics = start, start.universe.facts
         self.cost = action.cost if isinstance(action.cost, float) and action.cost >= 0 else None
         self.members = [start.universe.members(each.types) for each in action.parameters]
-        self.needs, self.changes = [
-            [([places.get(term, term) for term in each[0]], each[1]) for each in literals]
-            for literals in cython.cast(
-                tuple, (conjuncts(action.precondition), action.effects[0].literals)
-            )
-        ]
+        needs: Any = conjuncts(action.precondition)
+        changes = action.effects[0].literals
+        literals = list(dict.fromkeys(needs + changes))
+        facts = list(dict.fromkeys([each[0] for each in literals]))
+        self.facts = [[places.get(term, term) for term in fact] for fact in facts]
+        self.literals = [(facts.index(fact), positive) for fact, positive in literals]
+        self.needs = [literals.index(each) for each in needs]
+        self.changes = [literals.index(each) for each in changes]
 
     @cython.cfunc
     def take(self, call: tuple[Any, ...], number: Any, fluents: set[Fact]) -> object:
@@ -119,7 +123,10 @@ class _PlainAction:
         for k in range(len(self.members)):
             if call[k + 1] not in self.members[k]:
                 return None
-        needs, changes = _bound(self.needs, call), _bound(self.changes, call)
+        terms: list[Any]
+        facts = [tuple([call[t] if type(t) is int else t for t in terms]) for terms in self.facts]
+        literals = [_tuple(Literal, (facts[k], positive)) for k, positive in self.literals]
+        needs, changes = [literals[k] for k in self.needs], [literals[k] for k in self.changes]
         for need in needs:
             if (need[0] in fluents or need[0] in self.statics) != need[1]:
                 return None
@@ -142,13 +149,3 @@ class _PlainAction:
             happenings=(_tuple(Happening, (needs, changes, (), (), _NONE)),),
         )
         return step
-
-
-@cython.cfunc
-def _bound(literals: list[Any], call: tuple[Any, ...]) -> list[Any]:
-    terms: list[Any]
-    bound = []
-    for terms, positive in literals:
-        fact = tuple([call[term] if type(term) is int else term for term in terms])
-        bound.append(_tuple(Literal, (fact, positive)))
-    return bound

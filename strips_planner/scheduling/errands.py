@@ -68,6 +68,12 @@ class Errands:
     def work(self) -> int:
         return 3000 * len(self._plan) + 1500 * len(self._stops)
 
+    @property
+    def places(self) -> list[int]:
+        """Those that any stop needs."""
+        stops = [*self._stops.values(), *[stop for stop, _ in self.stops]]
+        return sorted({place for stop in stops for place in stop.places})
+
     def _find_suppliers(self) -> dict[int, int]:
         """Fill in the supplier of each step's conditions, and return those of the last state."""
         latest: dict[int, int] = {}

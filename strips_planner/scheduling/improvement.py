@@ -125,8 +125,10 @@ class Improvement:
             roads = Roads(space, start, plan, self._amounts)
             if not roads or not (errands := Errands(space, plan, roads)).legs:
                 return
+            yield errands.work
+            yield from map(roads.survey, errands.places)
             router = Router(Timeline(space, start), roads, errands, plan, self._by_cost)
-            before, gained, extra = 0, 0, errands.work
+            before, gained, extra = 0, 0, 0
             while router.merit <= self.annealer.merit[0] + 1e-6 or before < 2 * gained + 4 * TURN:
                 router.run(2 * TURN, deadline)
                 if router.best != plan:

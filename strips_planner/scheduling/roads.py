@@ -85,6 +85,13 @@ class Roads:
         ]
         return tuple([entry[1] for entry in sorted(found)])
 
+    def survey(self, place: cython.int) -> int:
+        """Find the ways from a place now, and return the work that this took."""
+        before: cython.longlong = self.work
+        self.distance(place, place)
+        spent, self.work = self.work - before, before
+        return spent
+
     def distance(self, source: cython.int, target: cython.int) -> cython.double:
         if self.distances[source].empty():
             self._explore(source)

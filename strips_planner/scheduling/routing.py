@@ -350,7 +350,7 @@ class Router:
         n: cython.int
         for k in range(self.operators.starts[stop], self.operators.starts[stop + 1]):
             operator: cython.int = self.operators.items[k]
-            self.effort += 2
+            self.effort += 3
             for n in range(
                 self.space.conditions.starts[operator], self.space.conditions.starts[operator + 1]
             ):
@@ -371,7 +371,7 @@ class Router:
         operator: cython.int = self._operator(state, stop)
         if operator >= 0:
             self.space.apply(state, operator)
-            self.effort += self.timeline.step_work // 3
+            self.effort += self.timeline.step_work // 2
         return operator >= 0 or self._is_visit(stop)
 
     @cython.cfunc

@@ -29,8 +29,8 @@ LONGEST_WAIT = 10.0  # seconds of work without a gain, whatever the budget
 
 # With no budget given, a plan that takes long to carry out gets more, since a gain saves more.
 LEAST_BY_DEFAULT = 0.3  # seconds: more gives shorter schedules, and a later start
-MOST_BY_DEFAULT = 1.8
-SHARE_OF_MAKESPAN = 0.045
+MOST_BY_DEFAULT = 1.6
+SHARE_OF_MAKESPAN = 0.04
 WAIT_A_STEP = 0.01  # seconds without a gain that end the extra time
 
 

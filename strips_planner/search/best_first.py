@@ -187,6 +187,7 @@ class BestFirstSearch:
                 break
             previous = estimate
             self.lookahead.run(self.state.data())
+            self.heuristic.work += 6 * self.heuristic.plan.size() * (4 + self.lookahead.path.size())
             self.steps.insert(
                 self.steps.end(), self.lookahead.path.begin(), self.lookahead.path.end()
             )
@@ -243,6 +244,7 @@ class BestFirstSearch:
         open_goals: cython.int = 0
         for n in range(self.heuristic.goal.size()):
             open_goals += self.heuristic.cost[self.heuristic.goal[n]] > 0
+        self.heuristic.work += 150 + 10 * self.heuristic.applicable.size()
         self.preferred.reward(estimate)
         self.goals.reward(open_goals)
         novel: cython.bint = self._is_novel(estimate)

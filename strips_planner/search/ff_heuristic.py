@@ -172,6 +172,16 @@ class FFHeuristic:
         owners = [self.space.owner[unit] for unit in units if unit >= 0]
         return [operator for operator in dict.fromkeys(owners) if operator >= 0]
 
+    def reaches(self, state: bytes) -> bool:
+        """Whether there is a relaxed plan."""
+        return self.evaluate(state) >= 0
+
+    def at_target(self, state: bytes) -> bool:
+        """Whether the goal holds, and `target` applies."""
+        if self.evaluate(state) or not self.has_targets:
+            return False
+        return not self.cost[self.finish] and self.plan.size() == 1
+
     def unreached_literals(self) -> set[int]:
         """The relevant literals that the last evaluation could not get to, if it failed."""
         literal: cython.int

@@ -34,7 +34,10 @@ LOOK = cython.declare(cython.int, 500_000)  # work between looks for a cancel
 @cython.final
 @cython.cclass
 class _Novelty:
-    """For each kind of state and each fact, a row of the facts that have been seen with it."""
+    """For each kind of state and each fact, a row of the facts that have been seen with it.
+
+    Fact 0 has those that have been seen to be false, each of which counts as a pair.
+    """
 
     words: cython.int
     kinds: vector[vector[vector[cython.int]]]
@@ -55,11 +58,16 @@ class _Novelty:
             self.kinds[node.goals].resize(node.passed + 1)
         if self.kinds[node.goals][node.passed].empty():
             self.kinds[node.goals][node.passed].resize(64 * self.words)
-            self.size += 256 * self.words
+            self.kinds[node.goals][node.passed][0] = self.rows.size()
+            self.rows.resize(self.rows.size() + self.words)
+            self.size += 264 * self.words
         places: cython.p_int = self.kinds[node.goals][node.passed].data()
         rating: cython.int = 2
         k: cython.int
         for k in range(self.words):
+            if ~state[k] & ~self.rows[places[0] + k]:
+                self.rows[places[0] + k] |= ~state[k]
+                rating = min(rating, 1)
             fresh: cython.ulonglong = state[k] & ~old[k] if old else state[k]
             fact: cython.int = 64 * k
             while fresh:

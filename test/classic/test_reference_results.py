@@ -6,6 +6,8 @@ from plain_tasks import EXAMPLES, example, lines, solved, words
 from strips_planner.classic.trace import Trace
 from strips_planner.model.errors import GaveUp, Unsolvable
 from strips_planner.model.limits import Deadline
+from strips_planner.pddl.reader import parse_task, read_domain
+from strips_planner.planner import Planner
 from strips_planner.planning.criticality import read_criticality
 from strips_planner.planning.dcomp import partial_order
 from strips_planner.strategies import CLASSICAL, solve
@@ -103,6 +105,17 @@ def test_rstrips_regresses_the_offending_goal_and_allows_a_passing_violation():
         "regress (on b c) through (pickup a)",
     ]
     assert any(line.startswith("push (pickup b): it violates") for line in stack)
+
+
+@pytest.mark.parametrize("strategy", ["rstrips", "abstrips-rstrips"])
+def test_rstrips_tries_other_goal_orders_where_the_written_one_has_no_plan(examples, strategy):
+    task = parse_task(
+        read_domain(examples / "blocks" / "domain.pddl"),
+        """(define (problem p) (:objects a b c d)
+        (:init (handempty) (ontable c) (on b c) (on a b) (clear a) (ontable d) (clear d))
+        (:goal (and (ontable c) (on a c) (on b a) (on d b))))""",
+    )
+    assert Planner().plan(task, strategy=strategy).status == "solved"
 
 
 def test_dcomp_drops_the_duplicate_unstack():
