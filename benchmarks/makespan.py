@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import math
 import random
 import tempfile
 import time
@@ -11,17 +12,18 @@ from statistics import geometric_mean, mean
 from typing import NamedTuple
 
 import cell_problems
+import site_problems
 import two_arm_problems
 from matplotlib.figure import Figure
-from peers import CAP, Problem, check, kairos_plan, write_problem
+from peers import CAP, Problem, check, kairos_plan, thirds, write_problem
 
 from strips_planner import api
-from strips_planner.planner import DEFAULT_IMPROVE
 from strips_planner.shipped import CONFIG
 
 BUDGET = 2.0
-BUDGETS = 0, 0.02, 0.1, DEFAULT_IMPROVE, BUDGET
+BUDGETS = 0, 0.02, 0.1, None, BUDGET
 BEST_KNOWN = Path(__file__).with_name("two_arm_best_known.csv")
+BEST_ROUTES = Path(__file__).with_name("routes_best_known.csv")
 
 
 class Outcome(NamedTuple):
@@ -29,7 +31,7 @@ class Outcome(NamedTuple):
     seconds: float
 
 
-def ours(task: Problem, improve: float, time_limit: float = CAP) -> Outcome:
+def ours(task: Problem, improve: float | None, time_limit: float = CAP) -> Outcome:
     start = time.process_time()
     plan = api.plan(*task, improve=improve, time_limit=time_limit).plan
     seconds = time.process_time() - start
@@ -73,10 +75,31 @@ def against_best_known(folder: Path) -> dict[str, list[tuple[float, float]]]:
         print(f"{f'{planner}, {setting}':36} {figures}", flush=True)
 
     for budget in BUDGETS:
-        line("strips_planner", f"--improve {budget:g}", [ours(task, budget) for task in tasks])
+        setting = "by default" if budget is None else f"--improve {budget:g}"
+        line("strips_planner", setting, [ours(task, budget) for task in tasks])
     line("Kairos", f"first plan in {CAP:g} s", [kairos(task, CAP, False) for task in tasks])
     line("Kairos", f"best in {BUDGET:g} s", [kairos(task, BUDGET, True) for task in tasks])
     return curves
+
+
+def routes(folder: Path) -> None:
+    print(f"\n{'Rounds':36} makespan / best known  seconds   Kairos in {BUDGET:g} s")
+    ratios = {}
+    for row in csv.DictReader(BEST_ROUTES.read_text().splitlines()):
+        stops, robots, seed, best = map(int, row.values())
+        name, problem = f"{stops} stops, {robots} robots", site_problems.rounds(stops, robots, seed)
+        task = write_problem(folder, name, site_problems.ROUNDS, problem)
+        own, theirs = ours(task, None), kairos(task, BUDGET, True).makespan or math.nan
+        ratios[name] = [own.makespan / best]
+        print(
+            f"{name:36} {own.makespan / best:21.3f} {own.seconds:8.2f} {theirs / best:15.2f}",
+            flush=True,
+        )
+    for name, part in thirds(ratios).items():
+        print(f"{f'Geometric mean, {name}':36} {geometric_mean(part):21.3f}")
+    task = write_problem(folder, "carrying", site_problems.STORES, site_problems.carrying(340))
+    check(task, plan := api.plan(*task).plan)
+    print(f"Carrying 340 items with two hands: {len(plan.steps)} steps, where 1019 do")
 
 
 def side_by_side(name: str, tasks: list[Problem]) -> None:
@@ -108,6 +131,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         curves = against_best_known(folder)
+        routes(folder)
         heading = f"From seed {args.seed}, {BUDGET:g} s each"
         print(f"\n{heading:36} {'Kairos / ours':>21}   solved by us and by Kairos")
         for blocks in (8, 20):

@@ -13,7 +13,6 @@ from peers import Problem, kairos_plan, verdict, warm
 from strips_planner import api
 from strips_planner.model.plan import Plan
 from strips_planner.pddl.plan_file import plan_text
-from strips_planner.planner import DEFAULT_IMPROVE
 
 CAP = 10.0
 
@@ -48,8 +47,10 @@ def passes_val(task: Problem, plan: Plan) -> bool | None:
     return "Plan valid" in output if "Checking plan" in output else None
 
 
-def ours(task: Problem, improve: float, verdicts: list[bool | None]) -> Outcome:
-    result, seconds = warm(lambda: api.plan(*task, improve=improve, time_limit=CAP))
+def ours(task: Problem, improve: float | None, verdicts: list[bool | None]) -> Outcome:
+    result, seconds = warm(
+        lambda: api.plan(*task, improve=improve, time_limit=CAP), 5 if improve == 0 else 1
+    )
     if result.plan is None:
         return Outcome(CAP)
     verdicts.append(passes_val(task, result.plan))
@@ -91,7 +92,7 @@ def measure(domains: dict[str, list[Problem]]) -> dict[str, str]:
     for name, tasks in domains.items():
         for task in tasks:
             first = ours(task, 0, verdicts)
-            default = first if first.metric is None else ours(task, DEFAULT_IMPROVE, verdicts)
+            default = first if first.metric is None else ours(task, None, verdicts)
             rows.append(Row(first, default, theirs(task)))
         print(f"{name:26}", *describe(rows[-len(tasks) :])[:3], sep="   ", flush=True)
     names = (

@@ -1,6 +1,8 @@
 """Running other planners, and timing them and us alike."""
 
+import multiprocessing
 import os
+import resource
 import shutil
 import signal
 import statistics
@@ -9,7 +11,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,10 +47,10 @@ def write_problem(folder: Path, name: str, domain: str, problem: str) -> Problem
     return Problem(*paths)
 
 
-def warm[T](function: Callable[[], T]) -> tuple[T, float]:
-    """The result and the CPU seconds of a call: the median of up to five, within a second."""
+def warm[T](function: Callable[[], T], calls: int = 5) -> tuple[T, float]:
+    """The result and the CPU seconds of a call: the median of some calls, within a second."""
     times: list[float] = []
-    while len(times) < 5 and sum(times) < 1:
+    while len(times) < calls and sum(times) < 1:
         start = time.process_time()
         result = function()
         times.append(time.process_time() - start)
@@ -59,6 +61,7 @@ def cold(command: Sequence[object]) -> Process:
     """One run of a command with its children, in CPU seconds. A failure counts as the cap."""
     with tempfile.TemporaryDirectory() as folder:
         quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        quiet["env"] = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # as installed programs have it
         child = subprocess.Popen([*map(str, command)], cwd=folder, start_new_session=True, **quiet)
         timer = threading.Timer(CAP, os.killpg, (child.pid, signal.SIGKILL))
         timer.start()
@@ -66,6 +69,30 @@ def cold(command: Sequence[object]) -> Process:
         timer.cancel()
     seconds = CAP if child.returncode else usage.ru_utime + usage.ru_stime
     return Process(not child.returncode, seconds, usage.ru_maxrss / 1024)
+
+
+def limited(seconds: int, function: Callable[[Problem], Any], task: Problem) -> Any:
+    """The outcome of a call in a process of its own, or None past so many CPU seconds."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+
+    def run() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds + 1, seconds + 1))
+        sender.send(function(task))
+
+    child = multiprocessing.get_context("fork").Process(target=run)
+    child.start()
+    sender.close()
+    child.join()
+    if child.exitcode not in (0, -signal.SIGKILL):
+        raise SystemExit(f"a planner failed on {task}")
+    outcome = None if child.exitcode else receiver.recv()
+    return outcome if outcome and outcome.seconds <= seconds else None
+
+
+def thirds[T](groups: Mapping[Any, list[T]]) -> dict[str, list[T]]:
+    """All the rows, and apart from them those of every third group, to which nothing is tuned."""
+    parts = {"all": list(groups.values()), "held out": list(groups.values())[::3]}
+    return {name: [row for group in part for row in group] for name, part in parts.items()}
 
 
 def kairos_plan(task: Problem, seconds: float = CAP, anytime: bool = False) -> Any:

@@ -1,19 +1,33 @@
 """Time from files to a first plan, beside Kairos and Fast Downward: `make bench`."""
 
 import argparse
+import math
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
 import numbers_and_time
+import recent
+import site_problems
 import two_arm_problems
-from peers import CAP, OURS, Problem, check, cold, fast_downward, kairos_plan, warm, write_problem
+from peers import (
+    CAP,
+    OURS,
+    Problem,
+    check,
+    cold,
+    fast_downward,
+    kairos_plan,
+    thirds,
+    warm,
+    write_problem,
+)
 
 from strips_planner import api
 
 SLOW = 0.05
-"""Problems on which Kairos needs this long count towards the geometric mean."""
+"""Problems on which Kairos needs this long are its slow ones."""
 
 
 class Outcome(NamedTuple):
@@ -51,8 +65,8 @@ def competition(folder: Path) -> dict[str, list[Problem]]:
 
 
 def _domain(problem: Path) -> Path:
-    own = problem.with_name(f"{problem.stem.split('-')[0]}-domain.pddl")
-    return own if own.exists() else problem.with_name("domain.pddl")
+    names = f"{problem.stem.split('-')[0]}-domain.pddl", f"domain-{problem.name}", "domain.pddl"
+    return next(path for path in map(problem.with_name, names) if path.exists())
 
 
 def two_arm(folder: Path, blocks: int, seed: int) -> Problem:
@@ -71,7 +85,7 @@ def describe(name: str, rows: list[Row]) -> None:
 
 def length(rows: list[Row]) -> float:
     both = [row for row in rows if row.ours.steps and row.kairos.steps]
-    return geometric_mean([row.ours.steps / row.kairos.steps for row in both] or [float("nan")])
+    return geometric_mean([row.ours.steps / row.kairos.steps for row in both] or [math.nan])
 
 
 def measure(name: str, tasks: list[Problem]) -> list[Row]:
@@ -81,19 +95,33 @@ def measure(name: str, tasks: list[Problem]) -> list[Row]:
 
 
 def speedup(rows: list[Row]) -> float:
-    return geometric_mean([row.kairos.seconds / row.ours.seconds for row in rows])
+    return geometric_mean([row.kairos.seconds / row.ours.seconds for row in rows] or [math.nan])
 
 
-def summary(rows: list[Row], tasks: list[Problem]) -> dict[str, str]:
+def summary(rows: list[Row]) -> str:
     solved = [sum(each.steps is not None for each in column) for column in zip(*rows, strict=True)]
-    total = sum(row.kairos.seconds for row in rows) / sum(row.ours.seconds for row in rows)
-    slow = [row for row in rows if row.kairos.seconds >= SLOW] or rows
+    slow = [row for row in rows if row.kairos.seconds >= SLOW]
+    quick = [row for row in rows if row.kairos.seconds < SLOW]
+    return (
+        f"{solved[0]} of {len(rows)} (Kairos {solved[2]}); {total(rows):.1f} times in total, "
+        f"{speedup(slow):.1f} on its {len(slow)} slow ones, {speedup(quick):.2f} on its "
+        f"{len(quick)} quick ones; length {length(rows):.2f}"
+    )
+
+
+def total(rows: list[Row]) -> float:
+    return sum(row.kairos.seconds for row in rows) / sum(row.ours.seconds for row in rows)
+
+
+def speed(domains: dict[str, list[Problem]]) -> dict[str, str]:
+    print(f"{'CPU seconds':26}   default      flat    Kairos  length  by the hierarchy")
+    rows = {name: measure(name, tasks) for name, tasks in domains.items()}
+    worst = min(rows, key=lambda name: total(rows[name]))
+    tasks = [task for each in domains.values() for task in each]
     return {
-        "Competition problems solved": f"{solved[0]} of {len(rows)} (Kairos: {solved[2]})",
-        "Warm, against Kairos, total time": f"{total:.1f} times faster",
-        f"The same, geometric mean of its {len(slow)} slow ones": f"{speedup(slow):.1f} times",
-        "The same, geometric mean of all": f"{speedup(rows):.1f} times",
-        "Plan length against Kairos": f"{length(rows):.2f}",
+        f"Warm, against Kairos, {name}": summary(part) for name, part in thirds(rows).items()
+    } | {
+        "The slowest domain": f"{worst}, {total(rows[worst]):.2f} times",
         "The cold command against lama-first": against_lama(tasks),
     }
 
@@ -107,36 +135,56 @@ def against_lama(tasks: list[Problem]) -> str:
     return f"{geometric_mean(ratios):.1f} times, least {min(ratios):.1f} (it solved {solved})"
 
 
-def large(task: Problem) -> str:
-    run = cold([*OURS, "plan", *task, "--improve", 0])
+def command(task: Problem, *options: object) -> str:
+    run = cold([*OURS, "plan", *task, *options])
     return f"{run.seconds:.2f} s, {run.megabytes:.0f} MB" if run.succeeded else "not solved"
 
 
+def large(folder: Path, astray: dict[str, list[Problem]]) -> dict[str, str]:
+    """Cold commands. They come first, since a child's peak memory starts at this process's."""
+    tasks = {f"Two arms, {n:,} blocks": two_arm(folder, n, 1) for n in (50, 100, 200, 1000)}
+    for items in (5000, 50_000):
+        problem = site_problems.fetching(items, 40, 1)
+        tasks[f"One of {items:,} items"] = write_problem(
+            folder, str(items), site_problems.STORES, problem
+        )
+    tasks |= {str(task): task for each in astray.values() for task in each}
+    command(tasks["One of 5,000 items"])  # so that the bytecode is there
+    return {
+        f"{name}, first plan": command(task, "--improve", 0) for name, task in tasks.items()
+    } | {"One of 5,000 items, by default": command(tasks["One of 5,000 items"])}
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    about = "a folder of competition domains, each a subfolder with domain.pddl and problems"
-    parser.add_argument("--ipc", type=Path, default="../shared/benchmarks/ipc", help=about)
+    about = "Each folder has a subfolder for each domain. One that is missing is left out."
+    parser = argparse.ArgumentParser(description=__doc__, epilog=about)
+    shared = Path("../shared/benchmarks")
+    for option, default, purpose in (
+        ("--ipc", [shared / "ipc"], "for speed"),
+        ("--recent", [shared / "ipc-recent"], "for coverage and cost"),
+        ("--numeric", [shared / "temporal", shared / "numeric"], "with time or numbers"),
+        ("--astray", [shared.parent / "faults/search-goes-astray"], "to run as cold commands"),
+    ):
+        parser.add_argument(
+            option, type=Path, nargs="*", default=default, metavar="FOLDER", help=purpose
+        )
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="for two arms")
-    about = "folders of temporal or numeric domains, laid out likewise"
-    shared = [Path("../shared/benchmarks", kind) for kind in ("temporal", "numeric")]
-    parser.add_argument("--numeric", type=Path, nargs="*", default=shared, help=about)
     args = parser.parse_args()
-    domains = competition(args.ipc.resolve()) if args.ipc.is_dir() else {}
-    figures = {} if domains else {"Competition problems": f"none in {args.ipc}; give --ipc"}
+
+    def domains(folders: list[Path]) -> dict[str, list[Problem]]:
+        found = [competition(folder.resolve()) for folder in folders if folder.is_dir()]
+        return {name: tasks for each in found for name, tasks in each.items()}
+
     with tempfile.TemporaryDirectory() as folder:
-        # First, since a child's peak memory starts at this process's.
-        for blocks in (50, 100, 200):
-            task = two_arm(Path(folder), blocks, args.seeds[0])
-            figures[f"Two arms, {blocks} blocks, the cold command"] = large(task)
-        print(f"{'CPU seconds':26}   default      flat    Kairos  length  by the hierarchy")
-        rows = [row for name, tasks in domains.items() for row in measure(name, tasks)]
+        figures = large(Path(folder), domains(args.astray))
         arms = measure("two arms, 30 blocks", [two_arm(Path(folder), 30, s) for s in args.seeds])
     figures["Two arms, 30 blocks, against Kairos"] = f"{speedup(arms):.0f} times faster"
-    if domains:
-        figures = summary(rows, [task for tasks in domains.values() for task in tasks]) | figures
-    folders = [folder.resolve() for folder in args.numeric if folder.is_dir()]
-    if rich := {name: tasks for each in folders for name, tasks in competition(each).items()}:
-        figures |= numbers_and_time.measure(rich)
+    for folders, part in (
+        (args.ipc, speed),
+        (args.recent, recent.measure),
+        (args.numeric, numbers_and_time.measure),
+    ):
+        figures |= part(found) if (found := domains(folders)) else {}
     print()
     for name, figure in figures.items():
         print(f"{name:48} {figure}")

@@ -1,5 +1,6 @@
 """The process of `strips-planner`, and of `python -m strips_planner`."""
 
+import gc
 import os
 import signal
 import sys
@@ -11,6 +12,7 @@ _INTERRUPTED = 130
 def main() -> int:
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         signal.signal(signal.SIGINT, _interrupt)
+    gc.set_threshold(20_000)  # the default would search the modules for cycles as they load
     try:
         from strips_planner.cli.main import main as command  # noqa: PLC0415 (after the handler)
 
@@ -18,6 +20,7 @@ def main() -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     finally:
+        gc.freeze()  # and again as Python exits
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would print a traceback as it exits
 
 

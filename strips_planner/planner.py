@@ -20,7 +20,6 @@ from strips_planner.planning.dcomp import partial_order
 from strips_planner.planning.first_plan import FirstPlan, hierarchy_of, raced, refined
 from strips_planner.planning.search_task import SearchTask
 from strips_planner.scheduling.scheduler import LEAST_BY_DEFAULT, Scheduler
-from strips_planner.scheduling.tardiness import flat_plan
 from strips_planner.search.rigor import Rigor
 
 if TYPE_CHECKING:
@@ -152,6 +151,8 @@ class Planner:
                 return first
             failure = f"flat search took over: {first}"
         if problem.space.timed:
+            from strips_planner.scheduling.tardiness import flat_plan  # noqa: PLC0415 (slow to import)
+
             return FirstPlan(flat_plan(problem, self._criticality), failure=failure)
         first = yield from raced(problem, hierarchy)
         return first if first.levels else first._replace(failure=failure)

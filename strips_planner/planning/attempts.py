@@ -11,6 +11,7 @@ from strips_planner.search.successors import Successors
 from strips_planner.search.width import WidthSearch
 
 TURN = 1_000_000  # work between turns, of about 3 ns each: more overshoots a budget further
+MAX_PAIRS = 400_000  # true facts times bytes of a state, past which width search is too slow
 
 type Working[T] = Generator[int, None, T]
 """A computation that now and then yields the work that it has done since it last did."""
@@ -71,6 +72,8 @@ def turn(heuristic: FFHeuristic) -> int:
 
 
 def by_width(heuristic: FFHeuristic, start: bytes, deadline: Deadline) -> Working[list[int] | None]:
+    if int.from_bytes(start[: heuristic.space.width]).bit_count() * len(start) > MAX_PAIRS:
+        return None
     successors = Successors(heuristic.space, start)
     search = WidthSearch(heuristic, successors, start, deadline)
     yield 8 * heuristic.space.operators

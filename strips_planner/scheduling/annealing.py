@@ -34,6 +34,7 @@ CYCLE = cython.declare(cython.int, 25)  # moves a step in the first cooling: mor
 LOOK = cython.declare(cython.int, 400_000)  # work between looks for a cancel: more answers later
 UNLIMITED = cython.declare(cython.size_t, 1 << 30)
 WINDOW = cython.declare(cython.int, 10)  # genes to replan: more finds more, in longer searches
+PRUNING_WORK = 1_000_000  # more shortens the first plan, and delays it
 
 
 @cython.final
@@ -44,8 +45,8 @@ class Annealer:
     decoder: ListScheduler
     timeline: Timeline
     space: StateSpace
-    by_cost: cython.bint
-    haste: cython.double
+    by_cost = cython.declare(cython.bint, visibility="readonly")
+    haste = cython.declare(cython.double, visibility="readonly")
     genes: vector[cython.int]
     trial: vector[cython.int]
     origins: vector[cython.int]
@@ -273,3 +274,12 @@ class Annealer:
         self.trial = self.steps
         for k in range(self.trial.size()):
             self.trial[k] = 2 * self.steps[k] + (self.genes[self.origins[k]] & 1)
+
+
+def pruned(
+    space: StateSpace, start: bytes, operators: list[int], by_cost: bool, haste: float
+) -> Annealer:
+    """An annealer that has had a quick first look at a plan."""
+    annealer: Annealer = Annealer(space, start, operators, by_cost, haste)
+    annealer.prune(PRUNING_WORK, 60_000 + 60 * space.operators)
+    return annealer

@@ -11,7 +11,7 @@ from strips_planner.planning.abstrips import MANY_GOALS, Hierarchy
 from strips_planner.planning.attempts import TURN, Working, by_width, greedy, race
 from strips_planner.planning.first_plan import hierarchy_of
 from strips_planner.planning.search_task import SearchTask
-from strips_planner.scheduling.annealing import Annealer
+from strips_planner.scheduling.annealing import Annealer, pruned
 from strips_planner.scheduling.errands import Errands
 from strips_planner.scheduling.neighborhood_search import NeighborhoodSearch
 from strips_planner.scheduling.roads import Roads
@@ -23,9 +23,9 @@ from strips_planner.search.ff_heuristic import FFHeuristic
 from strips_planner.search.successors import Successors
 from strips_planner.search.timeline import Timeline
 
-PRUNING_WORK = 1_000_000  # more shortens the first plan, and delays it
 ANNEALING_WORK = 4_000_000  # of a turn: more finds better orders and arms, and leaves fewer turns
 REPLANNING_WORK = 1_000_000  # of a turn: more finds other steps, at the same price
+ROUTING_PATIENCE = 200_000  # work without a gain, for each pair of errands
 REWARD = 8  # the share that follows the latest gains: more neglects the methods that are slow
 RESTART_EVALUATIONS = 2000  # of the first restart. Each later one gets as many more
 
@@ -46,24 +46,23 @@ class Improvement:
         self,
         problem: SearchTask,
         criticality: Mapping[str, int],
-        operators: list[int],
-        by_cost: bool,
-        haste: float,
+        annealer: Annealer,
+        by_price: bool,
     ) -> None:
-        """It lowers the makespan or, `by_cost`, the metric, to which a second adds `haste`."""
+        """The aim is the annealer's. A step's amount is its duration or, `by_price`, its cost."""
         self._problem, self._criticality = problem, criticality
         self._space, self._start = problem.space, problem.start
-        self._by_cost, self._haste = by_cost, haste
-        self._by_price = by_cost and not haste
+        self.annealer, self._by_price = annealer, by_price
         self._amounts = self._space.ground.costs if self._by_price else self._space.ground.durations
-        self.annealer = self._pruned(operators)
-        self._shortest = operators
+        self._shortest: list[int] = annealer.best
         """The plan with the least sum of amounts, which may yet be badly scheduled."""
         self._dice = Dice()
 
     def offer(self, operators: list[int]) -> int:
         """Go on from a plan if it is the best so far. Return the work of finding that out."""
-        annealer = self._pruned(operators)
+        annealer = pruned(
+            self._space, self._start, operators, self.annealer.by_cost, self.annealer.haste
+        )
         if annealer.merit < self.annealer.merit:
             self.annealer = annealer
         self._shortest = min(self._shortest, operators, key=self._sum)
@@ -88,11 +87,6 @@ class Improvement:
                     each.credit += weight * ((each is method) - each.credit)
             method.due += work / (method.share + REWARD * method.credit)
             yield work
-
-    def _pruned(self, operators: list[int]) -> Annealer:
-        annealer = Annealer(self._space, self._start, operators, self._by_cost, self._haste)
-        annealer.prune(PRUNING_WORK, 60_000 + 60 * self._space.operators)
-        return annealer
 
     def _sum(self, operators: list[int]) -> tuple[float, int]:
         return round(sum(map(self._amounts.__getitem__, operators)), 9), len(operators)
@@ -127,10 +121,12 @@ class Improvement:
                 return
             yield errands.work
             yield from map(roads.survey, errands.places)
-            router = Router(Timeline(space, start), roads, errands, plan, self._by_cost)
+            router = Router(Timeline(space, start), roads, errands, plan, self.annealer.by_cost)
             before, gained, extra = 0, 0, 0
             while router.merit <= self.annealer.merit[0] + 1e-6 or before < 2 * gained + 4 * TURN:
-                router.run(2 * TURN, deadline)
+                if before > 4 * gained + ROUTING_PATIENCE * len(errands.legs) ** 2:
+                    return
+                router.run(min(2 * TURN, ROUTING_PATIENCE * len(errands.legs) ** 2), deadline)
                 if router.best != plan:
                     plan, gained = router.best, router.work
                     if router.merit < self.annealer.merit[0] + 1e-6:

@@ -12,10 +12,8 @@ from strips_planner.model.linear import slopes, with_constants
 from strips_planner.model.numbers import TOTAL_COST, TOTAL_TIME
 from strips_planner.model.plan import Plan
 from strips_planner.planning.search_task import SearchTask
-from strips_planner.scheduling.annealing import Annealer
+from strips_planner.scheduling.annealing import Annealer, pruned
 from strips_planner.scheduling.durations import trimmed
-from strips_planner.scheduling.exhaustive import cheapest
-from strips_planner.scheduling.improvement import Improvement
 from strips_planner.search.rigor import Rigor
 from strips_planner.search.timeline import Timeline
 
@@ -54,27 +52,29 @@ class Scheduler:
         space, start = self._space, self._start
         if space.timed and not Timeline(space, start).follow(operators):
             return self._order(operators, rigor)  # it fits only as its own search timed it
-        search = Improvement(
-            self._problem, self._criticality, operators, self._by_cost, self._haste()
-        )
+        annealer = pruned(space, start, operators, self._by_cost, self._haste())
         began = time.monotonic()
         try:
-            best = self._order(search.annealer.best)
+            best = self._order(annealer.best)
         except InvalidPlan:
             best = self._order(operators, rigor)
         if seconds == 0:
             return best
         deadline = self._deadline.sooner(2 * (time.monotonic() - began))
         with suppress(GaveUp):
-            for better in self._plans(search, best, seconds, deadline):
+            for better in self._plans(annealer, best, seconds, deadline):
                 best = better
         return best
 
     def _plans(
-        self, search: Improvement, best: Plan, seconds: float | None, deadline: Deadline
+        self, annealer: Annealer, best: Plan, seconds: float | None, deadline: Deadline
     ) -> Iterator[Plan]:
         """Ever better plans. Where the timeline is as exact as DCOMP, only the last is ordered."""
-        space, ordered = self._space, search.annealer.best
+        from strips_planner.scheduling.exhaustive import cheapest  # noqa: PLC0415 (a first plan needs neither)
+        from strips_planner.scheduling.improvement import Improvement  # noqa: PLC0415
+
+        space, ordered, by_price = self._space, annealer.best, self._by_cost and not annealer.haste
+        search = Improvement(self._problem, self._criticality, annealer, by_price)
         exact = not space.numeric and space.units == space.operators
         work = EXHAUSTIVE_WORK // (1 if space.numeric else 4)
         if (
@@ -108,7 +108,7 @@ class Scheduler:
             seconds = max(LEAST_BY_DEFAULT, min(MOST_BY_DEFAULT, SHARE_OF_MAKESPAN * makespan))
             if idle > max(LEAST_BY_DEFAULT, WAIT_A_STEP * steps, used / 2):
                 return False
-        pairs = steps * min(steps, 4 + 4 * len(self._space.goal))  # few goals leave few orders
+        pairs = steps * min(steps, 4 * len(self._space.goal))  # few goals leave few orders
         patience = PATIENCE * min(seconds, LONGEST_WAIT) * pairs
         return used < seconds and idle < LONGEST_WAIT and annealer.idle < patience
 
