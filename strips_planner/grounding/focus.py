@@ -7,9 +7,10 @@ valid. If there is none, the planner grounds more (Gnad et al., 2019).
 """
 
 import math
+from functools import cached_property
 from itertools import product
 
-from strips_planner.model.facts import Fact, Literal, is_variable
+from strips_planner.model.facts import Fact, Literal
 from strips_planner.model.formulas import Variable, conjuncts, literals
 from strips_planner.model.task import Action, Task
 from strips_planner.model.universe import Universe
@@ -26,7 +27,6 @@ class Focus:
         self.facts: list[Fact] = []
         self.conditions: dict[str, list[Literal]] = {}
         if len(task.objects) >= MANY_OBJECTS and task.metric is None:
-            self._goals = [fact for fact, positive in literals(task.goal) if positive]
             for action in task.domain.actions.values():
                 for effect in action.effects:
                     if not effect.variables:
@@ -39,10 +39,16 @@ class Focus:
             sizes = sorted(map(len, ranges))
             if len(sizes) < 2 or math.prod(sizes) < MANY_FACTS or sizes[-2] < 8:
                 continue
-            if any(goal[0] == fact[0] for goal in self._goals):
-                name = f"(named) {len(self.facts)}"
-                self.facts += [(name, *each) for each in self._allowed(fact[0], ranges)]
-                self.conditions.setdefault(action.name, []).append(Literal((name, *fact[1:])))
+            name = f"(named) {len(self.facts)}"
+            if not (allowed := self._allowed(fact[0], ranges)):
+                continue
+            self.facts += [(name, *each) for each in allowed]
+            self.conditions.setdefault(action.name, []).append(Literal((name, *fact[1:])))
+
+    @cached_property
+    def _goals(self) -> list[Fact]:
+        ground = self._universe.instantiate(self._task.goal, {})
+        return [fact for fact, positive in literals(ground) if positive]
 
     def _range(self, action: Action, term: Variable | str) -> dict[str, None]:
         """The objects that fit a term, by its type and by the static conditions on it alone."""
@@ -62,7 +68,6 @@ class Focus:
         """
         held = {fact[1:] for fact in self._task.facts if fact[0] == predicate}
         wanted = {fact[1:] for fact in self._goals if fact[0] == predicate}
-        wanted = {args for args in wanted if not any(map(is_variable, args))}
         place = max(range(len(ranges)), key=lambda k: len(ranges[k]))
         free = ranges[place].keys() - {args[place] for args in held}
         free |= {name for goal in self._goals for name in goal[1:] if name in ranges[place]}

@@ -92,7 +92,7 @@ class Hierarchy:
         skeleton = self._goals()
         for level in self._levels:
             details = [fact for fact, rank in enumerate(self._ranks) if fact and rank < level]
-            hidden = {2 * fact + sign for fact in details for sign in (0, 1)}
+            hidden = {2 * fact for fact in details} | {2 * fact + 1 for fact in details}
             skeleton = yield from _Refinement(self, level, hidden).run(skeleton)
         return self._refined(skeleton, self._levels)
 
@@ -197,15 +197,14 @@ class _Refinement:
         first = [each for each in waiting if each.goal in blocked and not each.follows(node)]
         return first or self._shut_out(node.goal, blocked, state)
 
-    def _holds(self, literal: int | None, state: bytes) -> bool:
-        if literal is None:
-            return False
+    def _holds(self, literal: int, state: bytes) -> bool:
         return literal in self._hidden or self._space.is_true(state, literal)
 
     def _nearest(self, ready: list[_Node]) -> Working[tuple[_Node, list[int]]]:
         """The ready node that is soonest done, and the steps that do it."""
+        hidden, is_true, state = self._hidden, self._space.is_true, self._state
         for node in ready:
-            if self._holds(node.goal, self._state):
+            if (goal := node.goal) is not None and (goal in hidden or is_true(state, goal)):
                 return node, []
         targets = [self._choices(node) if node.choices is None else node.choices for node in ready]
         if any(targets):
@@ -296,7 +295,7 @@ class _Refinement:
         self._state = state
 
     def _visible(self, literals: list[int]) -> set[int]:
-        return {literal for literal in literals if literal not in self._hidden}
+        return set(literals) - self._hidden
 
     def _equivalents(self, operator: int) -> Ints:
         space = self._space

@@ -69,9 +69,11 @@ def deorder(start: State, steps: Sequence[Step], goal: Iterable[Condition]) -> P
     lines: list[Any] = []  # each step with its ancestors
     history: _History
     one: Any = 1
+    unbounded: Any = math.inf
+    fluents, deadline = start.fluents, start.universe.deadline
     for place, step in enumerate(steps):
         if not place & 15:
-            start.universe.deadline.check()
+            deadline.check()
         own, before, number, used = one << place, one - one, ids[place], []
         for literal in sorted(step.preconditions):
             history = _history(histories, literal[0], literal[1])
@@ -86,12 +88,12 @@ def deorder(start: State, steps: Sequence[Step], goal: Iterable[Condition]) -> P
             twins[step.call] = own if step.updates else 0
         for comparison in step.comparisons:
             links.append(Link(_latest(ids, helpers.get(comparison, 0)), comparison, number))
-        before |= _interfering(histories, step, used, place, start.fluents)
+        before |= _interfering(histories, step, used, place, fluents)
         line, begins = own, _tuple(TimePoint, (number, False))
         before &= ~own
         while before:  # only those that the others do not imply
             latest = before.bit_length() - 1
-            constraints.append(_tuple(Constraint, (ends[latest], begins, 0.0, math.inf)))
+            constraints.append(_tuple(Constraint, (ends[latest], begins, 0.0, unbounded)))
             line |= lines[latest]
             before &= ~line
         lines.append(line)
@@ -119,7 +121,8 @@ def _interfering(
     for fact in step.resources:
         deleted += [_history(histories, fact, True), _history(histories, fact, False)]
     for history in used + made:
-        before |= history.deleters
+        if history.deleters:
+            before |= history.deleters
         history.users |= own
     for history in deleted:
         before |= history.users

@@ -21,6 +21,7 @@ from strips_planner.model.transition import GroundAction, apply, goal_conditions
 
 _NONE: frozenset[Any] = frozenset()
 _tuple = tuple.__new__  # what a named tuple's own constructor calls
+_new, _set = object.__new__, object.__setattr__
 
 
 class _Passing(State):
@@ -138,14 +139,17 @@ class _PlainAction:
                 return None
         _change(fluents, changes)
         overruled = [each for each in changes if not each[1] and each[0] in fluents]
-        step = object.__new__(Step)  # a frozen dataclass takes longer to fill than all the rest
-        step.__dict__.update(
-            id=number,
-            call=call,
-            preconditions=frozenset(needs),
-            effects=frozenset(changes).difference(overruled) if overruled else frozenset(changes),
-            resources=frozenset([each[0] for each in overruled]) if overruled else _NONE,
-            cost=cost,
-            happenings=(_tuple(Happening, (needs, changes, (), (), _NONE)),),
-        )
+        step = _new(Step)  # a frozen dataclass takes longer to fill than all the rest
+        fields = {
+            "id": number,
+            "call": call,
+            "preconditions": frozenset(needs),
+            "effects": frozenset(changes).difference(overruled)
+            if overruled
+            else frozenset(changes),
+            "resources": frozenset([each[0] for each in overruled]) if overruled else _NONE,
+            "cost": cost,
+            "happenings": (_tuple(Happening, (needs, changes, (), (), _NONE)),),
+        }
+        _set(step, "__dict__", fields)
         return step

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count
+from itertools import count
 
 from strips_planner.grounding.ground_task import Kind
 from strips_planner.model.limits import Deadline
@@ -24,9 +24,11 @@ from strips_planner.search.successors import Successors
 from strips_planner.search.timeline import Timeline
 
 ANNEALING_WORK = 4_000_000  # of a turn: more finds better orders and arms, and leaves fewer turns
-REPLANNING_WORK = 1_000_000  # of a turn: more finds other steps, at the same price
+PAIR_WORK = 30_000  # of a turn, for each pair of steps, so that a short plan is soon done with
 ROUTING_PATIENCE = 200_000  # work without a gain, for each pair of errands
 REWARD = 8  # the share that follows the latest gains: more neglects the methods that are slow
+MEMORY = 50_000_000  # of its own work, over which a method loses most of its credit
+NUMERIC_WORK = 3  # times what a search counts, since it does not count its arithmetic
 RESTART_EVALUATIONS = 2000  # of the first restart. Each later one gets as many more
 
 
@@ -56,7 +58,7 @@ class Improvement:
         self._amounts = self._space.ground.costs if self._by_price else self._space.ground.durations
         self._shortest: list[int] = annealer.best
         """The plan with the least sum of amounts, which may yet be badly scheduled."""
-        self._dice = Dice()
+        self._dice, self._routed = Dice(), False
 
     def offer(self, operators: list[int]) -> int:
         """Go on from a plan if it is the best so far. Return the work of finding that out."""
@@ -72,9 +74,12 @@ class Improvement:
         """The work of each turn, without end. A search that meets the deadline raises `GaveUp`."""
         methods = [_Method(self._anneal(deadline), 1 if self._by_price else 3)]
         if all(role.kind in (Kind.WHOLE, Kind.INSTANT) for role in self._space.ground.roles):
-            methods.insert(0, _Method(chain(self._route(deadline), self._refine()), 4))
+            methods.insert(0, _Method(self._route(deadline), 1, 0.4))
         if not self._space.timed:
-            methods += [_Method(self._shorten(deadline), 1), _Method(self._restart(deadline), 1)]
+            methods.insert(1, _Method(self._refine(), 12))
+            dearer = NUMERIC_WORK if self._space.numeric else 1
+            for search in (self._shorten(deadline), self._restart(deadline)):
+                methods.append(_Method((dearer * work for work in search), 1))
         while True:
             method, before = min(methods, key=lambda each: each.due), self.annealer.merit[0]
             if (work := next(method.turns, None)) is None:
@@ -85,6 +90,7 @@ class Improvement:
                 weight = min(0.9, 0.1 + 10 * gain)
                 for each in methods:
                     each.credit += weight * ((each is method) - each.credit)
+            method.credit /= 1 + work / MEMORY
             method.due += work / (method.share + REWARD * method.credit)
             yield work
 
@@ -106,9 +112,10 @@ class Improvement:
             neighborhood.release_resources(deadline)
             extra = annealer.work - before
             while annealer is self.annealer:
-                annealer.anneal(ANNEALING_WORK, deadline)
-                neighborhood.run(REPLANNING_WORK, deadline)
-                yield ANNEALING_WORK + REPLANNING_WORK + extra
+                work = min(ANNEALING_WORK, PAIR_WORK * (8 + len(annealer.best) ** 2))
+                annealer.anneal(work, deadline)
+                neighborhood.run(work // 4, deadline)
+                yield work + work // 4 + extra
                 extra = 0
 
     def _route(self, deadline: Deadline) -> Iterator[int]:
@@ -119,6 +126,7 @@ class Improvement:
             roads = Roads(space, start, plan, self._amounts)
             if not roads or not (errands := Errands(space, plan, roads)).legs:
                 return
+            self._routed = True
             yield errands.work
             yield from map(roads.survey, errands.places)
             router = Router(Timeline(space, start), roads, errands, plan, self.annealer.by_cost)
@@ -136,7 +144,8 @@ class Improvement:
 
     def _refine(self) -> Iterator[int]:
         """Take the goals nearest first, if there were too many for that to give the first plan."""
-        untried = len(self._space.goal) > MANY_GOALS and self._hierarchy.is_flat
+        many = len(self._space.goal) > MANY_GOALS
+        untried = many and not self._routed and self._hierarchy.is_flat
         if untried and (found := (yield from self._hierarchy.revise())):
             yield self.offer(found.operators)
 

@@ -28,8 +28,9 @@ LONGEST_WAIT = 10.0  # seconds of work without a gain, whatever the budget
 # With no budget given, a plan that takes long to carry out gets more, since a gain saves more.
 LEAST_BY_DEFAULT = 0.3  # seconds: more gives shorter schedules, and a later start
 MOST_BY_DEFAULT = 1.6
+MOST_WITH_NUMBERS = 1.2  # their work is counted less truly
 SHARE_OF_MAKESPAN = 0.04
-WAIT_A_STEP = 0.01  # seconds without a gain that end the extra time
+WAIT_A_STEP = 0.02  # seconds without a gain that end the extra time
 
 
 class Scheduler:
@@ -105,7 +106,8 @@ class Scheduler:
         )
         if seconds is None:
             makespan = annealer.merit[self._by_cost]
-            seconds = max(LEAST_BY_DEFAULT, min(MOST_BY_DEFAULT, SHARE_OF_MAKESPAN * makespan))
+            most = MOST_WITH_NUMBERS if self._space.numeric else MOST_BY_DEFAULT
+            seconds = max(LEAST_BY_DEFAULT, min(most, SHARE_OF_MAKESPAN * makespan))
             if idle > max(LEAST_BY_DEFAULT, WAIT_A_STEP * steps, used / 2):
                 return False
         pairs = steps * min(steps, 4 * len(self._space.goal))  # few goals leave few orders

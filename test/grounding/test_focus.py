@@ -28,6 +28,15 @@ def test_items_that_the_goal_does_not_name_are_not_carried_everywhere(site):
     assert sizes[0] < 5000  # of 160,000
 
 
+@pytest.mark.parametrize(
+    "goal", ["(holding i7 left)", "(forall (?i - item) (imply (= ?i i7) (at ?i r0)))"]
+)
+def test_any_goal_about_one_item_is_as_cheap(site, goal):
+    result, sizes = planned(site.STORES, site.fetching(1000, 40, 1).replace("(at i500 r0)", goal))
+    assert result.status == "solved"
+    assert sum(sizes) < 5000
+
+
 def test_an_item_in_the_hand_may_be_put_down_anywhere(site):
     full = "(holding spare left)"
     problem = site.fetching(1000, 40, 1).replace("(free left) (free right)", full)
