@@ -25,6 +25,7 @@ def generate_launch_description():
             launching.RVIZ,
             launching.STATE,
             launching.REPORT,
+            *launching.PAGE,
             launching.NAMESPACE,
             launching.nodes(_describe),
         ]

@@ -24,6 +24,7 @@ def generate_launch_description():
             argument("gui", "true", "Open Gazebo's window.", "false"),
             launching.RVIZ,
             launching.REPORT,
+            *launching.PAGE,
             launching.NAMESPACE,
             launching.nodes(_describe, demo=True),
         ]

@@ -15,6 +15,7 @@ def generate_launch_description():
             launching.SIM_TIME,
             launching.STATE,
             launching.REPORT,
+            *launching.PAGE,
             launching.NAMESPACE,
             launching.nodes(_describe),
         ]

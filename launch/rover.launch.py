@@ -7,4 +7,4 @@ from strips_planner.ros.bringup import graph, launching
 
 def generate_launch_description():
     nodes = launching.nodes(lambda arguments: graph.rover_demo(arguments.path("report")), demo=True)
-    return LaunchDescription([launching.REPORT, launching.NAMESPACE, nodes])
+    return LaunchDescription([launching.REPORT, *launching.PAGE, launching.NAMESPACE, nodes])

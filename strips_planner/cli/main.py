@@ -87,8 +87,11 @@ def _parser() -> argparse.ArgumentParser:
         action=argparse.BooleanOptionalAction,
         help="open MuJoCo's viewer (default: where there is a display, unless --json)",
     )
+    demo.add_argument("--report", metavar="FILE", help="write the run as one HTML page")
+    run.add_argument(
+        "--report", metavar="PATH", help="write an HTML page; in a folder, one for each goal"
+    )
     for sub in (run, demo):
-        sub.add_argument("--report", metavar="FILE", help="write the run as one HTML page")
         sub.add_argument("--seed", type=int, metavar="N", help="the seed of all that is random")
 
     for sub in (plan, run, demo, *_add_node_commands(command)):

@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from os import fsync
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -80,6 +81,11 @@ def require_room_beside(path: Path) -> None:
         if path.is_dir():
             raise OSError("it is a folder")
         TemporaryFile(dir=path.parent).close()
+
+
+def numbered(first: Path) -> Iterator[Path]:
+    """A name, and then that name with `-2`, `-3` and so on."""
+    return (first.with_stem(f"{first.stem}-{n}") if n > 1 else first for n in count(1))
 
 
 def write_new(names: Iterator[Path], text: str) -> Path:

@@ -128,6 +128,8 @@ class Run:
     """In the order in which they were given."""
     truth: frozenset[Fact] = frozenset()
     """The simulator's own facts at the end."""
+    recordings: tuple[Recording, ...] = ()
+    """Those of all the goals, in the order in which they ended."""
 
     @property
     def exit_code(self) -> int:
@@ -201,4 +203,6 @@ def run(
     first = min((result for _, result in goals), key=lambda each: each.code is ResultCode.SUCCEEDED)
     replans = sum(event.kind is EventKind.REPLANNED for event in events)
     record = tuple(events), tuple(plans), world, recordings[first.goal_id], goals, robot.truth()
-    return Run(first.code, first.message, replans, robot.time - start, *record)
+    return Run(
+        first.code, first.message, replans, robot.time - start, *record, (*recordings.values(),)
+    )

@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import NamedTuple
 
+from strips_planner.execution.breaks import Cause
 from strips_planner.execution.events import Event, EventKind, GoalResult, Progress
 from strips_planner.execution.messages import Achieve, CutOff, Input, Output, PlanAdopted
 from strips_planner.execution.settings import MonitorSettings
+from strips_planner.execution.status import StepStatus
 from strips_planner.model.facts import Fact
 from strips_planner.model.plan import PlanResult
 from strips_planner.model.world import WorldState
@@ -16,6 +19,8 @@ from strips_planner.views.events import OF_A_GOAL
 
 MAX_CHANGES = 200_000
 """A recording ends here, so that a goal that never ends cannot fill the memory."""
+
+_SETBACKS = EventKind.FAILED, EventKind.STOPPED, EventKind.UNCONFIRMED
 
 
 class Moment(NamedTuple):
@@ -31,6 +36,10 @@ class Moment(NamedTuple):
     """Those that crossed the cut, either way."""
     holds: bool = False
     """Whether the kernel of the cut holds. If none does, the cut is the one that was expected."""
+    broken: Cause | None = None
+    """Why the monitor no longer follows the plan."""
+    waits: Sequence[StepStatus] = ()
+    """The steps that are held up from now on."""
 
 
 @dataclass
@@ -44,6 +53,8 @@ class Recording:
     result: GoalResult | None = None
     cut_short: bool = False
     curves: Curves = field(default_factory=Curves)
+    date: datetime = field(default_factory=lambda: datetime.now().astimezone())
+    """When the goal arrived, by the computer's clock."""
     _facts: frozenset[Fact] = frozenset()
     _ahead: frozenset[int] = frozenset()
     _started: frozenset[int] = frozenset()
@@ -55,7 +66,7 @@ class Recording:
         world: WorldState,
         events: Sequence[Event] = (),
         adopted: PlanAdopted | None = None,
-        ahead: frozenset[int] | None = None,
+        progress: Progress | None = None,
     ) -> None:
         self.cut_short = self._changes > MAX_CHANGES
         if self.cut_short and not self.result:
@@ -68,14 +79,22 @@ class Recording:
             self._ahead = frozenset(range(len(plan.plan.steps)))
             self._started = frozenset()
             self._changes += len(plan.plan.links)
-        holds = ahead is not None
+        last = self.moments[-1] if self.moments else Moment(time)
+        ahead = progress.ahead if progress else None
+        state = (
+            (ahead is not None, progress.broken, progress.waits)
+            if progress
+            else (False, last.broken, ())
+        )
+        self._started -= _steps(events, *_SETBACKS)
         ahead = self._expected(events) if ahead is None else ahead
         self._started = (self._started & ahead) | _steps(events, EventKind.STARTED)
         flipped = () if facts is self._facts else tuple(facts ^ self._facts)
         crossed = () if ahead is self._ahead else tuple(ahead ^ self._ahead)
-        last = self.moments[-1] if self.moments else Moment(time)
-        if events or flipped or crossed or plan or holds != last.holds:
-            self.moments.append(Moment(max(time, last.time), events, flipped, plan, crossed, holds))
+        if events or flipped or crossed or plan or state != (last.holds, last.broken, last.waits):
+            self.moments.append(
+                Moment(max(time, last.time), events, flipped, plan, crossed, *state)
+            )
             self._changes += 1 + len(events) + len(flipped) + len(crossed)
         self._facts, self._ahead = facts, ahead
 
@@ -89,22 +108,26 @@ class Recording:
         return self._ahead - (self._started if given_up else _steps(events, EventKind.FINISHED))
 
 
-def _steps(events: Iterable[Event], kind: EventKind) -> frozenset[int]:
-    return frozenset(e.index for e in events if e.kind is kind and e.index is not None)
+def _steps(events: Iterable[Event], *kinds: EventKind) -> frozenset[int]:
+    return frozenset(e.index for e in events if e.kind in kinds and e.index is not None)
 
 
 class Recorder:
     """The recordings of the goals that have not ended. Joined goals share their events."""
 
     def __init__(self, settings: MonitorSettings) -> None:
-        self._settings = settings
-        self._world = WorldState("", 0.0)
+        self.settings = settings
+        self.world = WorldState("", 0.0)
         self._open: dict[str, Recording] = {}
         self._pursued: tuple[str, ...] = ()
 
     def under_way(self) -> list[Recording]:
         """The recordings of the goals that are being pursued."""
         return [self._open[key] for key in self._pursued if key in self._open]
+
+    def foremost(self) -> Recording | None:
+        """The recording of the oldest goal that is being pursued, or else is there at all."""
+        return next(iter(self.under_way() or self._open.values()), None)
 
     def record(
         self,
@@ -130,8 +153,8 @@ class Recorder:
                     ended.append(self._close(time, output, news[output.goal_id]))
         current = self._concerned(progress.goal_id if progress else "")
         for key in self._open.keys() & {*current, *news}:
-            ahead = progress.ahead if progress and key in current else None
-            self._open[key].add(time, self._world, news[key].events, news[key].adopted, ahead)
+            own = progress if key in current else None
+            self._open[key].add(time, self.world, news[key].events, news[key].adopted, own)
         return ended
 
     def _concerned(self, goal_id: str) -> tuple[str, ...]:
@@ -142,10 +165,10 @@ class Recorder:
     def _hear(self, time: float, message: Input) -> None:
         match message:
             case WorldState():
-                self._world = message
+                self.world = message
             case Achieve(key, text, dry_run=False):
-                self._open[key] = Recording(key, text, self._settings)
-                self._open[key].add(time, self._world, [Event(time, EventKind.ACCEPTED, text)])
+                self._open[key] = Recording(key, text, self.settings)
+                self._open[key].add(time, self.world, [Event(time, EventKind.ACCEPTED, text)])
             case CutOff(goals):
                 for goal in goals:
                     self._hear(time, goal)
@@ -153,9 +176,15 @@ class Recorder:
     def _close(self, time: float, result: GoalResult, news: "_News") -> Recording:
         recording, status = self._open.pop(result.goal_id), result.code.status
         recording.result = result
-        ahead = frozenset[int]() if status is EventKind.SUCCEEDED else None
+        done = Progress(result.goal_id, 0, 0, (), 0, frozenset())
         news.events.append(Event(time, status, result.message))
-        recording.add(time, self._world, news.events, news.adopted, ahead)
+        recording.add(
+            time,
+            self.world,
+            news.events,
+            news.adopted,
+            done if status is EventKind.SUCCEEDED else None,
+        )
         return recording
 
 

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from strips_planner.execution.breaks import Cause
+from strips_planner.execution.events import EventKind
 from strips_planner.execution.settings import MonitorSettings
+from strips_planner.execution.status import StepStatus
 from strips_planner.model.facts import Call, Fact, Literal, show
 from strips_planner.model.plan import Level, Plan, PlanResult
 from strips_planner.views.causes import Causes
@@ -17,9 +20,23 @@ Json = dict[str, Any]
 _UNFINISHED = "the goal was still running when this was written; if it is no longer, it was cut off"
 
 
+def summary(recording: Recording) -> Json:
+    """What a report's heading and its line in an index say."""
+    result, moments = recording.result, recording.moments
+    replanned = (e for each in moments for e in each.events if e.kind is EventKind.REPLANNED)
+    return {
+        "goal": recording.goal,
+        "date": recording.date.isoformat(timespec="milliseconds"),
+        "status": result.code.status.value if result else "unfinished",
+        "message": result.message if result else _UNFINISHED,
+        "replans": result.replans if result else len(list(replanned)),
+        "seconds": round(moments[-1].time - moments[0].time, 3),
+    }
+
+
 def report_data(recording: Recording, disturbances: Sequence[tuple[float, str]]) -> Json:
     """The page's data, with facts numbered and times counted from the goal's arrival."""
-    start, settings, result = recording.moments[0].time, recording.settings, recording.result
+    start, settings = recording.moments[0].time, recording.settings
     numbers: dict[Fact, int] = defaultdict(lambda: len(numbers))
     causes, plans = Causes(), []
     moments: list[Json] = []
@@ -35,24 +52,46 @@ def report_data(recording: Recording, disturbances: Sequence[tuple[float, str]])
                 "time": time,
                 "plan": len(plans) - 1,
                 "holds": moment.holds,
+                **_breach(moment.broken, numbers),
                 "facts": [numbers[fact] for fact in sorted(moment.facts)],
                 "steps": sorted(moment.steps),
                 "events": [event.to_dict() | {"cause": causes.of(event)} for event in events],
             }
         )
-    return {
-        "goal": recording.goal,
-        "status": result.code.status.value if result else "unfinished",
-        "message": result.message if result else _UNFINISHED,
-        "replans": result.replans if result else max(len(plans) - 1, 0),
+    return summary(recording) | {
         "cutShort": recording.cut_short,
         "performers": [each.name for each in settings.performers],
         "disturbances": [(round(t - start, 3), words) for t, words in disturbances if t >= start],
         "facts": list(map(show, numbers)),
         "plans": plans,
         "moments": moments,
+        "waits": _waits(recording, start),
         "values": _values(recording.curves, start),
     }
+
+
+def _breach(cause: Cause | None, numbers: dict[Fact, int]) -> Json:
+    """Why the monitor gave its plan up, with any false literals of the kernel."""
+    if cause is None:
+        return {}
+    false = [(numbers[literal.fact], literal.positive) for literal in sorted(cause.kernel)]
+    return {"broken": {"reason": str(cause), "false": false}}
+
+
+def _waits(recording: Recording, start: float) -> list[Json]:
+    """Each stretch in which a step was held up for one reason. One that lasts has no `end`."""
+    waits: list[Json] = []
+    lasting: dict[StepStatus, Json] = {}
+    for place, moment in enumerate(recording.moments):
+        time = round(moment.time - start, 3)
+        for over in lasting.keys() - set(moment.waits):
+            lasting.pop(over)["end"] = time
+        for each in moment.waits:
+            if each not in lasting:
+                what = {"step": show(each.call), "performer": each.performer, "cause": each.waiting}
+                lasting[each] = what | {"running": each.running, "time": time, "moment": place}
+                waits.append(lasting[each])
+    return waits
 
 
 def _values(curves: Curves, start: float) -> list[Json]:

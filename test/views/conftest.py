@@ -1,27 +1,29 @@
-import os
-import shutil
-
+import browsers
 import pytest
 
 from strips_planner.sim.loop import run
 from strips_planner.sim.scenario import read_scenario
-
-FLAGS = """headless disable-gpu disable-quic no-first-run disable-background-networking
-disable-component-update disable-sync window-size=1400,1000"""
+from strips_planner.views.report import report
 
 
-@pytest.fixture(scope="session")
-def browser():
-    webdriver = pytest.importorskip("selenium.webdriver", reason="needs the extra [browser]")
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("needs chromium and chromedriver on the path")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    for flag in FLAGS.split() + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
-        yield chrome
+@pytest.fixture(scope="session", params=[browsers.chromium, browsers.firefox])
+def browser(request):
+    with request.param() as page:
+        yield page
+
+
+@pytest.fixture
+def page(browser, tmp_path):
+    """Anything that the page tried to load would be refused, and so would be in Chromium's log."""
+
+    def open_report(recording=None, disturbances=()):
+        if recording:
+            browser.file.write_text(report(recording, disturbances))
+        browser.visit(browser.file.as_uri())
+
+    browser.file, browser.open = tmp_path / "report.html", open_report
+    yield browser
+    assert browser.complaints() == []
 
 
 @pytest.fixture

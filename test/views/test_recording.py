@@ -112,7 +112,7 @@ def test_a_stuck_writer_neither_blocks_nor_hoards_and_a_lost_report_is_named(sce
     assert lost.wait(60)
 
 
-@pytest.mark.parametrize("name", ["missing/report.html", ".", ""])
+@pytest.mark.parametrize("name", ["missing/report.html", "missing/reports/"])
 def test_a_file_that_cannot_be_written_is_refused_before_the_run(examples, tmp_path, capsys, name):
     assert main(["run", str(examples / "blocks/slip.yaml"), f"--report={tmp_path}/{name}"]) == 2
     out, err = capsys.readouterr()

@@ -1,10 +1,12 @@
-"""The report as a reader sees it, in headless Chromium."""
+"""The report as a reader sees it, in headless Chromium and Firefox."""
 
 import pytest
+from browsers import END, LEFT
 
 from strips_planner.cli.main import main
 from strips_planner.execution.settings import MonitorSettings, Performer
 from strips_planner.execution.triangle_table import TriangleTable
+from strips_planner.model.world import StepWaiting
 from strips_planner.sim import loop
 from strips_planner.sim.symbolic.robot import SymbolicRobot
 from strips_planner.views.report import report
@@ -14,46 +16,6 @@ HELPED = """disturbances:
 - {after_steps: 2, add: ["(on b c)"], delete: ["(ontable b)", "(clear c)"]}"""
 HINDERED = """disturbances:
 - {after_steps: 2, add: ["(on a b)"], delete: ["(ontable a)", "(clear b)"]}"""
-
-
-class Page:
-    def __init__(self, browser, file):
-        self.browser, self.file = browser, file
-
-    def open(self, recording=None, disturbances=()):
-        if recording:
-            self.file.write_text(report(recording, disturbances))
-        self.browser.get(self.file.as_uri())
-
-    def texts(self, selector):
-        script = """return [...document.querySelectorAll(arguments[0])]
-            .filter((e) => e.checkVisibility()).map((e) => e.lastChild?.textContent ?? '')"""
-        return self.browser.execute_script(script, selector)
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def slide(self, time):
-        script = "slider.value = arguments[0]; slider.dispatchEvent(new Event('input'))"
-        self.browser.execute_script(script, time)
-
-    def cause(self, kind):
-        """Click the first event of a kind, and read why it came about."""
-        self.find(f".event:has(.{kind})").click()
-        return self.find(f".event:has(.{kind}) .cause").text
-
-    def in_sight(self, selector):
-        script = """const e = document.querySelector(arguments[0]), a = e.getBoundingClientRect();
-            const b = e.closest('.scroll').getBoundingClientRect();
-            return a.right > b.left && a.left < b.right && a.bottom > b.top && a.top < b.bottom"""
-        return self.browser.execute_script(script, selector)
-
-
-@pytest.fixture
-def page(browser, tmp_path):
-    """Anything that the page tried to load would be refused, and so would be in the log."""
-    yield Page(browser, tmp_path / "report.html")
-    assert browser.get_log("browser") == []
 
 
 def test_the_slider_lights_the_classical_kernel_in_every_panel_both_ways(page, scenario):
@@ -86,7 +48,8 @@ def test_the_command_writes_a_page_that_says_why_a_step_was_repeated(page, examp
 
 def test_a_step_is_under_way_until_its_effects_are_seen(page, scenario):
     page.open(scenario("latency: 0.5").recording)
-    finished = page.browser.execute_script("return replay.tries[0].end")
+    page.find(".bar").click()
+    finished = float(page.text("#now .cause").split()[3])
     page.slide(finished + 0.1)
     assert (page.texts("#order .running"), page.texts("#order .behind")) == (["(unstack c a)"], [])
     page.slide(finished + 0.9)
@@ -108,14 +71,14 @@ def test_a_replan_shows_the_false_literal_and_then_the_new_plan(page, scenario):
     assert set(page.texts("#triangle .literal.false")) == {"(clear b)", "(ontable a)"}
     page.find("#forward").click()
     assert page.texts("#order .step") == list(map(str, run.plans[1].plan.steps))
-    page.find("body").send_keys("\ue012")  # the left arrow
+    page.find("body").send_keys(LEFT)
     assert page.texts("#order .step") == list(map(str, run.plans[0].plan.steps))
 
 
 def test_each_arm_has_a_lane_with_its_own_steps(page, examples):
     assert main(["run", str(examples / "two-hands/faults.yaml"), "--report", str(page.file)]) == 0
     page.open()
-    assert page.texts("#lane-names div") == ["left", "right", "monitor"]
+    assert page.texts("#lane-names div") == ["left", "right", "plans", "monitor"]
     for lane, arm in ((2, "left"), (3, "right")):
         assert {step.split()[-1] for step in page.texts(f".lane:nth-child({lane}) .bar")} == {
             f"{arm})"
@@ -137,12 +100,10 @@ def test_a_value_is_plotted_as_planned_and_as_observed_and_no_constant_is(page, 
 
 
 def test_playing_runs_to_the_end_and_stops(page, scenario):
-    from selenium.webdriver.support.wait import WebDriverWait  # noqa: PLC0415
-
     page.open(scenario().recording)
     page.slide(5.9)
     page.find("#play").click()
-    WebDriverWait(page.browser, 60, 0.05).until(lambda _: page.find("#clock").text == "6.00 s")
+    page.until(lambda: page.find("#clock").text == "6.00 s")
     assert (page.find("#play").text, len(page.texts("#order .behind"))) == ("Play", 6)
 
 
@@ -167,7 +128,7 @@ def test_names_stay_text(page, task_of):
     assert page.texts("img") == []
     assert page.texts("#lane-names div")[0] == page.cause("disturbance") == MARKUP
     for selector in ("#goal", ".bar", "#order title", "#levels code", "#facts code"):
-        assert page.find(selector).get_attribute("textContent") == f"({name} {name})"
+        assert page.text(selector) == f"({name} {name})"
 
 
 def test_a_thousand_steps_are_followed_and_the_page_grows_linearly(page, task_of):
@@ -196,3 +157,110 @@ def test_a_thousand_steps_are_followed_and_the_page_grows_linearly(page, task_of
         assert page.in_sight(".cursor")
         assert page.in_sight("#order .running")
         assert page.in_sight("#triangle .running")
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ('{fail: "(stack c b *)", times: 99}', "failed"),
+        ("{kill: left}", "has gone silent"),
+    ],
+)
+def test_a_plan_that_is_given_up_for_a_step_or_a_performer_blames_no_kernel(
+    page, scenario, fault, reason
+):
+    hands = "performers: [{name: left, argument: left}, {name: right, argument: right}]"
+    lines = f"monitor: {{{hands}}}\ndisturbances: [{fault}]"
+    page.open(scenario(lines, "two-hands/domain.pddl", "two-hands/easy.pddl").recording)
+    cause = page.cause("replanned")
+    assert reason in cause
+    assert page.text("#kernel-name") == f"Plan 1 is given up: {cause}"
+    assert page.texts("#kernel .false") == page.texts("#triangle .literal.false") == []
+
+
+def test_a_cause_names_no_fact_that_had_no_part_in_it(page, scenario):
+    page.open(scenario('disturbances: [{fail: "(pickup b)"}]').recording)
+    assert page.cause("repeated").startswith("the last try failed")
+    assert "(holding b)" not in page.cause("repeated")
+    page.open(scenario(HELPED).recording)
+    assert page.cause("skipped") == "the goal no longer needs anything that it supplies"
+
+
+def test_waiting_is_drawn_over_the_bar_and_says_for_what(page, example_task):
+    class Hindered(SymbolicRobot):
+        def start(self, command):
+            self.attempt = command.attempt
+            super().start(command)
+
+        def advance(self):
+            reports = self.advance_to(self.time + 0.25)
+            reason = "the lift" * (0.75 <= self.time < 1.25)
+            return [*reports, StepWaiting(getattr(self, "attempt", ""), reason)]
+
+    task = example_task("blocks", "sussman")
+    page.open(loop.run(task, Hindered(task), MonitorSettings()).recording)
+    assert page.texts(".bar.waiting") == ["waiting for the lift"]
+    (wait,), bar = page.boxes(".bar.waiting"), page.boxes(".bar.finished")[0]
+    assert (wait["top"], wait["width"]) == (bar["top"], pytest.approx(bar["width"] / 2, abs=2))
+    page.find(".bar.waiting").click()
+    assert page.text("#now .cause").endswith("· waiting for the lift")
+
+
+def test_the_wait_for_a_retry_or_a_window_has_a_bar(page, scenario):
+    page.open(scenario("", "rover/domain.pddl", "rover/problem.pddl").recording)
+    (text,) = page.texts(".bar.waiting")
+    assert text.endswith("it may not start until 15.0 s after the goal's arrival")
+
+
+def test_a_click_describes_what_was_clicked_and_no_mark_hides_another(page, examples, scenario):
+    assert main(["run", str(examples / "two-hands/faults.yaml"), "--report", str(page.file)]) == 0
+    page.open()
+    for lane in (2, 3):
+        page.find(f".lane:nth-child({lane}) .bar").click()
+        assert page.text("#now code") == page.text(f".lane:nth-child({lane}) .bar.chosen")
+    page.open(scenario(HELPED).recording)
+    first, second, _ = page.boxes(".mark.skipped")
+    assert (first["left"], first["bottom"] <= second["top"]) == (second["left"], True)
+
+
+def test_plans_are_numbered_and_the_title_has_the_goal_and_the_date(page, scenario):
+    recording = scenario(HINDERED).recording
+    page.open(recording)
+    assert page.texts(".bar.plan") == ["Plan 1", "Plan 2"]
+    page.find("body").send_keys(END)
+    assert set(page.texts(".plan-number")) == {"plan 2 of 2"}
+    assert page.text("title") == f"{recording.goal} · succeeded · {recording.date:%Y-%m-%d %H:%M}"
+
+
+def test_wide_names_fit_and_right_to_left_names_keep_their_order(page, task_of):
+    domain = "(:predicates (p ?x ?y)) (:action 積み上げる :parameters (?x ?y) :effect (p ?x ?y))"
+    goal = "(:goal (and (p 赤い大きな箱 蓝色的小盒子) (p אדום أزرق)))"
+    task = task_of(domain, f"(:objects 赤い大きな箱 蓝色的小盒子 אדום أزرق) (:init) {goal}")
+    page.open(loop.run(task, SymbolicRobot(task), MonitorSettings()).recording)
+    for box, text in zip(page.boxes(".step rect"), page.boxes(".step text"), strict=True):
+        assert box["left"] < text["left"] < text["right"] < box["right"]
+    places = """return [...document.querySelectorAll('#goal, .bar, .step text, #levels code')]
+        .map((e) => e.lastChild).filter((text) => text.data.includes('אדום'))
+        .map((text) => ['אדום', 'أزرق'].map((name) => {
+            const range = new Range(), at = text.data.indexOf(name);
+            range.setStart(text, at); range.setEnd(text, at + 4);
+            return range.getBoundingClientRect().left; }))"""
+    assert len(found := page.run(places)) >= 5
+    assert all(first < second for first, second in found)
+
+
+def test_a_folder_gets_a_report_for_each_goal_and_an_index(page, examples, tmp_path):
+    blocks, folder = examples / "blocks", tmp_path / "reports"
+    later = '[{at: 20, goal: "(on c a)"}, {at: 60, goal: "(and (on a b) (on b a))"}]'
+    lines = f"domain: {blocks}/domain.pddl\nproblem: {blocks}/sussman.pddl\ngoals: {later}"
+    (file := tmp_path / "shift.yaml").write_text(lines)
+    folder.mkdir()
+    (folder / "index.html").write_text("<html>someone else's")
+    assert main(["run", str(file), "--report", str(folder)]) == 1
+    assert (folder / "index.html").read_text() == "<html>someone else's"
+    page.visit((folder / "index-2.html").as_uri())
+    assert page.text("#summary") == "3 goals · 1 aborted · 2 succeeded"
+    assert page.texts("#runs code")[:2] == ["(and (on a b) (on b a))", "(on c a)"]
+    page.find("#filter").send_keys("on c")
+    page.find("#runs a").click()
+    page.until(lambda: page.text("#goal") == "(on c a)")

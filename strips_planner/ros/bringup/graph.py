@@ -1,6 +1,6 @@
 """Which nodes make up a system. The launch files, the demo and the tests all start these."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from strips_planner.motion.cell import read_cell
@@ -51,9 +51,15 @@ def core(
 
 def with_store(specs: list[NodeSpec], state: str) -> list[NodeSpec]:
     """The nodes, with a state store for those that keep something."""
+    return with_parameters(specs, ["world_model", "execution_monitor"], {"state": state})
+
+
+def with_parameters(
+    specs: list[NodeSpec], executables: Collection[str], more: Parameters
+) -> list[NodeSpec]:
     return [
-        spec._replace(parameters={**spec.parameters, "state": state})
-        if spec.executable in ("world_model", "execution_monitor")
+        spec._replace(parameters={**spec.parameters, **more})
+        if spec.executable in executables
         else spec
         for spec in specs
     ]

@@ -17,7 +17,14 @@ from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.ros.bringup import isolation
-from strips_planner.ros.bringup.graph import CORE, LOCALHOST, NodeSpec, with_store
+from strips_planner.ros.bringup.graph import (
+    CORE,
+    LOCALHOST,
+    NodeSpec,
+    Parameters,
+    with_parameters,
+    with_store,
+)
 from strips_planner.ros.process import AWAITED
 from strips_planner.ros.runtime import tenancy
 from strips_planner.shipped import CONFIG
@@ -30,7 +37,11 @@ def argument(name: str, default: str | None, about: str, *others: str) -> Declar
 
 
 NAMESPACE = argument("namespace", "", "The namespace of every node, topic and action.")
-REPORT = argument("report", "", "An HTML file for the monitor's report of each goal.")
+REPORT = argument("report", "", "A folder, or an HTML file, for the report of each goal.")
+PAGE = (
+    argument("page", "0", "A port on which to serve the live page. 0 means none."),
+    argument("page_host", "127.0.0.1", "The address that the live page listens on."),
+)
 RVIZ = argument("rviz", "false", "Show the cell in RViz.", "true")
 SIM_TIME = argument("use_sim_time", "false", "Follow /clock.", "true")
 STATE = argument("state", "", "A file that keeps beliefs and goals from one launch to the next.")
@@ -71,6 +82,8 @@ def nodes(describe: Callable[[Arguments], list[NodeSpec]], demo: bool = False) -
         specs, tenant = describe(Arguments(given)), uuid4().hex[:8] if demo else ""
         lasting = "" if demo else Arguments(given).path("state")
         specs = with_store(specs, lasting or _temporary_store())
+        page: Parameters = {"page": Arguments(given).whole("page"), "page_host": given["page_host"]}
+        specs = with_parameters(specs, ["execution_monitor"], page)
         monitor = next(spec for spec in specs if spec.executable == "execution_monitor")
         namespace = prefix_namespace(given.get("ros_namespace"), given["namespace"] or None)
         tenancy.require_vacancy(make_namespace_absolute(namespace) or "/", tenant)

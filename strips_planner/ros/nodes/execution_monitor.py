@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 from uuid import uuid4
 
@@ -43,6 +44,7 @@ from strips_planner.store.goals import GoalStore
 from strips_planner.store.printed import is_printed_state
 from strips_planner.views.archive import Archive
 from strips_planner.views.events import OF_A_GOAL, TROUBLES, describe
+from strips_planner.views.live_page import LivePage
 from strips_planner.views.recording import Recorder
 
 
@@ -57,9 +59,15 @@ class MonitorNode(Managed):
         self._timed, self._metric = _terms_of(self._domain, self.parameter("problem", "", about))
         database = config.store(self, self._domain, "monitor")
         self._store = GoalStore(database) if database else None
-        about = "An HTML file for the first goal's report. Later ones are numbered."
+        about = "A folder for the goals' reports, or the first one's file. Later ones are numbered."
         report, log = self.parameter("report", "", about), self.get_logger()
         self._archive = Archive(report, log.info, log.error) if report else None
+        port = self.parameter("page", 0, "A port on which to serve the live page. 0 means none.")
+        about = "The address that the live page listens on. Whoever can reach it can read it."
+        host = self.parameter("page_host", "127.0.0.1", about)
+        self._page = self.resources.enter_context(closing(LivePage(host, port))) if port else None
+        if self._page:
+            log.info(f"the live page is at {self._page.url}")
 
     def start(self) -> None:
         self._session = uuid4().hex[:12]
@@ -97,6 +105,9 @@ class MonitorNode(Managed):
         self._goals.publish_status()
         if self._archive:
             self._archive.draft(self._recorder.under_way())
+            self._archive.index(now=not self.active)
+        if self._page and self._page.wanted:
+            self._page.show(self.now(), self._monitor.status(), self.faults(), self._recorder)
 
     def stop(self) -> None:
         self._handle(Shutdown())
@@ -161,10 +172,13 @@ class MonitorNode(Managed):
         self._goals.end(*[each for each in outputs if isinstance(each, GoalResult)])
         progresses = self._monitor.progresses()
         self._goals.feedback(progresses)
-        if self._archive:
-            first = next(iter(progresses), None)
-            for recording in self._recorder.record(now.robot, inputs, outputs, first):
-                self._archive.keep(recording)
+        if self._archive or self._page:
+            ended = self._recorder.record(now.robot, inputs, outputs, next(iter(progresses), None))
+            if self._archive:
+                for recording in ended:
+                    self._archive.keep(recording)
+            if self._page:
+                self._page.note(outputs, ended)
 
     def _deliver(self, output: Output) -> None:
         match output:

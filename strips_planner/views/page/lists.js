@@ -1,34 +1,45 @@
 // The panels that are lists: events, facts, and the plan at each level.
 
+const NEARBY = 150; // events on either side of the present one that are listed
+
 const eventParts = ({ kind, step, cause }) => [
-  html("span", { class: `badge ${kind}` }, kind),
+  badge(kind),
   ...(step ? [html("code", {}, step)] : []),
   html("span", { class: "cause" }, cause),
 ];
 
 function eventList(replay, go) {
-  const panel = byId("events"), all = byId("all-events");
-  const events = [...replay.disturbances, ...replay.events].sort((a, b) => a.time - b.time);
-  const rows = events.map((event) => {
-    const row = html("button", { class: ROUTINE.has(event.kind) ? "event routine" : "event" },
-      html("time", {}, seconds(event.time)), eventParts(event));
-    row.onclick = () => go(event.moment, event.time);
-    return row;
-  });
-  fill(panel, rows);
-  all.onchange = () => panel.classList.toggle("all", all.checked);
-  all.onchange();
+  const panel = byId("events"), all = byId("all-events"), rows = new Map();
+  const every = [...replay.disturbances, ...replay.events].sort((a, b) => a.time - b.time);
+  const notable = every.filter((event) => !ROUTINE.has(event.kind));
+  let events = null, from = 0, to = 0;
 
-  return (time) => {
+  function button(event, parts) {
+    const element = html("button", { class: "event" }, parts);
+    element.onclick = () => go(event.moment, event.time, event);
+    return element;
+  }
+
+  function list(place) {
+    [from, to] = [Math.max(place - NEARBY, 0), Math.min(place + NEARBY, events.length)];
+    rows.clear();
+    for (const event of events.slice(from, to)) rows.set(event, button(event, [html("time", {}, seconds(event.time)), ...eventParts(event)]));
+    const rest = (event, words) => (event ? [button(event, [html("span", { class: "none" }, words)])] : []);
+    fill(panel, [...rest(events[from - 1], `${from} earlier…`), ...rows.values(), ...rest(events[to], `${events.length - to} later…`)]);
+  }
+
+  return (time, subject) => {
     const past = (event) => event.moment <= replay.position && event.time <= time;
-    const notable = (event) => !ROUTINE.has(event.kind);
-    const place = events.findLastIndex((event) => past(event) && (all.checked || notable(event)));
+    const wanted = all.checked ? every : notable, place = wanted.includes(subject) ? wanted.indexOf(subject) : wanted.findLastIndex(past);
+    if (wanted !== events || Math.max(place, 0) < from || place >= to) {
+      events = wanted;
+      list(Math.max(place, 0));
+    }
     const current = (event) => place >= 0 && past(event) && event.time === events[place].time;
-    rows.forEach((row, k) => set(row, "aria-current", String(current(events[k]))));
-    if (place >= 0) reveal(panel, null, rows[place].offsetTop);
-    const last = events.findLast(past);
-    const latest = events.filter((event) => event.time === last.time && past(event));
-    return latest.findLast(notable) ?? last;
+    rows.forEach((element, event) => set(element, "aria-current", String(rows.has(subject) ? event === subject : current(event))));
+    if (place >= 0) reveal(panel, null, rows.get(events[place]).offsetTop);
+    const last = every.findLast(past), telling = notable.findLast(past);
+    return telling?.time === last.time ? telling : last;
   };
 }
 

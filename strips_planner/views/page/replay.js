@@ -7,15 +7,32 @@ class Replay {
   constructor(data) {
     this.data = data;
     this.moments = data.moments;
-    this.duration = this.moments.at(-1).time;
-    this.events = this.moments.flatMap(({ events, time, plan }, moment) =>
-      events.map((event) => ({ ...event, time, plan, moment })));
+    this.duration = data.seconds;
+    this.events = this.moments.flatMap(({ events, time, plan }, moment) => {
+      const adoption = events.findLastIndex(({ kind }) => kind === "planned"); // what precedes it is about the plan before
+      return events.map((event, place) => {
+        const cause = place === adoption ? `Plan ${plan + 1}: ${event.cause}` : event.cause;
+        return { ...event, cause, time, moment, plan: place < adoption ? plan - 1 : plan };
+      });
+    });
     this.disturbances = data.disturbances.map(([time, cause]) =>
       ({ kind: "disturbance", time, cause, moment: this.momentAt(time) }));
     this.tries = this.findTries();
+    this.triesOf = Map.groupBy(this.tries, (each) => `${each.performer} ${each.step}`);
+    this.waits = data.waits.map((wait) => ({ ...wait, within: wait.running && this.tryAt(wait) }));
     this.facts = new Uint8Array(data.facts.length);
     this.ahead = data.plans.map((plan) => new Uint8Array(plan.steps.length).fill(1));
     this.position = -1;
+  }
+
+  // Time has passed, and nothing else has changed.
+  lengthen(data) {
+    [this.data, this.duration] = [data, data.seconds];
+    for (const each of [...this.tries, ...this.waits]) if (each.end === undefined) each.subject = null;
+  }
+
+  tryAt({ performer, step, moment }) {
+    return this.triesOf.get(`${performer} ${step}`)?.findLast((each) => each.moment <= moment);
   }
 
   // Each start of a step, with how and when it ended.
@@ -26,12 +43,14 @@ class Replay {
       if (event.kind === "started") {
         const before = this.events[place - 1], repeated = before.kind === "repeated";
         const cause = repeated ? before.cause : event.cause;
-        tries.push({ ...event, cause, repeated, end: this.duration, until: Infinity, ending: "running" });
+        tries.push({ ...event, cause, repeated, until: Infinity, ending: "running" });
         latest.set(key, tries.at(-1));
       } else if (earlier && ENDINGS.has(event.kind)) {
-        Object.assign(earlier, { end: event.time, until: event.moment, ending: event.kind });
+        Object.assign(earlier, { end: event.time, until: event.moment, ending: event.kind, trouble: event.cause || earlier.trouble });
+      } else if (earlier && event.kind === "stopping") {
+        earlier.trouble = event.cause;
       } else if (earlier && event.kind === "unconfirmed") {
-        Object.assign(earlier, { until: event.moment, ending: event.kind });
+        Object.assign(earlier, { until: event.moment, ending: event.kind, trouble: event.cause });
       }
     });
     // A step that has finished is still under way until its effects are seen, and it crosses the cut.
@@ -71,12 +90,12 @@ class Replay {
     this.front = Math.max(0, ahead.includes(1) ? ahead.indexOf(1) : ahead.length - 1);
   }
 
-  // "" for a causal link that does not cross the cut, and so is not in the kernel. A false literal is
-  // masked if the monitor does not count it: a step under way is changing it, or a skip went around it.
+  // "" for a causal link that does not cross the cut, and so is not in the kernel. Only the monitor says
+  // which literals broke it. Any other false one is masked: a step under way is changing it, or a skip went around it.
   verdict([supplier, consumer, fact, positive]) {
     if (this.moment.plan < 0 || this.isAhead(supplier) || !this.isAhead(consumer)) return "";
-    if (Boolean(this.facts[fact]) === positive) return "true";
-    return this.moment.holds || this.states[consumer] === "running" ? "masked" : "false";
+    if (this.moment.broken?.false.some(([each, sign]) => each === fact && sign === positive)) return "false";
+    return Boolean(this.facts[fact]) === positive ? "true" : "masked";
   }
 
   literal([, , fact, positive]) {

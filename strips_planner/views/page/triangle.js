@@ -51,7 +51,7 @@ function triangle(replay) {
     boxes.forEach((box, step) => set(box, "class", `step ${replay.states[step] ?? "ahead"}`));
     set(columns, "d", bands((k) => !replay.isAhead(k - 1), (a, b) => `M${xs[a]} 0H${xs[b]}V${ys[size]}H${xs[a]}z`));
     set(shade, "d", bands(replay.isAhead, (a, b) => `M0 ${ys[a]}H${xs[size]}V${ys[b]}H0z`));
-    set(shade, "class", `shade ${replay.moment.holds ? "true" : replay.moment.plan < 0 ? "ahead" : "false"}`);
+    set(shade, "class", `shade ${replay.moment.holds ? "true" : replay.moment.broken?.false.length ? "false" : "ahead"}`);
     reveal(panel, xs[replay.front + 1] + boxWidth([names[replay.front]]) * 0.7, ys[replay.front]);
   };
 }

@@ -7,7 +7,9 @@ const valueAt = (points, time) => points.findLast(([since]) => since <= time)?.[
 
 function valuePlots(replay, go) {
   const { values } = replay.data, { narrowest, height, left, right, top, bottom } = PLOT;
-  const panel = byId("values"), columns = Math.max(1, Math.min(values.length, Math.floor(panel.clientWidth / narrowest)));
+  const panel = byId("values");
+  panel.parentElement.hidden = !values.length;
+  const columns = Math.max(1, Math.min(values.length, Math.floor(panel.clientWidth / narrowest)));
   const width = Math.max(narrowest, panel.clientWidth / columns);
   panel.style.gridTemplateColumns = `repeat(${columns}, 1fr)`;
   const lastTime = (curves) => most(curves.map((points) => points.at(-1)?.[0] ?? 0));
@@ -50,6 +52,6 @@ function valuePlots(replay, go) {
 
   const plots = values.slice(0, MOST_PLOTS).map(plot), more = values.length - plots.length;
   const rest = more ? [html("p", { class: "none" }, `${plural(more, "more value")} changed.`)] : [];
-  fill(panel, [...plots.map(({ picture }) => picture), ...rest]).parentElement.hidden = !values.length;
+  fill(panel, [...plots.map(({ picture }) => picture), ...rest]);
   return (time) => plots.forEach(({ show }) => show(time));
 }
