@@ -27,6 +27,7 @@ NODES = {
     "mujoco_simulator": "MujocoNode",
     "perception": "PerceptionNode",
     "planner": "PlannerNode",
+    "plansys2_bridge": "BridgeNode",
     "reservations": "ReservationsNode",
     "sensors": "SensorsNode",
     "symbolic_simulator": "SymbolicNode",

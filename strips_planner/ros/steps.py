@@ -47,7 +47,7 @@ class StepServer:
         stop: Callable[[str], None],
         actions: Iterable[str] = (),
     ) -> None:
-        self._actions = sorted(actions)
+        self.actions = sorted(actions)
         self._node, self.name, self._start, self._stop = node, name, start, stop
         self._running: dict[str, _Running] = {}
         self._ended: dict[str, _Ended] = {}
@@ -89,7 +89,7 @@ class StepServer:
                 session=heard.session,
                 beat=heard.beat,
                 running=list(self._running),
-                actions=self._actions,
+                actions=self.actions,
                 finished=list(finished),
                 finished_steps=[show(e.command.call) for e in finished.values()],
                 finished_durations=[e.command.duration for e in finished.values()],

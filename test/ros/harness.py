@@ -30,7 +30,11 @@ PROBLEM = HERE / "workshop.pddl"
 SETTINGS = HERE / "workshop.yaml"
 HANDS = "left", "right"
 
-_SCRIPTS = {"worker": "worker.py", "instrument": "lab/instrument.py"}
+_SCRIPTS = {
+    "worker": "worker.py",
+    "instrument": "lab/instrument.py",
+    "plansys2": "plansys2_node.py",
+}
 
 PATIENCE = 240  # seconds; only a failing test waits this long
 

@@ -1,10 +1,13 @@
 """Which nodes make up a system. The launch files, the demo and the tests all start these."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
+from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import read_cell
 from strips_planner.motion.controllers import read_controllers
+from strips_planner.ros.runtime.config_file import read_config
 from strips_planner.shipped import CONFIG
 
 type Parameters = Mapping[str, bool | int | float | str]
@@ -20,6 +23,7 @@ LOCALHOST = {
 DEMO_CELL = str(CONFIG / "cell.yaml")
 
 CORE = "world_model", "planner", "execution_monitor"
+BRIDGE = "plansys2_bridge"
 
 _SETTINGS = str(CONFIG / "nodes.yaml")
 
@@ -47,6 +51,16 @@ def core(
         NodeSpec("planner", "planner", {"domain": domain, "config": config}),
         NodeSpec("execution_monitor", "execution_monitor", watching),
     ]
+
+
+def with_bridge(specs: list[NodeSpec]) -> list[NodeSpec]:
+    """The nodes, with the PlanSys2 bridge if the monitor's config file asks for it."""
+    monitor = next(spec.parameters for spec in specs if spec.executable == "execution_monitor")
+    bridge = NodeSpec(BRIDGE, BRIDGE, {name: monitor[name] for name in ("config", "use_sim_time")})
+    with suppress(InputError):  # which the monitor reports
+        if read_config(str(monitor["config"])).plansys2:
+            return [*specs, bridge]
+    return specs
 
 
 def with_store(specs: list[NodeSpec], state: str) -> list[NodeSpec]:

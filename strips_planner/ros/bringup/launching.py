@@ -18,10 +18,12 @@ from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.ros.bringup import isolation
 from strips_planner.ros.bringup.graph import (
+    BRIDGE,
     CORE,
     LOCALHOST,
     NodeSpec,
     Parameters,
+    with_bridge,
     with_parameters,
     with_store,
 )
@@ -81,7 +83,7 @@ def nodes(describe: Callable[[Arguments], list[NodeSpec]], demo: bool = False) -
         given = context.launch_configurations
         specs, tenant = describe(Arguments(given)), uuid4().hex[:8] if demo else ""
         lasting = "" if demo else Arguments(given).path("state")
-        specs = with_store(specs, lasting or _temporary_store())
+        specs = with_store(with_bridge(specs), lasting or _temporary_store())
         page: Parameters = {"page": Arguments(given).whole("page"), "page_host": given["page_host"]}
         specs = with_parameters(specs, ["execution_monitor"], page)
         monitor = next(spec for spec in specs if spec.executable == "execution_monitor")
@@ -102,7 +104,7 @@ def nodes(describe: Callable[[Arguments], list[NodeSpec]], demo: bool = False) -
                 parameters=[_typed(spec)],
                 output="screen",
                 on_exit=_fail_on_bad_input,
-                respawn=spec.executable in CORE,
+                respawn=spec.executable in (*CORE, BRIDGE),
                 respawn_delay=_RESPAWN_DELAY,
                 additional_env=announcing if spec is monitor else environment,
                 **shared,

@@ -1,20 +1,20 @@
-"""The core nodes' config file, and the parameters that override it."""
+"""The core nodes' settings: the config file, and the parameters that override it."""
 
 import re
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from strips_planner.cell_settings import with_cell
 from strips_planner.execution.settings import ActionSettings, MonitorSettings
-from strips_planner.files.yaml_reader import Name, read_settings
+from strips_planner.files.yaml_reader import Name
 from strips_planner.model.errors import InputError, within
 from strips_planner.model.task import Domain
 from strips_planner.motion.cell import read_cell
 from strips_planner.pddl.reader import read_domain
-from strips_planner.planner import DEFAULT_IMPROVE, DEFAULT_TIME_LIMIT
 from strips_planner.ros.managed import TICK, Managed
 from strips_planner.ros.runtime import tenancy
+from strips_planner.ros.runtime.config_file import Config, PlannerSettings, read_config
 from strips_planner.store.database import Database
 
 PLANNER = "planner"
@@ -47,26 +47,6 @@ _PLANNER_PARAMETERS = {
 }
 
 
-@dataclass(frozen=True)
-class PlannerSettings:
-    """The config file's `planner` section."""
-
-    strategy: str = "abstrips"
-    improve: float = DEFAULT_IMPROVE
-    time_limit: float = DEFAULT_TIME_LIMIT
-    minimize_cost: bool = False
-    criticality: Path | None = None
-    advice: Path | None = None
-
-
-@dataclass(frozen=True)
-class Config:
-    """The config file."""
-
-    monitor: MonitorSettings = field(default_factory=MonitorSettings)
-    planner: PlannerSettings = field(default_factory=PlannerSettings)
-
-
 def domain(node: Managed) -> Domain:
     paths = node.path("domain", "The PDDL domain file, or several joined by colons.")
     return read_domain([paths] if Path(paths).is_file() else [p for p in paths.split(":") if p])
@@ -82,11 +62,11 @@ def store(node: Managed, domain: Domain, role: str) -> Database | None:
 
 
 def planner_settings(node: Managed) -> PlannerSettings:
-    return node.override(_config(node).planner, _PLANNER_PARAMETERS)
+    return node.override(read(node).planner, _PLANNER_PARAMETERS)
 
 
 def monitor_settings(node: Managed, domain: Domain) -> MonitorSettings:
-    settings = node.override(_config(node).monitor, _MONITOR_PARAMETERS)
+    settings = node.override(read(node).monitor, _MONITOR_PARAMETERS)
     actions = {Name(name): _action_settings(node, settings, name) for name in domain.actions}
     settings = replace(settings, actions={**settings.actions, **actions})
     if cell := node.parameter("cell", "", "A cell file, whose arms are performers."):
@@ -111,7 +91,6 @@ def _action_settings(node: Managed, settings: MonitorSettings, action: str) -> A
         return ActionSettings(**values)
 
 
-def _config(node: Managed) -> Config:
+def read(node: Managed) -> Config:
     about = "A YAML file with 'monitor' and 'planner' sections. Parameters override it."
-    path = node.parameter("config", "", about)
-    return read_settings(path, Config) if path else Config()
+    return read_config(node.parameter("config", "", about))
