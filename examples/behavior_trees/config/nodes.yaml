@@ -1,0 +1,3 @@
+monitor:
+  performers:
+    - {name: trees}

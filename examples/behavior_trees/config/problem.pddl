@@ -1,0 +1,5 @@
+(define (problem morning)
+  (:domain courier)
+  (:objects dock store office - place parcel - item)
+  (:init (at dock) (lies parcel store))
+  (:goal (lies parcel office)))
