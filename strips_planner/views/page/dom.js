@@ -58,4 +58,6 @@ function stepBox(text, x, y, width, height) {
 // Letters differ in width even in a monospace font: those of Chinese take two places.
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `700 11px ${getComputedStyle(document.documentElement).getPropertyValue("--mono")}`;
-const boxWidth = (texts) => Math.ceil(most(texts.map((text) => ruler.measureText(clip(text)).width))) + 14;
+const LETTER = ruler.measureText("m").width;
+const textWidth = (text) => (/^[ -~]*$/.test(text) ? text.length * LETTER : ruler.measureText(text).width);
+const boxWidth = (texts) => Math.ceil(most(texts.map((text) => textWidth(clip(text))))) + 14;

@@ -74,7 +74,7 @@ function timeline(replay, go, keepZoom) {
   const lanes = [...replay.data.performers.map(performerLane), {
     name: "plans",
     items: adoptions.map((event, k) => ({ event, time: event.time, end: adoptions[k + 1]?.time, row: 0 })),
-    draw: (item) => bar(item, "plan", `Plan ${item.event.plan + 1}`, item.event),
+    draw: (item) => bar(item, "plan", `${adoptions.length > 9 ? "" : "Plan "}${item.event.plan + 1}`, item.event),
     height: () => ROW,
   }, markLane("monitor", replay.events.filter(({ kind }) => !ROUTINE.has(kind) && kind !== "planned"))];
   if (replay.disturbances.length) lanes.push(markLane("disturbances", replay.disturbances));
