@@ -3,7 +3,7 @@
 from launch import LaunchDescription
 
 from strips_planner.model.errors import InputError
-from strips_planner.ros.bringup import graph, launching
+from strips_planner.ros.bringup import graph, launching, remapping
 from strips_planner.ros.bringup.launching import argument
 from strips_planner.shipped import CONFIG
 
@@ -21,13 +21,16 @@ def generate_launch_description():
             argument(
                 "objects", "", "For perception:=poses, a file that says which block is which."
             ),
+            argument("driver_namespace", "", "That of the controllers and of their joint states."),
+            argument("joint_states", "", "The drivers' topics of joint states, joined by commas."),
+            argument("remap", "", "Rules such as from:=to for every node, joined by commas."),
             launching.SIM_TIME,
             launching.RVIZ,
             launching.STATE,
             launching.REPORT,
             *launching.PAGE,
             launching.NAMESPACE,
-            launching.nodes(_describe),
+            launching.nodes(_describe, remap=_remap),
         ]
     )
 
@@ -43,5 +46,12 @@ def _describe(arguments):
         blocks=arguments.whole("blocks"),
         use_sim_time=arguments.flag("use_sim_time"),
         rviz=arguments.flag("rviz"),
+        joint_states=remapping.sources(arguments["driver_namespace"], arguments["joint_states"]),
         **files,
     )
+
+
+def _remap(arguments):
+    files = arguments.path("cell"), arguments.path("controllers")
+    drivers = arguments["driver_namespace"], arguments["joint_states"]
+    return remapping.parse(arguments["remap"]) + remapping.to_drivers(*files, *drivers)

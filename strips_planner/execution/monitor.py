@@ -30,7 +30,9 @@ from strips_planner.execution.start_up import StartUp
 from strips_planner.execution.status import GoalState, MonitorState, Status
 from strips_planner.execution.timetable import Timetable
 from strips_planner.model.task import Domain, TimedLiteral
-from strips_planner.model.world import Heartbeat, StepOutcome, StepWaiting, WorldState
+from strips_planner.model.world import RESET, Heartbeat, StepOutcome, StepWaiting, WorldState
+
+_CLOCK_RESET = Fault(ResultCode.INTERRUPTED, "the clock was set back, as by a reset of the world")
 
 
 class Monitor:
@@ -115,7 +117,9 @@ class Monitor:
     def handle(self, now: Now, *inputs: Input) -> list[Output]:
         """Take in all the inputs, then decide. Call it often with none, to let timeouts run."""
         goals = self._goals
-        self._out.now, self._out.alarm = now, math.inf
+        before, self._out.now, self._out.alarm = self._out.now, now, math.inf
+        if now.robot < before.robot - RESET:
+            goals.end(_CLOCK_RESET)
         for message in inputs:
             self._receive(message)
         if self._dispatcher.interruption:

@@ -13,6 +13,8 @@ from strips_planner.model.numbers import Values
 
 NEVER = -math.inf
 """The stamp of a predicate that has been announced, but not observed."""
+RESET = 0.5
+"""A clock that goes back by more seconds has been reset, as with a simulated world."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What all nodes share: the lifecycle, parameters, a steady tick and diagnostics."""
 
 import dataclasses
+import math
 import time
 import traceback
 from collections.abc import Callable, Mapping
@@ -20,6 +21,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.task import Future
 
 from strips_planner.model.errors import InputError
+from strips_planner.model.world import RESET
 
 TICK = 0.2
 """The steady seconds between two calls of `tick`, and so between heartbeats."""
@@ -32,6 +34,7 @@ SENSORS = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 _DIAGNOSTICS_PERIOD = 1.0  # seconds between repeats: less tells a newcomer sooner, for more traffic
 _FLUSH_TICKS = 2  # for the last results to reach their clients: more slows every stop
+_LULL = 1.0  # seconds after a reset in which messages from before it may arrive, and are not heard
 _STOP_AWAITED = 20.0  # seconds before a stop that was asked for is reported to have failed
 _STOPS = {
     Transition.TRANSITION_DEACTIVATE: "deactivate",
@@ -55,6 +58,11 @@ class Managed(LifecycleNode):
         """Steady seconds, less any long stall of this process, in which it could hear nobody."""
         self.resources = ExitStack()
         """What `load` has opened. It is closed when the node is cleaned up."""
+        self.forgets = False
+        """Whether it starts afresh when ROS time is set back, since its state is full of stamps."""
+        self.on_reset: list[Callable[[], None]] = []
+        """What `start` wants done just before that."""
+        self._clock_read, self._restart_at = -math.inf, math.inf
         self._next_tick = Future()
         self._ticked = time.monotonic()
         self._reported = -_DIAGNOSTICS_PERIOD, ""
@@ -178,7 +186,27 @@ class Managed(LifecycleNode):
                 return response
         return self._change_state(request, response)
 
+    def start_afresh(self) -> None:
+        """Drop all state at once, and after a lull `load` and `start` again."""
+        for callback in self.on_reset:
+            callback()
+        self.active = self.serving = self._loaded = False
+        self._restart_at = self.awake + _LULL
+        self._release()
+        self.resources.close()
+
+    def _follow_clock(self) -> None:
+        before, self._clock_read = self._clock_read, self.now()
+        if self.forgets and self.active and self._clock_read < before - RESET:
+            self.get_logger().warning("the clock was set back; starting afresh")
+            self.start_afresh()
+        elif self.awake >= self._restart_at:
+            self._restart_at = math.inf
+            if self.on_configure(None) == TransitionCallbackReturn.SUCCESS:
+                self.on_activate(None)
+
     def _begin_to_stop(self) -> None:
+        self._restart_at = math.inf
         if self.active:
             self.active = False
             self.stop()
@@ -214,6 +242,7 @@ class Managed(LifecycleNode):
     def _on_tick(self) -> None:
         before, self._ticked = self._ticked, time.monotonic()
         self.awake += min(self._ticked - before, 2 * TICK)
+        self._follow_clock()
         if self.serving:
             self.tick()
         done = self.serving and not self.active and self.stopped()
@@ -248,6 +277,7 @@ class Managed(LifecycleNode):
         ]
 
     def _release(self) -> None:
+        self.on_reset.clear()
         for entity, destroy in self._entities():
             if id(entity) not in self._lasting:
                 destroy(entity)

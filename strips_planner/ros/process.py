@@ -22,8 +22,10 @@ NODES = {
     "camera": "CameraNode",
     "execution_monitor": "MonitorNode",
     "gazebo_simulator": "GazeboNode",
+    "joint_relay": "RelayNode",
     "locator": "LocatorNode",
     "markers": "MarkersNode",
+    "mock_follower": "FollowerNode",
     "mujoco_simulator": "MujocoNode",
     "perception": "PerceptionNode",
     "planner": "PlannerNode",
@@ -40,6 +42,7 @@ AWAITED = "STRIPS_PLANNER_AWAITED"
 
 SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
+_FORGETFUL = "arm", "camera", "locator", "markers", "perception", "reservations", "sensors"
 _DRAIN = 7.0  # seconds to stop in: more confirms slower stops, but launch kills 10 s after SIGINT
 _FLUSH = 0.5  # seconds for the last results to reach their clients: more delays the exit
 
@@ -48,6 +51,7 @@ def main(executable: str) -> int:
     def create() -> "Managed":
         module = import_undisturbed(f"strips_planner.ros.nodes.{executable}")
         node: Managed = getattr(module, NODES[executable])(executable)
+        node.forgets = executable in _FORGETFUL
         return node
 
     try:

@@ -289,3 +289,14 @@ def test_feedback_names_the_kernel_and_the_running_steps(stacking):
     progress = stacking.wires.monitor.progress()
     assert (progress.kernel, progress.steps) == (3, 4)
     assert [call[0] for call in progress.running] == ["stack", "stack"]
+
+
+def test_a_clock_that_is_set_back_ends_the_goal_and_leaves_the_next_unharmed(one_arm):
+    bench = one_arm().achieve()
+    bench.until_seen("started", 3)
+    bench.robot = bench.loop.robot = one_arm().robot
+    bench.wires.paused = 100.0  # steady time never goes back
+    bench.robot.start(bench.sent(StepCommand)[-1])
+    result = bench.finish()
+    assert (result.code, "set back" in result.message) == (ResultCode.INTERRUPTED, True)
+    assert bench.achieve(goal_id="next").finish("next").code is ResultCode.SUCCEEDED

@@ -101,6 +101,14 @@ class Hardware:
         node.create_subscription(msg.Detections, "detections", self._on_report, 50)
         node.create_timer(0.02, self._advance)
 
+    def reset(self, rig):
+        """Put a new world in place, whose time is 0. A goal that is open stays so."""
+        self.rig, self._reports = rig, {}
+        for controller in (*self.arms.values(), *self.grippers.values()):
+            controller.rig = rig
+        for arm in self.arms.values():
+            arm.trajectory.positions[:], arm.trajectory.velocities[:] = arm.measured(), 0
+
     def _on_report(self, report):
         for arm in self.arms.keys() & set(report.ids):
             self._reports[arm] = from_stamp(report.header.stamp)

@@ -34,6 +34,8 @@ def executables(file, **arguments):
             {"perception": "camera", "rviz": "true"},
             {"camera", "markers", "rviz2"},
         ),
+        ("arms.launch.py", {"cell": UR5, "joint_states": "/a/joints, /b/joints"}, {"joint_relay"}),
+        ("mock_arms.launch.py", {}, {"ros2_control_node", "spawner", "mock_follower", "arm"}),
         ("arms.launch.py", {"cell": UR5}, {"locator", "perception", "arm", "execution_monitor"}),
     ],
 )
@@ -46,6 +48,7 @@ def test_arguments_choose_the_nodes(file, arguments, started):
     [
         ("demo.launch.py", {"blocks": "many"}, "'blocks' must be a whole number"),
         ("demo.launch.py", {"sim": "gazebo", "perception": "camera"}, "not work with sim:=gazebo"),
+        ("arms.launch.py", {"cell": UR5, "remap": "a=b"}, "such as from:=to, not 'a=b'"),
         ("arms.launch.py", {"cell": UR5, "controllers": "nowhere.yaml"}, "nowhere.yaml"),
     ],
 )

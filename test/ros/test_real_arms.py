@@ -187,6 +187,17 @@ def test_both_arms_build_a_tower_slowly_and_smoothly_with_grasps_that_stall(cell
         assert [each.position for each in arm.goal.goal_tolerance] == [0.004] * 6
 
 
+def test_a_reset_of_the_world_ends_the_goal_and_the_next_is_reached(cell):
+    key, arm = under_way(cell)
+    cell.hardware.reset(Simulator(read_cell(CELL).with_blocks(len(START)), START))
+    assert "the clock was set back" in cell.result(key).message
+    assert not arm.key
+    cell.until(lambda: "starting afresh" in cell.log("perception"))
+    cell.restore()
+    assert cell.achieve(FETCH).code is ResultCode.SUCCEEDED
+    assert cell.achieve("(ontable a)").code is ResultCode.SUCCEEDED
+
+
 def test_ctrl_c_stops_the_arm(cell):
     _, arm = under_way(cell)
     assert cell.interrupt() == dict.fromkeys(cell.specs, 0)

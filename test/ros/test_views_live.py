@@ -6,9 +6,11 @@ import pty
 import re
 import shlex
 import signal
+import socket
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -27,7 +29,11 @@ def system(tmp_path_factory):
     domain, weight = folder / "domain.pddl", "(:functions (weight ?x - block)) (:action"
     domain.write_text(DOMAIN.read_text().replace("(:action", weight, 1))
     core = graph.core(str(domain), str(SETTINGS), str(PROBLEM), report=str(folder / "run.html"))
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    core = graph.with_parameters(core, ["execution_monitor"], {"page": port})
     nodes = System([*core, *(graph.NodeSpec("worker", name, {}) for name in HANDS)], folder)
+    nodes.port = port
     yield nodes
     nodes.close()
 
@@ -80,6 +86,28 @@ def test_piped_output_is_plain_and_each_goal_gets_a_report(system, hands, comman
     )
     assert (first["goal"], first["status"], second["status"]) == (GOAL, "succeeded", "aborted")
     assert sorted(step for moment in first["moments"] for step in moment["steps"]) == [0, 1, 2, 3]
+
+
+def test_the_live_page_says_what_each_performer_waits_for_and_the_reports_get_an_index(
+    system, hands
+):
+    def feed():
+        with closing(HTTPConnection("127.0.0.1", system.port)) as connection:
+            connection.request("GET", "/feed")
+            return json.load(connection.getresponse())
+
+    hands.hold("work")
+    key = system.send(GOAL)
+    system.until(lambda: hands.all_did("started"))
+    system.until(
+        lambda: [s["waiting"] for s in feed()["now"]["steps"]] == ["waiting for the test"] * 2
+    )
+    hands.release("work")
+    system.result(key)
+    system.until(lambda: feed()["run"]["status"] == "succeeded")
+    waits = {(each["performer"], each["cause"], "end" in each) for each in feed()["run"]["waits"]}
+    assert waits == {(name, "waiting for the test", True) for name in HANDS}
+    system.until((system.folder / "index.html").exists)
 
 
 def test_a_terminal_shows_each_arm_and_ctrl_c_waits_for_the_stop(system, hands):

@@ -20,7 +20,9 @@ def perform(step, block, *others):
     try:
         step.progress(0.5)
         while name.with_suffix(".work").exists():
-            step.sleep(0.05)
+            with step.waiting("the test"):
+                while name.with_suffix(".work").exists():
+                    step.sleep(0.05)
     except Canceled:
         note("braking")
         while name.with_suffix(".brake").exists():

@@ -12,11 +12,11 @@ from strips_planner.ros.managed import Managed
 class ArmTopics:
     """The publishers of an arm's trajectories and gripper goals."""
 
-    def __init__(self, node: Managed, cell: Cell) -> None:
-        name = node.get_name()
+    def __init__(self, node: Managed, cell: Cell, arm: str = "") -> None:
+        name = arm or node.get_name()
         self._joints, self._finger = cell.joints(name), cell.gripper_joint(name)
-        self._trajectories = node.create_publisher(JointTrajectory, "~/joint_trajectory", 10)
-        self._grips = node.create_publisher(JointState, "~/gripper_command", 10)
+        self._trajectories = node.create_publisher(JointTrajectory, f"{name}/joint_trajectory", 10)
+        self._grips = node.create_publisher(JointState, f"{name}/gripper_command", 10)
 
     def missing(self) -> list[str]:
         needs = {"controller": self._trajectories, "gripper controller": self._grips}

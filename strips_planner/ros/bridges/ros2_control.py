@@ -33,12 +33,14 @@ class Ros2Control:
         trajectory, gripper, kind = settings.actions(name)
         parallel = kind is GripperType.PARALLEL
         self._gripper_type = ParallelGripperCommand if parallel else GripperCommand
+        names = topic(trajectory), topic(gripper)
+        trajectory, gripper = map(node.resolve_topic_name, names)  # Jazzy remaps no action itself
         self._trajectories = Client(node, FollowJointTrajectory, trajectory, self._followed)
         self._grips = Client(node, self._gripper_type, gripper, self._gripped)
-        names = topic(trajectory), topic(gripper)
-        self._clients = dict(zip(names, (self._trajectories, self._grips), strict=True))
+        self._clients = {trajectory: self._trajectories, gripper: self._grips}
         self._goals = Goals(arm, names, self._send, self._trajectories.cancel)
         self.send = self._goals.send
+        node.on_reset.append(self._trajectories.cancel_all)  # or one would run when its time came
 
     def missing(self) -> list[str]:
         absent = [name for name, client in self._clients.items() if not client.server_is_ready()]

@@ -1,6 +1,6 @@
 """Which nodes make up a system. The launch files, the demo and the tests all start these."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -94,8 +94,8 @@ def arms(
     timed = {**shared, "use_sim_time": use_sim_time}
     return [
         *[NodeSpec("arm", name, {**timed, **arm}) for name in layout.arms],
-        NodeSpec("perception", "perception", shared),
-        NodeSpec("reservations", "reservations", shared),
+        NodeSpec("perception", "perception", timed),
+        NodeSpec("reservations", "reservations", timed),
         *[NodeSpec("markers", "markers", timed)] * rviz,
         *core(str(layout.domain), config, "", use_sim_time, cell=cell, **monitor),
     ]
@@ -136,14 +136,43 @@ def real_arms(
     use_sim_time: bool = False,
     rviz: bool = False,
     report: str = "",
+    joint_states: Sequence[str] = (),
 ) -> list[NodeSpec]:
-    """The nodes for real arms. `detector` publishes `detections`, and `objects` is its file."""
+    """The nodes for real arms. `detector` publishes `detections`, and `objects` is its file.
+
+    Several topics of `joint_states` get a relay.
+    """
     read_controllers(controllers, read_cell(cell))  # so that a mistake starts no node at all
     shared: Parameters = {"cell": cell, "blocks": blocks, "use_sim_time": use_sim_time}
     arm = {"controllers": controllers}
+    relay = NodeSpec("joint_relay", "joint_relay", {"topics": ",".join(joint_states)})
     return [
+        *[relay] * (len(joint_states) > 1),
         *[NodeSpec(detector, detector, {**shared, **_given({"config": objects})})] * bool(detector),
         *arms(cell, arm, blocks, config, use_sim_time, rviz, report=report),
+    ]
+
+
+def mock_arms(
+    cell: str,
+    controllers: str,
+    *,
+    blocks: int = 0,
+    seed: int = 0,
+    config: str = "",
+    viewer: bool = False,
+    rviz: bool = False,
+    report: str = "",
+) -> list[NodeSpec]:
+    """The nodes for arms on ros2_control's mock hardware, whose world is MuJoCo."""
+    if read_controllers(controllers, read_cell(cell)).arms:
+        raise InputError(f"{controllers}: mock hardware has controllers of its own; omit 'arms'")
+    shared: Parameters = {"cell": cell, "blocks": blocks}
+    arm: Parameters = {"controllers": controllers, "lockstep": True, "report_tool": False}
+    return [
+        NodeSpec("mujoco_simulator", "simulator", {**shared, "seed": seed, "viewer": viewer}),
+        NodeSpec("mock_follower", "mock_follower", shared),
+        *arms(cell, arm, blocks, config or _SETTINGS, True, rviz, report=report),
     ]
 
 

@@ -1,9 +1,10 @@
 """What the launch files share. Only they import it, since it needs `launch`."""
 
 import atexit
+import json
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from uuid import uuid4
 
@@ -16,7 +17,7 @@ from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 
 from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import Cell, read_cell
-from strips_planner.ros.bringup import isolation
+from strips_planner.ros.bringup import isolation, mock_hardware, remapping
 from strips_planner.ros.bringup.graph import (
     BRIDGE,
     CORE,
@@ -27,6 +28,7 @@ from strips_planner.ros.bringup.graph import (
     with_parameters,
     with_store,
 )
+from strips_planner.ros.bringup.remapping import Remappings
 from strips_planner.ros.process import AWAITED
 from strips_planner.ros.runtime import tenancy
 from strips_planner.shipped import CONFIG
@@ -72,7 +74,11 @@ class Arguments(dict[str, str]):
             raise InputError(f"'{name}' must be a whole number, not '{self[name]}'") from None
 
 
-def nodes(describe: Callable[[Arguments], list[NodeSpec]], demo: bool = False) -> OpaqueFunction:
+def nodes(
+    describe: Callable[[Arguments], list[NodeSpec]],
+    demo: bool = False,
+    remap: Callable[[Arguments], Remappings] = lambda _: [],
+) -> OpaqueFunction:
     """Start the nodes that `describe` makes of the launch arguments, and RViz for any markers.
 
     A demo keeps to this machine, has its namespace to itself, and shares no topic with a driver.
@@ -83,18 +89,17 @@ def nodes(describe: Callable[[Arguments], list[NodeSpec]], demo: bool = False) -
         given = context.launch_configurations
         specs, tenant = describe(Arguments(given)), uuid4().hex[:8] if demo else ""
         lasting = "" if demo else Arguments(given).path("state")
-        specs = with_store(with_bridge(specs), lasting or _temporary_store())
+        specs = with_store(with_bridge(specs), lasting or _temporary("state.db"))
         page: Parameters = {"page": Arguments(given).whole("page"), "page_host": given["page_host"]}
         specs = with_parameters(specs, ["execution_monitor"], page)
         monitor = next(spec for spec in specs if spec.executable == "execution_monitor")
-        namespace = prefix_namespace(given.get("ros_namespace"), given["namespace"] or None)
-        tenancy.require_vacancy(make_namespace_absolute(namespace) or "/", tenant)
+        tenancy.require_vacancy(_namespace(given), tenant)
         environment = {**LOCALHOST, tenancy.DEMO: tenant} if demo else {}
         announcing = {**environment, AWAITED: " ".join(spec.name for spec in specs)}
         cell = _cell(monitor) if demo and "cell" in monitor.parameters else None
         shared = {
             "namespace": given["namespace"],
-            "remappings": isolation.remappings(cell) if demo else [],
+            "remappings": remap(Arguments(given)) + (isolation.remappings(cell) if demo else []),
         }
         ours = [
             Node(
@@ -127,10 +132,57 @@ def nodes(describe: Callable[[Arguments], list[NodeSpec]], demo: bool = False) -
     return OpaqueFunction(function=start)
 
 
-def _temporary_store() -> str:
+def mock_remappings(arguments: Arguments) -> Remappings:
+    """The rules that put ros2_control's mock hardware between the arms and the simulator."""
+    files = arguments.path("cell"), arguments.path("controllers")
+    actions = dict(remapping.to_drivers(*files, mock_hardware.NAMESPACE))
+    del actions["joint_states"]
+    return [("simulator:joint_states", mock_hardware.SIMULATED), *actions.items()]
+
+
+def mock_ros2_control() -> OpaqueFunction:
+    """Start a controller manager with mock hardware and controllers for the argument `cell`."""
+
+    def start(context: LaunchContext) -> list[Node]:
+        given, file = Arguments(context.launch_configurations), _temporary("ros2_control.yaml")
+        cell, home = read_cell(given.path("cell")), _namespace(given).rstrip("/")
+        Path(file).write_text(json.dumps(mock_hardware.parameters(cell)))
+        clock = f"{home}/{dict(isolation.remappings(None))['/clock']}"
+        shared = {
+            "package": "controller_manager",
+            "namespace": f"{home}/{mock_hardware.NAMESPACE}",
+            "additional_env": LOCALHOST,
+            "output": "screen",
+        }
+        patience = [
+            f"--{wait}-timeout=120" for wait in ("controller-manager", "service-call", "switch")
+        ]
+        return [
+            Node(
+                executable="ros2_control_node",
+                parameters=[file],
+                remappings=[("/clock", clock)],
+                **shared,
+            ),
+            Node(
+                executable="spawner",
+                arguments=[*mock_hardware.controllers(cell), "--param-file", file, *patience],
+                **shared,
+            ),
+        ]
+
+    return OpaqueFunction(function=start)
+
+
+def _namespace(given: Mapping[str, str]) -> str:
+    namespace = prefix_namespace(given.get("ros_namespace"), given["namespace"] or None)
+    return make_namespace_absolute(namespace) or "/"
+
+
+def _temporary(name: str) -> str:
     folder = tempfile.mkdtemp(prefix="strips_planner-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return str(Path(folder, "state.db"))
+    return str(Path(folder, name))
 
 
 def _cell(spec: NodeSpec) -> Cell:

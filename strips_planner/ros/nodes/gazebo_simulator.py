@@ -7,7 +7,7 @@ from strips_planner.model.pose import Pose
 from strips_planner.motion.cell import Cell
 from strips_planner.ros.nodes.mujoco_simulator import MujocoNode
 from strips_planner.sim.gazebo.physics import GazeboPhysics
-from strips_planner.sim.gazebo.server import GazeboLost
+from strips_planner.sim.gazebo.server import GazeboLost, GazeboReset
 from strips_planner.sim.mujoco.physics import Physics
 
 
@@ -19,12 +19,16 @@ class GazeboNode(MujocoNode):
             physics = GazeboPhysics(cell, start, self.parameter("gui", False, "Open a window."))
         except GazeboLost as error:
             raise InputError(str(error)) from None
+        self.resources.callback(physics.gazebo.close)
         self.get_logger().info(f"for 'gz topic', set GZ_PARTITION={physics.gazebo.partition}")
         return physics
 
     def advance(self) -> None:
         try:
             super().advance()
+        except GazeboReset:
+            self.get_logger().warning("the world was reset; starting the cell afresh")
+            self.start_afresh()
         except GazeboLost as error:
             self.get_logger().error(str(error))
             raise SystemExit(2) from None

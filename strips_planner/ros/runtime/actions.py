@@ -131,6 +131,10 @@ class Client(ActionClient):
             if call.handle:
                 call.handle.cancel_goal_async()
 
+    def cancel_all(self) -> None:
+        for tag in self._calls:
+            self.cancel(tag)
+
     def unanswered(self, tag: str) -> bool:
         return tag in self._calls and self._calls[tag].handle is None
 

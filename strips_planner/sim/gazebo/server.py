@@ -21,7 +21,11 @@ from strips_planner.model.pose import Pose, yaw_quaternion
 from strips_planner.motion.cell import Cell
 from strips_planner.sim.gazebo.world import STEP, WORLD, write_world
 
-_RELEASES = {13: 10, 14: 11}  # of the transport, and of its messages
+_RELEASES = {
+    "": "",
+    "14": "11",
+    "13": "10",
+}  # of the transport and its messages; none from Jetty on
 _PATIENCE = 180.0  # steady seconds for a start or a step: more is slower to tell of a hang
 _STATES_A_SECOND = 200  # a paused server repeats them without end: fewer save CPU, but delay a step
 
@@ -30,15 +34,19 @@ class GazeboLost(Exception):
     """The server has ended or stopped answering. The message says which."""
 
 
+class GazeboReset(Exception):
+    """Someone has reset the world, so its time has gone back."""
+
+
 def bindings() -> tuple[Any, Callable[[str], Any]]:
     """Gazebo's transport module, and a function that finds a message class by its name."""
     for release, messages in _RELEASES.items():
         if find_spec("gz") and find_spec(f"gz.transport{release}") and shutil.which("gz"):
             return import_module(f"gz.transport{release}"), partial(_message, messages)
-    raise InputError("Gazebo Harmonic or its Python transport is missing; see docs/hardware.md")
+    raise InputError("Gazebo or its Python transport is missing; see docs/hardware.md")
 
 
-def _message(release: int, name: str) -> Any:
+def _message(release: str, name: str) -> Any:
     file = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
     return getattr(import_module(f"gz.msgs{release}.{file}_pb2"), name)
 
@@ -98,11 +106,13 @@ class Gazebo:
 
     def _caught_up(self) -> bool:
         for name, state in list(self._states.items()):
-            self.models[name] = self._kind("Model").FromString(state)
+            model = self._kind("Model").FromString(state)
+            if _steps(model) < _steps(self.models.get(name, model)):
+                raise GazeboReset
+            self.models[name] = model
             del self._states[name]
-        stamps = [model.header.stamp for model in self.models.values()]
-        steps = min((round((each.sec + each.nsec / 1e9) / STEP) for each in stamps), default=0)
-        if len(stamps) < len(self._models) or steps < self.steps:
+        steps = min(map(_steps, self.models.values()), default=0)
+        if len(self.models) < len(self._models) or steps < self.steps:
             return False
         self.steps = steps
         return True
@@ -114,7 +124,7 @@ class Gazebo:
                 if (code := self._processes[0].poll()) is not None:
                     raise GazeboLost(f"Gazebo has ended with the code {code}")
                 if time.monotonic() > deadline:
-                    raise GazeboLost(f"Gazebo has not answered for {_PATIENCE:g} s, or was reset")
+                    raise GazeboLost(f"Gazebo has not answered for {_PATIENCE:g} s")
                 self._heard.wait(0.2)
 
     def _run(self, *arguments: str) -> subprocess.Popen[bytes]:
@@ -125,6 +135,11 @@ class Gazebo:
             env={**os.environ, "GZ_PARTITION": self.partition},
             start_new_session=True,
         )
+
+
+def _steps(model: Any) -> int:
+    seconds: float = model.header.stamp.sec + model.header.stamp.nsec / 1e9
+    return round(seconds / STEP)
 
 
 def _hear(heard: Condition, states: dict[str, bytes], name: str, state: bytes, _: object) -> None:
