@@ -18,7 +18,7 @@ from strips_planner.views.report import report
 
 def main(args: argparse.Namespace) -> int:
     complaints: list[str] = []
-    folder = args.report is not None and Path(args.report).is_dir()
+    folder = bool(args.report) and Path(args.report).is_dir()
     archive = Archive(args.report, lambda _: None, complaints.append) if folder else None
     page = None if args.report is None or folder else Output(args.report, HTML)
     scenario = read_scenario(args.scenario)
