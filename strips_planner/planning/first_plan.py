@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from strips_planner.model.errors import InvalidPlan
 from strips_planner.model.plan import Level
-from strips_planner.planning.abstrips import Hierarchy, RefinementFailed
+from strips_planner.planning.abstrips import Hierarchy
 from strips_planner.planning.attempts import Working, after, by_width, finish, race
 from strips_planner.planning.criticality import fact_criticalities
 from strips_planner.planning.flat import FlatSearch
+from strips_planner.planning.refinement import RefinementFailed
 from strips_planner.planning.search_task import SearchTask
 from strips_planner.search.ff_heuristic import FFHeuristic
 
@@ -57,7 +58,9 @@ def raced(problem: SearchTask, hierarchy: Hierarchy | None) -> Working[FirstPlan
         path = yield from by_width(FFHeuristic(problem.space), problem.start, problem.deadline)
         return None if path is None else FirstPlan(path)
 
-    leads = hierarchy is not None and not hierarchy.is_flat
+    # Derived goals have no steps of their own to be taken nearest first, so the way is roundabout.
+    derived = any(goal >> 1 in problem.space.ground.strata for goal in problem.space.goal)
+    leads = hierarchy is not None and not hierarchy.is_flat and not derived
     entrants = [
         after(HEAD_START * leads, flat()),
         after(HEAD_START * leads + FLAT_HEAD_START, wide()),
