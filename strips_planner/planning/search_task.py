@@ -16,6 +16,7 @@ from strips_planner.search.rigor import Rigor
 from strips_planner.search.state_space import StateSpace
 from strips_planner.search.timeline import Timeline
 
+GRACE = 0.03  # of the time limit, by which ordering a plan that has been found may overrun it
 _PARTS = {
     Kind.WHOLE: Part.WHOLE,
     Kind.INSTANT: Part.START,
@@ -41,7 +42,8 @@ class SearchTask:
             grounding.ground, grounding.literals(task.goal, deadline), avoid, lenient
         )
         self.start = self.space.state(grounding.start(task), task.values)
-        self._state = State.of(task, Universe(task, deadline))
+        self.grace = deadline.sooner(-GRACE * deadline.seconds)
+        self._state = State.of(task, Universe(task, self.grace))
 
     def timeline(self, rigor: Rigor = Rigor.LOOSE) -> Timeline | None:
         """A new timeline, if the task needs one."""
@@ -50,7 +52,7 @@ class SearchTask:
     def order(self, operators: list[int], rigor: Rigor = Rigor.LOOSE) -> Plan:
         """The operators as a partial-order plan. Raises `InvalidPlan`."""
         if self.space.numeric:
-            return timed_order(self.task, list(self.pieces(operators, rigor)), self.deadline)
+            return timed_order(self.task, list(self.pieces(operators, rigor)), self.grace)
         return partial_order(self.task, list(map(self.space.ground.call, operators)), self._state)
 
     def pieces(

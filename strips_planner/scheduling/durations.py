@@ -23,9 +23,13 @@ def trimmed(
     pieces: list[Piece | TimedLiteral],
     merit: Callable[[Plan], tuple[float, ...]],
     deadline: Deadline,
+    grace: Deadline,
 ) -> Plan:
-    """The plan of these pieces, with each duration that an effect reads as short as is no loss."""
-    best = timed_order(task, pieces, deadline)
+    """The plan of these pieces, with each duration that an effect reads as short as is no loss.
+
+    Trimming ends at the `deadline`, and ordering them at all at the end of `grace`.
+    """
+    best = timed_order(task, pieces, grace)
     for number, place, piece in _choices(task, pieces):
         if deadline.passed():
             break

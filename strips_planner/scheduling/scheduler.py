@@ -70,7 +70,7 @@ class Scheduler:
     def _plans(
         self, annealer: Annealer, best: Plan, seconds: float | None, deadline: Deadline
     ) -> Iterator[Plan]:
-        """Ever better plans. Where the timeline is as exact as DCOMP, only the last is ordered."""
+        """Ever better plans. Where the timeline is as exact as DCOMP, few are ordered."""
         from strips_planner.scheduling.exhaustive import cheapest  # noqa: PLC0415 (a first plan needs neither)
         from strips_planner.scheduling.improvement import Improvement  # noqa: PLC0415
 
@@ -84,13 +84,15 @@ class Scheduler:
             search.offer(other)
         turns, merit = search.turns(deadline), search.annealer.merit
         spent = gained = self._work_to_order(best) * exact
+        due = 10 * spent
         with suppress(GaveUp):
             while not deadline.passed() and self._goes_on(search.annealer, seconds, spent, gained):
                 spent += next(turns)
                 if search.annealer.merit != merit:
                     merit, gained = search.annealer.merit, spent
-                if not exact and search.annealer.best != ordered:
+                if spent >= due and search.annealer.best != ordered:
                     spent, ordered = spent + self._work_to_order(best), search.annealer.best
+                    due = 3 * spent * exact
                     yield (best := self._better(best, ordered))
         if search.annealer.best != ordered:
             yield self._better(best, search.annealer.best)
@@ -132,7 +134,7 @@ class Scheduler:
         if not self._space.numeric:
             return self._problem.order(operators)
         pieces = list(self._problem.pieces(operators, rigor))
-        return trimmed(self._task, pieces, self._merit, self._deadline)
+        return trimmed(self._task, pieces, self._merit, self._deadline, self._problem.grace)
 
     def _merit(self, plan: Plan) -> tuple[float, ...]:
         first = plan.cost if self._task.minimize_cost else 0.0

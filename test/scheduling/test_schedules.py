@@ -62,6 +62,15 @@ def test_the_time_limit_during_improvement_leaves_a_valid_plan(two_arm):
     assert_every_order_is_valid(task, Planner().plan(task, improve=1e6, time_limit=1).plan)
 
 
+def test_what_has_been_gained_is_kept_when_improvement_is_cut_short(two_arm):
+    task, looks = two_arm(20, 7), count()
+    first = Planner().plan(task, improve=0, canceled=lambda: next(looks) < 0).plan
+    limit, looks = next(looks) + 3000, count()
+    cut = Planner().plan(task, improve=math.inf, canceled=lambda: next(looks) > limit).plan
+    assert next(looks) > limit
+    assert cut.makespan < first.makespan
+
+
 def test_an_endless_budget_ends_when_nothing_more_is_gained(example_task):
     checks = count()
     result = Planner().plan(
