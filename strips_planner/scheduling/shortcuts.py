@@ -120,9 +120,9 @@ class Shortcuts:
         states, seen = [here], {here[: space.key]: 0.0}
         queue: priority_queue[pair[cython.double, cython.int]]
         queue.push(pair[cython.double, cython.int](0, 0))
-        self.nodes.assign(1, Node(-1, -1))
         most: cython.double = TINY
         found: Node = Node(-1, -1)
+        self.nodes.assign(1, found)
         before: cython.longlong = self.successors.work
         while not queue.empty() and len(states) < self.reach:
             cost: cython.double = -queue.top().first
