@@ -27,6 +27,7 @@ class FirstPlan(NamedTuple):
 
 
 def hierarchy_of(problem: SearchTask, criticality: Mapping[str, int]) -> Hierarchy:
+    problem.deadline.check()
     ranks = fact_criticalities(problem.task, problem.space, criticality)
     return Hierarchy(problem.space, problem.start, ranks, problem.deadline)
 
