@@ -15,7 +15,7 @@ REVISIONS = 30  # more gets past more wrong goal orders, beside a flat search th
 MANY_GOALS = 50
 """With more goals than this and no order among them, one search beats a search for each."""
 MAX_PAIRING = 20_000_000
-"""The most operators times bytes of a state for which goals are ordered by their mutexes."""
+"""The most work that is spent on ordering goals by their mutexes."""
 
 
 class Refined(NamedTuple):
@@ -61,7 +61,8 @@ class Hierarchy:
         With `prepare`, which sets up each heuristic, the gaps are searched without lookahead.
         """
         space, level = self._space, self._levels[-1]
-        if not self._lessons.urgency and (pairing := space.operators * space.width) < MAX_PAIRING:
+        pairing = space.operators * space.width + len(self._orderings) ** 3 // 16
+        if not self._lessons.urgency and pairing < MAX_PAIRING:
             for number, layer in enumerate(agenda(space, self._start, self._deadline)):
                 self._lessons.urgency.update(dict.fromkeys(layer, -number))
             yield 2 * pairing

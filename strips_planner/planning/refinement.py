@@ -71,7 +71,7 @@ class Refinement:
         while waiting:
             self._deadline.check()
             ready = self._ready(waiting)
-            yield 60 * len(waiting) + 250 * len(ready)
+            yield (60 + len(waiting) // 4) * len(waiting) + 250 * len(ready)
             if not ready or not repairs:
                 raise RefinementFailed("the goals undo each other in every order tried")
             node, path = yield from self._nearest(ready)

@@ -119,7 +119,7 @@ class Scheduler:
     def _work_to_order(self, plan: Plan) -> float:
         """Numbers make that far slower, and it is done again for each duration that is chosen."""
         if not self._space.numeric:
-            return LINK_WORK * len(plan.links)
+            return LINK_WORK * len(plan.links) * (1 + len(plan.steps) // 1500)  # longer bit sets
         actions = self._task.domain.actions
         choices = sum(actions[step.call[0]].longest is not None for step in plan.steps)
         return 12 * (1 + choices) * LINK_WORK * len(plan.links)
