@@ -2,7 +2,7 @@
 
     MUJOCO_GL=osmesa python benchmarks/camera.py [--runs 4] [--blocks 5] [--disturb N]
 
-Exits 1 unless each tower stands, with no contact between the arms.
+Exits 1 unless each tower stands, with no unintended contact.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from strips_planner.perception.poses import Frame
 from strips_planner.perception.vision import BlockFinder
 from strips_planner.sim.mujoco.cameras import PERIOD, Cameras
 from strips_planner.sim.mujoco.detector import Detector
-from strips_planner.sim.mujoco.robot import build_tower
+from strips_planner.sim.mujoco.robot import CellRobot, pursue
 from strips_planner.sim.mujoco.simulated_cell import SimulatedCell, demo_cell
 
 HANG = 300  # simulated seconds
@@ -50,12 +50,10 @@ def built(seed, blocks, disturb, errors):
     simulator = SimulatedCell(cell, seed, disturb)
     simulator.detector = CameraDetector(cell, simulator.physics, seed, errors)
     with closing(simulator.detector.cameras):
-        run = build_tower(cell, simulator, canceled=lambda: simulator.time > HANG)
-    good = (
-        run.code is ResultCode.SUCCEEDED and simulator.tower_stands() and not simulator.arm_contacts
-    )
+        run = pursue(CellRobot(simulator), simulator, canceled=lambda: simulator.time > HANG)
+    good = run.code is ResultCode.SUCCEEDED and simulator.goal_holds() and not simulator.contacts
     if not good:
-        print(f"seed {seed}: {run.code.name}, {simulator.arm_contacts} arm contacts: {run.message}")
+        print(f"seed {seed}: {run.code.name}, {simulator.contacts} contacts: {run.message}")
     return good
 
 

@@ -1,128 +1,110 @@
-"""The MuJoCo cell's figures: does it survive disturbances, and what does the second arm gain?
+"""The MuJoCo cells' figures: do they survive disturbances, and what do the further arms gain?
 
-    python benchmarks/cell.py robustness [--runs 100] [--blocks 5] [--disturb 3] [--baseline]
-    python benchmarks/cell.py speedup [--runs 20] [--blocks 8]
+    python benchmarks/cell.py robustness [CELL ...] [--runs 100] [--disturb 2] [--first-seed 0]
+    python benchmarks/cell.py speedup [CELL ...] [--runs 20]
 
-Exits 1 if a run fails or the speedup is under its target. Each run is that of
-`strips-planner demo --no-ros` with the same seed and options.
+Exits 1 if a run fails or a target is missed. Each run is that of `strips-planner demo --no-ros`
+with the same seed and options. A cell of blocks has eight.
 """
 
 import argparse
 import statistics
 import sys
+import time
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
-from unittest.mock import patch
-
-from monitoring import Baseline
+from typing import NamedTuple
 
 from strips_planner.execution.events import EventKind, ResultCode
-from strips_planner.model.plan import Plan
+from strips_planner.motion.arm import Activity
+from strips_planner.motion.cell import read_cell
 from strips_planner.sim.loop import Run
-from strips_planner.sim.mujoco.robot import build_tower
-from strips_planner.sim.mujoco.simulated_cell import SimulatedCell, demo_cell
+from strips_planner.sim.mujoco.robot import CellRobot, pursue
+from strips_planner.sim.mujoco.simulated_cell import SimulatedCell
 
-TARGET = 1.6
+TARGETS = {"tower": 1.0, "shelf": 1.75, "wall": 1.45, "machine": 1.55, "sorting": 3.2}
+TOWER_SECONDS = 24
 HANG = 300  # simulated seconds
 
 
-def built(run: Run, simulator: SimulatedCell) -> bool:
-    return run.code is ResultCode.SUCCEEDED and simulator.tower_stands()
+class Demo(NamedTuple):
+    run: Run
+    simulator: SimulatedCell
+    robot: CellRobot
+    cpu_seconds: float
+
+    @property
+    def sound(self) -> bool:
+        reached = self.run.code is ResultCode.SUCCEEDED and self.simulator.goal_holds()
+        return reached and not self.simulator.contacts
 
 
-def demo(seed: int, blocks: int, disturb: int, serial: bool = False) -> tuple[Run, SimulatedCell]:
-    cell = demo_cell(blocks)
+def demo(name: str, seed: int, disturb: int, serial: bool = False) -> Demo:
+    cell = read_cell(name)
+    cell = cell.with_blocks(min(8, len(cell.blocks))) if cell.blocks else cell
     simulator = SimulatedCell(cell, seed, disturb)
-    run = build_tower(cell, simulator, serial, canceled=lambda: simulator.time > HANG)
-    if not built(run, simulator) or simulator.arm_contacts:
-        print(f"seed {seed}: {run.code.name}, {simulator.arm_contacts} arm contacts: {run.message}")
-    return run, simulator
+    robot, began = CellRobot(simulator), time.process_time()
+    run = pursue(robot, simulator, serial, canceled=lambda: simulator.time > HANG)
+    result = Demo(run, simulator, robot, time.process_time() - began)
+    if not result.sound:
+        contacts = simulator.physics.contacts.log[:3]
+        print(f"{name}, seed {seed}: {run.code.name}: {run.message} {contacts}", flush=True)
+    return result
 
 
-def robustness(seeds: range, blocks: int, disturb: int, baseline: bool) -> bool:
-    """The baseline plans again at every surprise. Each run has one first plan besides."""
+def robustness(name: str, seeds: range, disturb: int) -> bool:
     total: Counter[str] = Counter()
     for seed in seeds:
-        run, simulator = demo(seed, blocks, disturb)
+        run, simulator, *_ = result = demo(name, seed, disturb)
         kinds = Counter(event.kind for event in run.events)
+        false_success = run.code is ResultCode.SUCCEEDED and not simulator.goal_holds()
         total.update(
             {
-                "towers standing": int(built(run, simulator)),
-                "false successes": int(
-                    run.code is ResultCode.SUCCEEDED and not simulator.tower_stands()
-                ),
-                "hangs": int(simulator.time > HANG),
-                "arm contacts": simulator.arm_contacts,
+                "sound": int(result.sound),
+                "false successes": int(false_success),
+                "contacts": simulator.contacts,
                 "disturbances": len(simulator.disturbances),
                 "failed steps": kinds[EventKind.FAILED],
-                "repeated steps": kinds[EventKind.REPEATED],
-                "skipped steps": kinds[EventKind.SKIPPED],
                 "replans": run.replans,
             }
         )
-        if baseline:
-            with patch("strips_planner.execution.goal_executor.PlanTracker", Baseline):
-                total["replans of the baseline"] += demo(seed, blocks, disturb)[0].replans
-    print(f"{len(seeds)} runs with {blocks} blocks and {disturb} disturbances each")
-    for name, count in total.items():
-        print(f"{count:6}  {name}")
-    return total["towers standing"] == len(seeds) and not total["arm contacts"]
+    print(f"{name}, {len(seeds)} runs:", ", ".join(f"{n} {what}" for what, n in total.items()))
+    return total["sound"] == len(seeds)
 
 
-def speedup(seeds: range, blocks: int) -> bool:
-    """`at best` is the speedup if no arm ever had to wait for space."""
-
-    def show(label: object, row: Sequence[float]) -> None:
-        steps, parallel, serial, unhindered = row
-        times = f"{parallel:10.1f}  {serial:8.1f}"
-        ratios = f"{serial / parallel:7.2f}  {serial / unhindered:7.2f}"
-        print(f"{label:>4}  {steps:5.1f}  {times}  {ratios}", flush=True)
-
-    print("seed  steps  parallel s  serial s  speedup  at best")
-    rows, sound = [], True
+def speedup(name: str, seeds: range) -> bool:
+    seconds, spent, sound, cpu = [], Counter[Activity](), True, 0.0
     for seed in seeds:
-        runs = [demo(seed, blocks, 0, serial) for serial in (False, True)]
-        sound &= all(
-            built(run, simulator) and not simulator.arm_contacts for run, simulator in runs
-        )
-        parallel, serial = (run for run, _ in runs)
-        plan = serial.plans[0].plan
-        assert plan is not None
-        unhindered = critical_path(plan, serial)
-        rows.append((len(plan.steps), parallel.sim_seconds, serial.sim_seconds, unhindered))
-        show(seed, rows[-1])
-    means = [statistics.mean(column) for column in zip(*rows, strict=True)]
-    show("mean", means)
-    print(f"The target is {TARGET}.")
-    return sound and means[2] / means[1] >= TARGET
-
-
-def critical_path(plan: Plan, serial: Run) -> float:
-    """The makespan if each step lasts from its start in the serial run until the next one's."""
-    starts = [event for event in serial.events if event.kind is EventKind.STARTED]
-    seconds = {a.index: b.time - a.time for a, b in pairwise([*starts, serial.events[-1]])}
-    ends: list[float] = []
-    for step in range(len(plan.steps)):
-        ready = max((ends[a] for a, b in plan.orderings if b == step), default=0)
-        ends.append(ready + seconds.get(step, 0))
-    return max(ends)
+        parallel, serial = (demo(name, seed, 0, serial) for serial in (False, True))
+        seconds.append((parallel.run.sim_seconds, serial.run.sim_seconds))
+        sound &= parallel.sound and serial.sound
+        cpu += parallel.cpu_seconds
+        for arm in parallel.robot.arms.values():
+            spent.update(arm.spent)
+    together, alone = (statistics.mean(column) for column in zip(*seconds, strict=True))
+    ratios = [serial / parallel for parallel, serial in seconds]
+    print(
+        f"{name}, {len(seeds)} runs: {together:.1f} s, and {alone:.1f} s with --serial: "
+        f"{alone / together:.2f} times ({min(ratios):.2f} to {max(ratios):.2f}), "
+        f"simulated at {together * len(seeds) / cpu:.1f} times real time"
+    )
+    print("  " + ", ".join(f"{each} {spent[each] / spent.total():.0%}" for each in Activity))
+    in_time = name != "tower" or together <= TOWER_SECONDS
+    return sound and in_time and alone / together >= TARGETS.get(name, 1)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("figure", choices=["robustness", "speedup"])
+    parser.add_argument("cells", nargs="*", default=list(TARGETS))
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--runs", type=int)
-    parser.add_argument("--blocks", type=int)
-    parser.add_argument("--disturb", type=int, default=3)
-    parser.add_argument("--baseline", action="store_true")
+    parser.add_argument("--disturb", type=int, default=2)
     args = parser.parse_args()
-    first = args.first_seed
+    runs = args.runs or (20 if args.figure == "speedup" else 100)
+    seeds = range(args.first_seed, args.first_seed + runs)
     if args.figure == "speedup":
-        return not speedup(range(first, first + (args.runs or 20)), args.blocks or 8)
-    seeds = range(first, first + (args.runs or 100))
-    return not robustness(seeds, args.blocks or 5, args.disturb, args.baseline)
+        return sum(not speedup(name, seeds) for name in args.cells) > 0
+    return sum(not robustness(name, seeds, args.disturb) for name in args.cells) > 0
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from peers import OURS, Problem, cold, warm
 from speed import two_arm
 
 from strips_planner import api
+from strips_planner.geometry.poses import level
 from strips_planner.motion.cell import read_cell
 from strips_planner.pddl.reader import read_files
 from strips_planner.perception.tracker import Tracker
@@ -75,6 +76,7 @@ def perception(count: int) -> str:
     spots = [(k % 20 / 10 - 1, k // 100 / 10, 0.02 + k // 20 % 5 * 0.04, 0) for k in range(count)]
     poses = dict(zip(cell.blocks, spots, strict=True))
     poses |= dict.fromkeys(cell.arms, (0, 0, 0.6, 0))
+    poses = {name: level(*pose) for name, pose in poses.items()}
     noisy = [
         {name: tuple(value + rng.gauss(0, 0.001) for value in pose) for name, pose in poses.items()}
         for _ in range(frames)

@@ -14,12 +14,11 @@ robots:
     tool: panda_hand_tcp    # a link between the fingertips: z points out, the fingers close along y
     speed: 0.8              # the share of the URDF's velocity limits that is used
     acceleration: 7         # of any joint; a URDF gives no limit
-    refuge: 0.3             # with its tool this near its base, the arm is in nobody's way
     gripper: {joint: panda_finger_joint1, open: 0.04, closed: 0, span: 0.08, effort: 30}
 
 arms:
-  left: {robot: panda, base: [-0.55, 0, 0], yaw: 0, reaches: [left_zone, shared]}
-  right: {robot: panda, base: [0.55, 0, 0], yaw: 3.14159, reaches: [right_zone, shared]}
+  left: {robot: panda, base: [-0.55, 0, 0], yaw: 0}
+  right: {robot: panda, base: [0.55, 0, 0], yaw: 3.14159}
 
 spacing: 0.17               # between stacks: room for an open hand
 zones:

@@ -1,4 +1,4 @@
-"""The demo cell: two arms and some blocks, waiting for a goal on `achieve_goal`."""
+"""The demo cell: by default two arms and some blocks, waiting for a goal on `achieve_goal`."""
 
 from launch import LaunchDescription
 
@@ -15,10 +15,12 @@ def generate_launch_description():
     return LaunchDescription(
         [
             argument("sim", "mujoco", "The simulator.", "gazebo", "symbolic"),
-            argument("cell", graph.DEMO_CELL, "The cell file."),
+            argument(
+                "cell", graph.DEMO_CELL, "A cell file, or tower, shelf, wall, machine or sorting."
+            ),
             argument("blocks", "5", "How many of the cell's blocks there are. 0 means all."),
             argument("seed", "0", "Seeds the start, the noise and the disturbances."),
-            argument("disturb", "0", "How often someone interferes with the tower."),
+            argument("disturb", "0", "How often someone interferes."),
             argument("perception", "poses", "What the blocks are seen by, in MuJoCo.", "camera"),
             argument("viewer", "false", "Open MuJoCo's window.", "true"),
             argument("gui", "true", "Open Gazebo's window.", "false"),

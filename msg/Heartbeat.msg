@@ -18,5 +18,8 @@ Findings[] finished_findings
 string[] interrupted
 string[] interrupted_messages
 
+# It goes by a preview, or has yet to come to rest after one was withdrawn. A goal ends only after that.
+bool preparing
+
 # The domain's actions that it can perform. Empty means any.
 string[] actions

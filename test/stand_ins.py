@@ -127,7 +127,7 @@ class GripperController(Controller):
         if not self.key:
             return
         position = self.rig.joint_positions()[self.joint]
-        if abs(position - self.grip.position) < 0.002:
+        if abs(position - self.grip.position) < 0.001:
             self.end(Ending.SUCCEEDED)
         elif abs(position - self.moved[1]) > 1e-4:
             self.moved = self.rig.time, position

@@ -14,12 +14,11 @@ robots:
     tool: tcp
     speed: 0.5
     acceleration: 5
-    refuge: 0.3
     gripper: {joint: finger_joint, open: 0, closed: 0.045, span: 0.09, effort: 30}
 
 arms:
-  west: {robot: ur5, base: [-0.6, 0, 0], yaw: 0, reaches: [west_zone, shared]}
-  east: {robot: ur5, base: [0.6, 0, 0], yaw: 3.14159, reaches: [east_zone, shared]}
+  west: {robot: ur5, base: [-0.6, 0, 0], yaw: 0}
+  east: {robot: ur5, base: [0.6, 0, 0], yaw: 3.14159}
 
 spacing: 0.17
 zones:

@@ -1,4 +1,4 @@
-"""`strips-planner demo`: two arms build a tower in MuJoCo."""
+"""`strips-planner demo`: a cell does its job in MuJoCo."""
 
 import argparse
 import os
@@ -8,7 +8,6 @@ from contextlib import closing, nullcontext
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from strips_planner.cli.interruption import interruption
@@ -18,18 +17,18 @@ from strips_planner.execution.events import Event
 from strips_planner.files.outputs import HTML, Output
 from strips_planner.importing import import_undisturbed
 from strips_planner.model.errors import InputError
-from strips_planner.motion.cell import Cell, read_cell
-from strips_planner.shipped import CONFIG
+from strips_planner.motion.cell import Cell, cell_path, read_cell
 from strips_planner.views.demo import DemoResult, disturbance
 from strips_planner.views.events import describe
 from strips_planner.views.report import report
 
 if TYPE_CHECKING:
+    from strips_planner.sim.mujoco.robot import CellRobot
     from strips_planner.sim.mujoco.simulated_cell import SimulatedCell
 
 
 def main(args: argparse.Namespace) -> int:
-    _require("the demo", "sim", "mujoco", "mink")
+    _require("the demo", "sim", "mujoco", "pinocchio")
     if args.video is not None:
         _require("a video", "video", "imageio_ffmpeg", "PIL")
         _load_opengl()
@@ -39,13 +38,14 @@ def main(args: argparse.Namespace) -> int:
     cell = _complete(args)
     # It refuses bad arguments early, for ROS too.
     simulator = _sim("simulated_cell").SimulatedCell(cell, args.seed, args.disturb)
+    robot = _sim("robot").CellRobot(simulator)
     video = None if args.video is None else _sim("video").Video(args.video, simulator.physics.model)
-    build = partial(_in_process, cell, simulator)
+    build = partial(_in_process, simulator, robot)
     if not args.no_ros:
         if reason := missing_ros():
             print(f"No ROS here ({reason}), so the demo runs in one process.", file=sys.stderr)
         else:
-            build = import_module("strips_planner.ros.clients.demo").build_tower
+            build = import_module("strips_planner.ros.clients.demo").pursue
     with interruption() as interrupted:
         result = build(args, interrupted, video and video.add)
     if page and result.report:
@@ -83,19 +83,19 @@ def _sim(name: str) -> Any:
 
 def _complete(args: argparse.Namespace) -> Cell:
     """Fill in the defaults, and read the cell."""
-    args.cell = str(Path(CONFIG / "cell.yaml" if args.cell is None else args.cell).absolute())
+    args.cell = str(cell_path("tower" if args.cell is None else args.cell).absolute())
     whole = read_cell(args.cell)
-    if args.blocks is None:
+    if args.blocks is None and whole.blocks:
         args.blocks = min(_sim("simulated_cell").DEFAULT_BLOCKS, len(whole.blocks))
     if args.viewer is None:
         args.viewer = _sim("window").has_display() and not args.json
     args.seed = args.seed or 0
-    return whole.with_blocks(args.blocks)
+    return whole if args.blocks is None else whole.with_blocks(args.blocks)
 
 
 def _in_process(
-    cell: Cell,
     simulator: "SimulatedCell",
+    robot: "CellRobot",
     args: argparse.Namespace,
     interrupted: Callable[[], bool],
     on_pose: Callable[[float, Iterable[float]], object] | None,
@@ -119,8 +119,13 @@ def _in_process(
 
     with closing(window) if window else nullcontext():
         on_event = None if args.json else tell
-        run = _sim("robot").build_tower(cell, simulator, args.serial, on_event, interrupted, show)
+        run = _sim("robot").pursue(robot, simulator, args.serial, on_event, interrupted, show)
     reported = run.code, run.message, run.replans, run.sim_seconds, run.events
-    truth = simulator.arm_contacts, simulator.overlap_seconds, simulator.tower_stands()
+    truth = (
+        simulator.arm_contacts,
+        simulator.overlap_seconds,
+        simulator.goal_holds(),
+        simulator.contacts,
+    )
     page = report(run.recording, simulator.disturbances) if args.report else ""
     return DemoResult(*reported, *truth, simulator.disturbances, page)

@@ -69,18 +69,20 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--advice", metavar="FILE", help="GPS differences, postponements, macros")
         sub.add_argument("--time-limit", type=float, metavar="S", help="give up after this long")
 
-    check = command("check", "report every error in PDDL files", "domain")
+    check = command("check", "report every error in PDDL files, or in a cell", "domain")
     check.add_argument("problem", metavar="PROBLEM", nargs="?")
 
     command("validate", "judge a plan, ours or another planner's", "domain", "problem", "plan")
 
     run = command("run", "plan and execute a scenario in one process", "scenario")
-    demo = command("demo", "two Pandas build a tower in MuJoCo")
+    demo = command("demo", "run a cell in MuJoCo; by default two Pandas build a tower")
     demo.add_argument("--blocks", type=int, metavar="N", help="how many blocks")
     demo.add_argument("--disturb", type=int, metavar="N", help="how many random disturbances")
     demo.add_argument("--serial", action="store_true", help="one step at a time, as a baseline")
     demo.add_argument("--no-ros", action="store_true", help="run in one process, without ROS")
-    demo.add_argument("--cell", metavar="FILE", help="another cell file")
+    demo.add_argument(
+        "--cell", metavar="CELL", help="a cell file, or tower, shelf, wall, machine or sorting"
+    )
     demo.add_argument("--video", metavar="FILE", help="record the run as .mp4 or .gif")
     demo.add_argument(
         "--viewer",

@@ -34,6 +34,7 @@ class Dispatcher:
         self._settings = settings
         self._out = out
         self._occupied: set[str] = set()  # by steps that an earlier monitor sent
+        self._preparing: set[str] = set()
         self._inherited: dict[str, Heartbeat] = {}  # such steps that succeeded, and who said so
 
     def hear(self, heartbeat: Heartbeat) -> None:
@@ -42,6 +43,7 @@ class Dispatcher:
             return
         self.watchdogs[name].hear()
         self._occupied.discard(name)
+        (self._preparing.add if heartbeat.preparing else self._preparing.discard)(name)
         self._beliefs.updates.listed(name, heartbeat.finished)
         if all(watchdog.heard for watchdog in self.watchdogs.values()):
             self._beliefs.updates.listed(EARLIER, ())
@@ -113,6 +115,10 @@ class Dispatcher:
                 reasons[name] = f"performer '{name}' does not stop {attempt.step}"
         return reasons
 
+    def is_preparing(self) -> bool:
+        """Whether a performer may be moving for a step that it has not been sent."""
+        return any(self.watchdogs[name].alive for name in self._preparing)
+
     def running(self) -> list[Attempt]:
         return [each for each in self.attempts.values() if each.running]
 
@@ -139,7 +145,8 @@ class Dispatcher:
         """Whether no performer can be given another step."""
         busy, settings = {each.performer for each in self.attempts.values()}, self._settings
         free = (each.concurrent or each.name not in busy for each in settings.performers)
-        return bool(busy) and (settings.serial or not any(free))
+        alone = settings.serial and not any(each.is_open for each in self.attempts.values())
+        return bool(busy) and (alone or not any(free))
 
     def obstacle(self, step: Step, performer: Performer, outer: list[Attempt]) -> Attempt | None:
         """An attempt that has to settle before this step starts. Its plan lets it into `outer`."""
@@ -147,7 +154,8 @@ class Dispatcher:
             busy = attempt.performer == performer.name and not performer.concurrent
             twin = attempt.step.call == step.call
             clash = twin if attempt in outer else attempt.interferes(opening(step))
-            if busy or self._settings.serial or clash:
+            inside = attempt in outer and encloses(attempt.step, step)
+            if busy or clash or (self._settings.serial and not inside):
                 return attempt
         return None
 

@@ -59,17 +59,17 @@ class Exclusions:
         settings = self._settings
         performer = settings.performer(outer.call)
         for step in inner:
-            shared = (
+            if (
                 performer
                 and not performer.concurrent
                 and settings.performer(step.call) is performer
-            )
-            if settings.serial or shared:
-                cause = (
-                    "'serial' is set" if settings.serial else "their performer is not 'concurrent'"
+            ):
+                message = f"no performer can run {step} inside {outer}"
+                raise Abort(
+                    ResultCode.PERFORMER_LOST,
+                    f"{message}, since their performer is not 'concurrent'",
+                    step.id,
                 )
-                message = f"no performer can run {step} inside {outer}, since {cause}"
-                raise Abort(ResultCode.PERFORMER_LOST, message, step.id)
 
     def require_progress(self) -> None:
         """Raise `Abort` if no step can ever start: one at a time, and one may be running."""

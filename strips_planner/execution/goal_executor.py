@@ -14,6 +14,7 @@ from strips_planner.execution.goals import Goal, Part
 from strips_planner.execution.outbox import Abort
 from strips_planner.execution.plan_runner import PlanRunner
 from strips_planner.execution.premises import unlinked_parts
+from strips_planner.execution.previews import Previews
 from strips_planner.execution.relevance import Concern, relevant
 from strips_planner.execution.replan_policy import ReplanPolicy
 from strips_planner.execution.status import StepStatus
@@ -22,6 +23,7 @@ from strips_planner.execution.waiting import FINAL
 from strips_planner.model.errors import GaveUp
 from strips_planner.model.formulas import all_of
 from strips_planner.model.step import Step
+from strips_planner.model.world import Preview
 
 _SUCCESS = Fault(ResultCode.SUCCEEDED, "the goal was observed to hold")
 
@@ -43,6 +45,7 @@ class GoalExecutor:
         )
         self._runner = PlanRunner(self._parts, self._exclusions, context)
         self._policy = ReplanPolicy(self._parts, self._runner, self._exclusions, context)
+        self._previews = Previews(self._exclusions.failures, context)
         self._stopping: dict[Goal, list[Attempt]] = {}
         self._reads: frozenset[str] = frozenset()
         self._plain = True
@@ -82,6 +85,9 @@ class GoalExecutor:
     def held_steps(self, paused: bool) -> list[StepStatus]:
         runner, reason = self._runner, "a resume" if paused else "its turn"
         return self._statuses(runner.starter.held(runner.current, reason) if self._parts else [])
+
+    def preview(self) -> Preview:
+        return self._previews.of(self._runner.current) if self._parts else Preview()
 
     def readers(self, names: frozenset[str]) -> list[Goal]:
         """The goals that read one of these names, themselves or by a step that is due for them."""
@@ -143,6 +149,8 @@ class GoalExecutor:
     def conclude(self) -> list[GoalResult]:
         """The results of the ending goals whose steps have stopped."""
         dispatcher, results = self._context.dispatcher, []
+        if not self._parts and dispatcher.is_preparing():
+            return []
         for goal, attempts in list(self._stopping.items()):
             stuck = [each for each in dispatcher.stuck() if each in attempts]
             if not goal.ending or any(each.running and each not in stuck for each in attempts):

@@ -14,6 +14,7 @@ from strips_planner.model.task import Task
 from strips_planner.model.world import (
     Heartbeat,
     Observation,
+    Preview,
     StepCommand,
     StepOutcome,
     StepWaiting,
@@ -174,6 +175,7 @@ Output = (
     | CancelPlan
     | Observation
     | PlanAdopted
+    | Preview
     | Event
     | GoalResult
 )

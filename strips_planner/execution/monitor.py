@@ -30,7 +30,14 @@ from strips_planner.execution.start_up import StartUp
 from strips_planner.execution.status import GoalState, MonitorState, Status
 from strips_planner.execution.timetable import Timetable
 from strips_planner.model.task import Domain, TimedLiteral
-from strips_planner.model.world import RESET, Heartbeat, StepOutcome, StepWaiting, WorldState
+from strips_planner.model.world import (
+    RESET,
+    Heartbeat,
+    Preview,
+    StepOutcome,
+    StepWaiting,
+    WorldState,
+)
 
 _CLOCK_RESET = Fault(ResultCode.INTERRUPTED, "the clock was set back, as by a reset of the world")
 
@@ -62,6 +69,8 @@ class Monitor:
         self._doubt = ""
         self._paused_at: float | None = None
         self._start_up = StartUp(settings, out)
+        self._previewing = any(each.prepares for each in settings.performers)
+        self._preview = Preview()
 
     @property
     def idle(self) -> bool:
@@ -139,7 +148,16 @@ class Monitor:
         if self.idle:
             self._doubted, self._doubt = None, ""
         self._beliefs.send_updates()
+        if self._previewing:
+            self._send_preview()
         return self._out.drain()
+
+    def _send_preview(self) -> None:
+        """There is none in a pause, nor while the world is in doubt."""
+        executor = self._paused_at is None and not self._doubt and self._goals.executor
+        if (preview := executor.preview() if executor else Preview()) != self._preview:
+            self._preview = preview
+            self._out.send(preview)
 
     def _decide(self) -> None:
         goals, paused = self._goals, self._paused_at is not None

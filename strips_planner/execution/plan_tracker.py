@@ -1,5 +1,6 @@
 """Where the world stands in one plan."""
 
+import heapq
 from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 
@@ -62,6 +63,11 @@ class PlanTracker:
         """Those of them that can come first, in the order of their planned starts."""
         places = sorted(self._ready - self._running - self._ends, key=self._ranks.__getitem__)
         return (self.plan.steps[self.plan.places[self._halves.steps[p].id]] for p in places)
+
+    def coming(self, count: int) -> list[Step]:
+        """The first few of those that are due, in that order too."""
+        places = heapq.nsmallest(count, self._due - self._ends, key=self._ranks.__getitem__)
+        return [self.plan.steps[self.plan.places[self._halves.steps[p].id]] for p in places]
 
     def halves(self) -> list[Step]:
         """All that is yet to happen, in order: whole steps, and starts and ends of split ones."""

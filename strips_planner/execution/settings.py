@@ -23,9 +23,15 @@ class Performer:
     argument: Name | None = None
     concurrent: bool = False
     """Whether it can run several steps at once."""
+    peers: tuple[Name, ...] = ()
+    """It leaves to others the steps that name one of these before its `argument`."""
+    prepares: bool = False
+    """Whether it goes by previews."""
 
     def serves(self, call: Call) -> bool:
         named = not self.argument or self.argument in call[1:]
+        if named and self.argument and self.peers:
+            named = set(self.peers).isdisjoint(call[1 : call.index(self.argument, 1)])
         return named and (not self.actions or call[0] in self.actions)
 
 

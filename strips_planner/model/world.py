@@ -6,7 +6,8 @@ Every stamp is in seconds of robot time: ROS time, which a simulation can pause.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
 
 from strips_planner.model.facts import Call, Fact
 from strips_planner.model.numbers import Values
@@ -150,3 +151,36 @@ class Heartbeat:
     """For those of `finished` that returned facts or values, the whole outcome."""
     durations: Mapping[str, float] = field(default_factory=dict)
     """For those of `finished`, the duration that they were sent with."""
+    preparing: bool = False
+    """Whether it goes by a preview, or has yet to come to rest after one was withdrawn."""
+
+
+class Stage(IntEnum):
+    """How far a step has come. One from `NEAR` on may be prepared for."""
+
+    DUE = 0
+    NEAR = 1
+    """It is its performer's next, and waits only for steps that are under way or next."""
+    READY = 2
+    """It waits for no other performer."""
+    UNDER_WAY = 3
+
+
+class Upcoming(NamedTuple):
+    """A step in a preview."""
+
+    performer: str
+    call: Call
+    stage: Stage
+    tail: float = 0.0
+    """The planned seconds from its start to the plan's end, along its critical path."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The steps that are under way and those that come next, in an order that the plan allows.
+
+    Each replaces the one before, and what it no longer has is to be given up.
+    """
+
+    steps: tuple[Upcoming, ...] = ()

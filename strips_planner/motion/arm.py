@@ -1,23 +1,28 @@
 """An arm that performs steps: a state machine with no thread, clock or socket inside."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from enum import StrEnum
 
 import numpy as np
 
-from strips_planner.files.yaml_reader import Name
-from strips_planner.model.facts import Call, show
-from strips_planner.model.pose import Pose
-from strips_planner.model.world import Ending
-from strips_planner.motion.cell import Cell, Zone
+from strips_planner.geometry.poses import Pose
+from strips_planner.model.facts import Call, Fact, show
+from strips_planner.model.world import Ending, Preview, Stage
+from strips_planner.motion.cell import Cell
 from strips_planner.motion.commands import Grip, Outcome, Trajectory
 from strips_planner.motion.controllers import Controllers
-from strips_planner.motion.reservations import REFUSED, ROLL_CALL, Claim, Grant, Interruption
+from strips_planner.motion.hand import Hand
+from strips_planner.motion.jobs import Job, read_job
+from strips_planner.motion.navigator import Navigator, Routine, StepFailed, Submit, at_once
+from strips_planner.motion.reach import NoGrasp, NoRoute
+from strips_planner.motion.reservations import Claim, Grant, Interruption, Request
 from strips_planner.motion.restamps import Restamps
-from strips_planner.motion.routes import NoRoute, Route
-from strips_planner.motion.skills import Routine, Skills, StepFailed
+from strips_planner.motion.skills import Skills
 from strips_planner.motion.tolerance import fit_tolerance
+from strips_planner.perception.tracker import Sight
 
 type Output = Trajectory | Grip | Claim | Outcome
 
@@ -32,19 +37,40 @@ _TREMOR, _QUIET = 0.001, 0.15  # fingers are at rest when they move less than th
 _ELSEWHERE = 0.3  # the share of the fingers' stroke that no controller's goal tolerance explains
 
 
-class Arm:
-    """One arm's performer. With no step it stands still, unless another arm needs its space.
+class Activity(StrEnum):
+    """What an arm spends its time on."""
 
-    Every `start` gets one `Outcome`, once the arm is measured at rest and has no goal open.
+    MOVING = "moving"
+    GRIPPING = "gripping"
+    SPACE = "waiting for space"
+    STEP = "waiting for a step"
+    PERCEPTION = "waiting for perception"
+
+
+class Arm:
+    """One arm's performer. With no step it moves only towards its next, or to make way for another.
+
+    Every `start` gets one `Outcome`, once the arm is measured at rest and has no goal open. After a
+    success it may then be on its way at once, to the next step of a preview.
     """
 
-    def __init__(self, cell: Cell, name: str, controllers: Controllers | None = None) -> None:
+    def __init__(
+        self,
+        cell: Cell,
+        name: str,
+        controllers: Controllers | None = None,
+        submit: Submit = at_once,
+    ) -> None:
         self._cell, self._name = cell, name
         self._joints, gripper = cell.joints(name), cell.robot(name).gripper
         self.controllers = fit_tolerance(controllers, cell) if controllers else None
         """The settings in force, whose `path_tolerance` may be less than was asked for."""
-        self._skills = Skills(cell, name, self.controllers)
-        self._driver = self._skills.driver
+        self.spent: Counter[Activity] = Counter()
+        """The seconds of each activity, while there was a preview."""
+        self._navigator = Navigator(cell, name, self.controllers, submit)
+        self._driver, self._hand = self._navigator.driver, Hand(name, gripper)
+        self._skills = Skills(cell, name, self._navigator, self._hand)
+        self._preview = Preview()
         self._routine = self._idle()
         self._outbox: list[Outcome | Interruption] = []
         self._stopping: Outcome | None = None
@@ -55,6 +81,7 @@ class Arm:
         self._fingers_felt = self._fingers_moved = -math.inf
         self._grip = -math.inf, gripper.open  # when the latest was sent, and its position
         self._gripping = self._others_yielding = False
+        self._job: Job | None = None
         self.busy = False
 
     @property
@@ -79,7 +106,38 @@ class Arm:
     def progress(self) -> float:
         """The share of the way to the end of the step, while it is running."""
         driver = self._driver
-        return driver.passed / driver.route.lifted if driver.passed < driver.route.lifted else 0.0
+        return driver.passed / driver.route.last if driver.passed < driver.route.last else 0.0
+
+    @property
+    def thinking(self) -> bool:
+        """Whether it has a path being planned."""
+        return self._navigator.thinking
+
+    @property
+    def preparing(self) -> bool:
+        """Whether it has a preview, or has yet to come to rest with no step."""
+        return bool(self._preview.steps) or (not self.busy and self._driver.driving)
+
+    @property
+    def activity(self) -> Activity:
+        if self._skills.gripping:
+            return Activity.GRIPPING
+        if self._driver.driving:
+            return Activity.MOVING
+        step = self._navigator.upcoming()
+        ready = step is not None and step.stage is Stage.READY
+        if self._driver.grant.waits_for and (self.busy or ready):
+            return Activity.SPACE
+        if self.busy:
+            return Activity.STEP if self._skills.partner else Activity.MOVING
+        return Activity.PERCEPTION if ready else Activity.STEP
+
+    @property
+    def waiting(self) -> str:
+        """What its step waits for, while it stands still."""
+        if self.activity is Activity.SPACE:
+            return f"space that {self._driver.grant.waits_for} holds"
+        return self._skills.partner and f"the hand of {self._skills.partner}"
 
     def update_joints(self, stamp: float, positions: Mapping[str, float]) -> None:
         """Take joint states. The arm's joints and the gripper's may come apart."""
@@ -91,8 +149,8 @@ class Arm:
             return
         if self._fingers.is_new(stamp, np.array([positions[self._cell.gripper_joint(self._name)]])):
             self._fingers_felt = max(self._fingers_felt, stamp)
-        if abs(gap - self._skills.gap) > _TREMOR:
-            self._skills.gap, self._fingers_moved = gap, stamp
+        if abs(gap - self._hand.gap) > _TREMOR:
+            self._hand.gap, self._fingers_moved = gap, stamp
 
     def witness(self, stamp: float, positions: Mapping[str, float]) -> None:
         """Take the trajectory controller's own measurement, to check the joint states by."""
@@ -108,19 +166,31 @@ class Arm:
         """Take which of the controllers have a goal open."""
         self._driver.running, self._gripping = trajectory, grip
 
-    def update_poses(self, poses: Mapping[str, Pose], held: Mapping[str, str]) -> None:
-        """Take the tracker's view: where the blocks are, and which one each arm holds."""
-        self._skills.poses, self._skills.held = poses, held
+    def see(self, sight: Sight) -> None:
+        self._navigator.sight = sight
+
+    def foresee(self, preview: Preview) -> None:
+        if preview != self._preview:
+            self._preview = self._navigator.preview = preview
+            self._navigator.traffic.forget(preview)
+
+    def overhear(self, claim: Claim) -> None:
+        """Take what any arm tells the reservations."""
+        if claim.arm != self._name and not isinstance(claim, Interruption):
+            self._navigator.traffic.hear(claim)
 
     def receive(self, grant: Grant) -> None:
+        """Take a grant, which may be another arm's."""
+        self._navigator.traffic.hear(grant)
+        if grant.arm != self._name:
+            return
         self._driver.receive(grant)
-        if grant.upto != REFUSED or grant.ticket == ROLL_CALL:
-            self._others_yielding = grant.others_yielding  # even if it has given up its route
+        self._others_yielding = grant.others_yielding  # even if it has given up its route
         if grant.interruption != self._announced:
             self._announced = self._interruption = grant.interruption
             if grant.interruption:
                 self._heed(grant.interruption)
-        if not (self._interruption or grant.make_way):
+        if not (self._interruption or grant.awaited):
             self._interrupted = False
 
     def start(self, call: Call) -> None:
@@ -128,7 +198,8 @@ class Arm:
         if self.busy:
             raise RuntimeError(f"{self._name} has not ended its step")
         self.busy, self._stopping, self._driver.yielding = True, None, False
-        self._routine = self._perform(call)
+        self._job, self._navigator.preview = read_job(self._cell, self._name, call), self._preview
+        self._routine, self._navigator.started = self._perform(call), call
         if self._interruption:
             self._heed(self._interruption)
 
@@ -149,26 +220,33 @@ class Arm:
         self._heed(reason)
 
     def tick(self, now: float) -> list[Output]:
-        driver, grips = self._driver, self._skills.grips
-        self._skills.now = now
+        driver, grips, navigator = self._driver, self._hand.commands, self._navigator
+        if self._preview.steps:
+            self.spent[self.activity] += now - navigator.now  # type: ignore[assignment]
+        navigator.now = now
         if driver.running and now > driver.stamp + STALE:
             driver.hold()  # braking would need to know where the controller has got to
-        if self._stale and (self.busy or driver.yielding):
+        if self._stale and (self.busy or driver.yielding or navigator.preview.steps):
             self._abandon(Ending.FAILED, "the joint states are stale")
         try:
             next(self._routine)
         except (StepFailed, NoRoute) as failure:
-            self._abandon(Ending.FAILED, str(failure))
+            self._abandon(Ending.FAILED, str(failure), self._findings(failure))
+        if self.busy and not self._stopping:
+            self._hand.follow_up()
         outputs: list[Output] = [*driver.tick(now), *grips, *self._outbox]
         if grips:
             self._fingers_moved, self._grip = now, (now, grips[-1].position)
+        for output in outputs:
+            if isinstance(output, Request):
+                navigator.traffic.hear(output)
         grips.clear()
         self._outbox.clear()
         return outputs
 
     @property
     def _stale(self) -> bool:
-        return self._skills.now > self.sensed + STALE
+        return self._navigator.now > self.sensed + STALE
 
     @property
     def _unsettled(self) -> str:
@@ -176,7 +254,7 @@ class Arm:
         doubts = {
             "a controller has not ended its goal": self._driver.running or self._gripping,
             "an arm is still making way": self._others_yielding,
-            "the fingers are moving": self._skills.now < self._fingers_moved + _QUIET,
+            "the fingers are moving": self._navigator.now < self._fingers_moved + _QUIET,
             "the other arms have not been told": self._interruption and not self._announced,
         }
         return next((doubt for doubt, holds in doubts.items() if holds), "")
@@ -188,9 +266,19 @@ class Arm:
         if self._stopping and self._stopping.ending is not Ending.INTERRUPTED:
             self._stopping = Outcome(self._name, Ending.INTERRUPTED, interruption)
 
-    def _abandon(self, ending: Ending, message: str) -> None:
+    def _findings(self, failure: Exception) -> frozenset[Fact]:
+        job = (
+            self._job
+            if isinstance(failure, NoGrasp) and self._job and not self._job.grasps
+            else None
+        )
+        return frozenset([("awkward", job.part, job.target)] if job else [])
+
+    def _abandon(self, ending: Ending, message: str, facts: frozenset[Fact] = frozenset()) -> None:
+        """Stop, and prepare for nothing until there is a new preview or a new step."""
+        self._navigator.preview = Preview()
         if not self._stopping:
-            self._stopping = Outcome(self._name, ending, message)
+            self._stopping = Outcome(self._name, ending, message, facts)
             if self._driver.yielding:
                 self._declined = self._driver.grant
             if self._driver.trouble:
@@ -212,21 +300,14 @@ class Arm:
         yield from self._finish(outcome)
 
     def _linger(self, needed: Callable[[], bool], seconds: float) -> Routine:
-        deadline = self._skills.now + seconds
-        while needed() and self._skills.now < deadline:
+        deadline = self._navigator.now + seconds
+        while needed() and self._navigator.now < deadline:
             yield
 
     def _perform(self, call: Call) -> Routine:
-        cell, skills = self._cell, self._skills
-        blocks = [arg for arg in call[1:] if arg in cell.blocks]
-        zones = [cell.zones[Name(arg)] for arg in call[1:] if arg in cell.zones]
-        supports: list[str | Zone] = [*blocks[1:], *zones]
-        if call[0] in cell.skills.pick and blocks:
-            yield from skills.pick(blocks[0])
-        elif call[0] in cell.skills.place and blocks and supports:
-            yield from skills.place(blocks[0], supports[0])
-        else:
+        if self._job is None:
             raise StepFailed(f"{self._name} has no skill for {show(call)}")
+        yield from self._skills.perform(self._job)
         yield from self._linger(lambda: self._gripping, _VERDICT)
         yield from self._finish(Outcome(self._name, Ending.SUCCEEDED))
 
@@ -241,17 +322,32 @@ class Arm:
         yield
 
     def _idle(self) -> Routine:
-        driver, skills = self._driver, self._skills
+        driver, navigator = self._driver, self._navigator
         while True:
-            if self._stale or driver.moving:
-                yield
-                continue
-            if not driver.registered or driver.trouble:
-                yield from skills.claim(Route(driver.configuration[None]))
-            elif driver.grant.make_way and not (
-                self._interrupted or driver.grant is self._declined
-            ):
+            grant, route = driver.grant, driver.route
+            if self._stale:
+                pass
+            elif not driver.registered or driver.trouble:
+                if not driver.moving:
+                    navigator.stand()
+            elif self._interrupted:
+                pass
+            elif grant.make_way and grant is not self._declined:
                 driver.yielding = True
-                yield from skills.make_way(lambda: driver.grant.make_way)
+                yield from navigator.make_way(grant.make_way, self._is_needed)
                 driver.yielding = False
+            elif route.job is None and driver.passed < route.last and navigator.preview.steps:
+                yield from navigator.finish_escape(self._is_needed)
+            elif (yield from navigator.approach()):
+                continue
+            elif driver.passed < route.last:
+                yield from navigator.stop()
+                navigator.stand()
+            else:
+                driver.intend(0, False, 0.0)
+            driver.cornered &= bool(driver.grant.make_way)
             yield
+
+    def _is_needed(self) -> bool:
+        """Whether an arm that is getting out of the way has to go on."""
+        return self._driver.grant.awaited or bool(self._navigator.preview.steps)

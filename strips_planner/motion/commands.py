@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from strips_planner.geometry.poses import Array
+from strips_planner.model.facts import Fact
 from strips_planner.model.world import Ending
-
-Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +50,9 @@ class Grip:
 
 @dataclass(frozen=True)
 class Outcome:
-    """How a step ended."""
+    """How a step ended, and the facts that it found."""
 
     arm: str
     ending: Ending
     message: str = ""
+    facts: frozenset[Fact] = frozenset()

@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from strips_planner.model.pose import Pose
-from strips_planner.motion.cell import Cell
-from strips_planner.motion.commands import Array, Hold, Trajectory
+from strips_planner.geometry.poses import Array, Pose, to_pose
+from strips_planner.motion.commands import Hold, Trajectory
 from strips_planner.motion.controllers import Controllers
 from strips_planner.motion.kinematics import Kinematics
-from strips_planner.motion.reservations import REFUSED, ROLL_CALL, Grant, Release, Request
+from strips_planner.motion.reservations import ROLL_CALL, Grant, Release, Request
 from strips_planner.motion.restamps import Restamps
 from strips_planner.motion.routes import Route
 from strips_planner.motion.timing import Timing
@@ -22,6 +21,9 @@ _GLANCE = 0.015  # the least seconds between two joint states, or noise would lo
 _STILL = 0.05  # radians a second
 _LATE = 1.0  # seconds behind a trajectory that no controller is working on
 _HOLD = 0.1
+_ANSWER_TIME = 3.0  # seconds for the reservations to take note of a route
+_CRUISE = 0.75  # the share of its top speed that an arm keeps up on average
+_PAUSE = 0.4  # the seconds that it spends at its work, and in slowing down for that
 _RESEND = 0.08  # the least time between two trajectories, as a grant grows
 
 
@@ -33,24 +35,23 @@ class Driver:
     """
 
     def __init__(
-        self, cell: Cell, arm: str, kinematics: Kinematics, controllers: Controllers | None = None
+        self, arm: str, kinematics: Kinematics, controllers: Controllers | None = None
     ) -> None:
         """With no `controllers`, the arm is simulated: at full speed, and commanded at once."""
         self._arm, self._kinematics = arm, kinematics
         self.speed = controllers.speed if controllers else 1.0
-        self._limits = kinematics.speeds * self.speed, cell.robot(arm).acceleration * self.speed
+        self._limits = kinematics.speeds * self.speed, kinematics.acceleration * self.speed
         self._latency = controllers.latency if controllers else 0.0
         self._arrived = (controllers or Controllers()).goal_tolerance
         self._tolerance = controllers.path_tolerance if controllers else 0.0
         self.restamps = Restamps(self._arrived)
         self.running = False
         """Whether a goal is open at the controller. The owner keeps this up to date."""
-        self.configuration = np.array(cell.robot(arm).home)
+        self.configuration = kinematics.home
         self.stamp = -math.inf
         self.still = False
-        self.yielding = False
-        self.proposals: dict[int, Route] = {}
-        """The routes that have been asked for, by ticket, until the answers come."""
+        self.yielding = self.cornered = False
+        self._asked = math.inf  # when the route was sent, until the reservations answer
         self._tickets = 0
         self._outbox: list[Trajectory | Request | Release] = []
         self._release: Release | None = None
@@ -60,6 +61,7 @@ class Driver:
     def _adopt(self, route: Route, grant: Grant) -> None:
         self.route, self.grant = route, grant
         self.passed = self.wanted = 0
+        self._intention = 0, False, 0.0
         self._path = route.path
         self._place = 0.0  # the waypoint before the arm, and the share of the way to the next
         self._error = 0.0  # how far it is off the path there
@@ -72,8 +74,17 @@ class Driver:
         return self.grant.ticket != ROLL_CALL
 
     @property
+    def unanswered(self) -> bool:
+        return self._asked < math.inf
+
+    @property
+    def driving(self) -> bool:
+        """Whether it is on a trajectory."""
+        return self.running or self._now < self._timing.end
+
+    @property
     def tool(self) -> Pose:
-        return self._kinematics.pose(self.configuration)
+        return to_pose(self._kinematics.tool(self.configuration))
 
     @property
     def moving(self) -> bool:
@@ -119,24 +130,26 @@ class Driver:
             self._timing.fall_behind(self._place, stamp)
 
     def receive(self, grant: Grant) -> None:
-        if grant.ticket in self.proposals:
-            if grant.upto != REFUSED:
-                self._adopt(self.proposals[grant.ticket], grant)
-            self.proposals = {t: route for t, route in self.proposals.items() if t > grant.ticket}
-        elif grant.ticket == ROLL_CALL:
-            self.halt()
-            self.grant = Grant(self._arm, ROLL_CALL, self.grant.upto)
-        elif grant.ticket == self.grant.ticket:
-            self.grant = grant
-        elif not self.proposals:
-            self.receive(Grant(self._arm, ROLL_CALL, REFUSED))  # its route is not the one on record
+        if grant.ticket == self.grant.ticket != ROLL_CALL:
+            self.grant, self._asked = grant, math.inf
+        elif not self.unanswered:  # its route is not the one on record
+            self._lose_place()
 
     def propose(self, route: Route) -> None:
-        """Ask for a route. The arm must be at rest, and it stays so until the answer comes."""
-        self._tickets += 1
-        self.proposals[self._tickets] = route
-        spheres = self._kinematics.spheres(route.path, self._tolerance).astype(np.float32)
-        self._outbox.append(Request(self._arm, self._tickets, spheres))
+        """Take a new route, and tell the reservations. The arm must be at rest."""
+        self._tickets, self._asked = self._tickets + 1, self._now
+        self._adopt(route, Grant(self._arm, self._tickets, 0))
+        lapses = np.abs(np.diff(route.path, axis=0, prepend=route.path[:1])) / self._limits[0]
+        times = lapses.max(axis=1).cumsum() / _CRUISE
+        times[route.work + 1 :] += _PAUSE
+        about = route.work, route.job.call if route.job else (), route.intent, route.handover
+        self._outbox.append(
+            Request(self._arm, self._tickets, route.spheres, times.astype(np.float32), *about)
+        )
+
+    def intend(self, upto: int, committed: bool, urgency: float) -> None:
+        """Ask for the route up to a waypoint, as `Release` describes."""
+        self._intention = upto, committed, urgency
 
     def drive(self, stop: int) -> None:
         """Go on to a waypoint, as that is granted."""
@@ -144,7 +157,7 @@ class Driver:
 
     def halt(self) -> None:
         """Brake along the route, as hard as the limits allow."""
-        self._halting = True
+        self._halting, self._intention = True, (0, False, 0.0)
         if not self._holding:
             self.wanted = max(self._timing.earliest_stop(self._now), self.passed)
 
@@ -153,14 +166,16 @@ class Driver:
         if not self._holding:
             self._outbox.append(self._stay())
         self.wanted, self._halting, self._holding = self.passed, True, True
+        self._intention = 0, False, 0.0
 
     def freeze(self) -> None:
         """Hold the measured position and give up the route, which the arm is not following."""
-        if self.running or self._now < self._timing.end or self.trouble:
+        if self.driving or self.trouble:
             self._outbox.append(self._stay())
         if self.registered:  # so that no arm goes on making way for it, or waits for it to yield
             self._outbox.append(Release(self._arm, self.grant.ticket, self.passed, self.passed))
         self._adopt(Route(self.configuration[None]), Grant(self._arm, ROLL_CALL, 0))
+        self._asked = math.inf
 
     def tick(self, now: float) -> list[Trajectory | Request | Release]:
         self._now = now
@@ -169,7 +184,11 @@ class Driver:
         messages, self._outbox = self._outbox, []
         if not self._holding:
             messages += self._steer(now)
-        release = Release(self._arm, self.grant.ticket, self.passed, self.wanted, self.yielding)
+        if now > self._asked + _ANSWER_TIME:
+            self._lose_place()
+        intended, committed, urgency = self._intention
+        progress = self.grant.ticket, self.passed, max(self.wanted, intended), self.yielding
+        release = Release(self._arm, *progress, committed, urgency, self.cornered, self.driving)
         if release != self._release and self.registered:
             self._release = release
             messages.append(release)
@@ -182,10 +201,14 @@ class Driver:
             self.wanted = stop = max(stop, timing.earliest_stop(now))
         due = stop == self.wanted or now >= self._sent_at + _RESEND
         ending = timing.committed(now) or (self.running and now >= timing.end)
-        if stop == timing.stop or not due or self.proposals or (ending and stop > timing.stop):
+        if stop == timing.stop or not due or (ending and stop > timing.stop):
             return []
         self._trajectory, self._sent_at = timing.run_to(stop, now), now
         return [self._trajectory]
+
+    def _lose_place(self) -> None:
+        self.halt()
+        self.grant, self._asked = Grant(self._arm, ROLL_CALL, self.grant.upto), math.inf
 
     def _stay(self) -> Hold:
         here = np.array([self.configuration] * 2)
@@ -200,7 +223,9 @@ class Driver:
         return float(np.abs(due - self.configuration).max())
 
     def _locate(self) -> None:
-        ahead = self._path[self.passed : self._timing.stop + 1]
+        """A path may come back along itself, so the arm is sought no further on than it can be."""
+        furthest = max(min(self._timing.reached(self.stamp) + 1, self._timing.stop), self.passed)
+        ahead = self._path[self.passed : furthest + 1]
         place, self._error = _project(self.configuration, ahead)
         self._place = self.passed + place
         errors = np.abs(ahead - self.configuration).max(axis=1)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from strips_planner.motion.commands import Array
+from strips_planner.geometry.poses import Array
 
 
 class Restamps:

@@ -2,13 +2,15 @@
 
 import bisect
 import math
+import operator
 
 import numpy as np
 
-from strips_planner.motion.commands import Array, Trajectory
+from strips_planner.geometry.poses import Array
+from strips_planner.motion.commands import Trajectory
 
 _LEAD = 0.04  # seconds for which a running trajectory stays as it is, at the least
-_BEND = 0.8  # the share of the acceleration that a bend may use up
+_BEND = 0.95  # the share of the acceleration that a bend may use up
 
 
 class Timing:
@@ -44,14 +46,22 @@ class Timing:
         # How the controller's spline bends on each segment. Where a path turns back, the arm rests.
         onward = (before * after).sum(axis=1, keepdims=True) > 0
         first, last = (onward * (self._tangents - unit) for unit in (after, before))
-        ends = np.abs([4 * first[:-1] + 2 * last[1:], 2 * first[:-1] + 4 * last[1:]])
-        bends = (ends / lengths[1:-1]).max(axis=(0, 2)) + 1e-9
+        self._lengths = lengths[1:, 0].tolist()
+        # At either end of a segment, a joint accelerates by a * (squared speed at its start) + b *
+        # (that at its end).
+        turns = (
+            np.hstack([-4 * first[:-1], 2 * first[:-1]]),
+            np.hstack([-2 * last[1:], 4 * last[1:]]),
+        )
+        along = np.tile(after[:-1], 2) / 2
+        a = (0.75 * turns[0] + 0.25 * turns[1] - along) / lengths[1:-1]
+        b = (0.25 * turns[0] + 0.75 * turns[1] + along) / lengths[1:-1]
+        self._onward, self._backward = _gains(a, b, acceleration), _gains(b, a, acceleration)
+        bends = np.abs(a + b).max(axis=1) + 1e-9
         sharpest = np.maximum(np.append(bends, 1e-9), np.append(1e-9, bends))
         steepest = np.maximum(np.abs(before), np.abs(after)) + 1e-9
         caps = np.minimum((speeds / steepest).min(axis=1) ** 2, _BEND * acceleration / sharpest)
-        self._caps, self._bends = caps.tolist(), bends.tolist()
-        self._lengths = lengths[1:, 0].tolist()
-        self._slopes = (np.abs(after).max(axis=1) + 1e-9).tolist()
+        self._caps = caps.tolist()
 
     @property
     def stop(self) -> int:
@@ -133,8 +143,22 @@ class Timing:
 
     def _gain(self, square: float, start: int, end: int) -> float:
         """The highest squared speed at a waypoint, given that at its neighbour."""
-        segment = min(start, end)
-        reach = 2 * self._lengths[segment] / self._slopes[segment]
-        leaving = square + reach * (self._acceleration - self._bends[segment] * square)
-        arriving = (square + reach * self._acceleration) / (1 + reach * self._bends[segment])
-        return float(min(leaving, arriving, self._caps[end]))
+        factors, terms = self._onward[start] if start < end else self._backward[end]
+        return float(min(self._caps[end], *map(operator.add, map(square.__mul__, factors), terms)))
+
+
+def duration(path: Array, speeds: Array, acceleration: float) -> float:
+    """The seconds that a path takes from rest to rest."""
+    timing = Timing("", path, speeds, acceleration)
+    timing.run_to(len(path) - 1, 0.0)
+    return timing.end
+
+
+def _gains(
+    known: Array, sought: Array, acceleration: float
+) -> list[tuple[list[float], list[float]]]:
+    """For each segment, the lines that bound one squared speed by the other."""
+    sought = np.copysign(np.abs(sought) + 1e-12, sought)
+    return list(
+        zip((-known / sought).tolist(), (acceleration / np.abs(sought)).tolist(), strict=True)
+    )

@@ -1,63 +1,78 @@
 """How far real arms may stray from their paths, and still have room to work side by side."""
 
 import itertools
-import math
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from strips_planner.geometry.poses import Array
 from strips_planner.motion.cell import Cell
-from strips_planner.motion.commands import Array
 from strips_planner.motion.controllers import Controllers
-from strips_planner.motion.kinematics import Kinematics
-from strips_planner.motion.reservations import MARGIN, SLACK
-from strips_planner.motion.routes import NoRoute, Router
+from strips_planner.motion.meetings import can_pass
+from strips_planner.motion.reach import Reach
+from strips_planner.motion.reservations import SLACK, room
+from strips_planner.motion.seats import stances_at
 
-_SHARE = 0.8  # of the room that is used: more leaves none for the poses between those tried
-# Shares of the tallest tower, and yaws at which a hand reaches out far. More take longer to try.
-_POSES = [(0, 0.7), *itertools.product((0.65, 1), (0.7, -0.7))]
+_NARROWER = 0.7  # each tolerance that is tried is this share of the last
 
 
 def fit_tolerance(controllers: Controllers, cell: Cell) -> Controllers:
-    """Lower `path_tolerance` until no arm at its refuge is in another's way.
+    """Lower `path_tolerance` until the arms can do all that they could with the least.
 
     An arm reserves all the space that it can stray into, so any tolerance is safe. But with too
-    wide a one, it would keep the others out of a shared zone for good.
+    wide a one, it would keep the others from their work for good.
     """
-    stations = [_stations(cell, arm) for arm in cell.arms]
-    pairs = itertools.permutations(stations, 2)
-    room = min((_room(working, parked) for (working, _), (_, parked) in pairs), default=math.inf)
-    widest = max(_SHARE * room, controllers.goal_tolerance)
-    return replace(controllers, path_tolerance=min(controllers.path_tolerance, widest))
+    arms, least = {arm: Reach(cell, arm) for arm in cell.arms}, controllers.goal_tolerance
+    kinds = list({(part.solid, part.grasps): name for name, part in cell.movables.items()}.values())
+    spots = [spot for location in cell.locations for spot in cell.spots(location)]
+    stations = {
+        str(name): np.array(
+            [
+                arm.kinematics.home,
+                *(
+                    stance.configuration
+                    for part, spot in itertools.product(kinds, spots)
+                    for stance in itertools.islice(stances_at(arm, part, spot, thorough=False), 1)
+                ),
+            ]
+        )
+        for name, arm in arms.items()
+    }
+    pairs = itertools.permutations(arms, 2)
+    handovers = [
+        (a, b, p)
+        for a, b in pairs
+        for p in kinds
+        if cell.skills.give and can_pass(arms[a], arms[b], p)
+    ]
+    tolerance, needed = controllers.path_tolerance, _workable(cell, stations, least)
+    while tolerance > least:
+        loose = {arm: Reach(cell, arm, tolerance) for arm in cell.arms if handovers}
+        roomy = (_workable(cell, stations, tolerance) >= needed).all()
+        if roomy and all(can_pass(loose[a], loose[b], part) for a, b, part in handovers):
+            break
+        tolerance *= _NARROWER
+    return replace(controllers, path_tolerance=max(tolerance, least))
 
 
-def _stations(cell: Cell, arm: str) -> tuple[Array, Array]:
-    """The arm's spheres at work on towers in the zones that it shares, and at its refuge after.
+def _workable(cell: Cell, stations: Mapping[str, Array], tolerance: float) -> NDArray[np.bool_]:
+    """For each arm, station and other arm, whether that one can wait at home or turned from there.
 
-    A row has a sphere's centre, its radius, and how much that grows for a radian of tolerance.
+    The first station is the arm's own home, where the other has no need to turn.
     """
-    kinematics, home = Kinematics(cell, arm), np.array(cell.robot(arm).home)
-    router, routes = Router(cell, arm, kinematics), []
-    others = {zone for name, mount in cell.arms.items() if name != arm for zone in mount.reaches}
-    zones = [cell.zones[zone] for zone in cell.mount(arm).reaches if zone in others]
-    spots = [spot for zone in zones for spot in zone.spots(cell.spacing)]
-    for (x, y), (height, yaw) in itertools.product(spots, _POSES):
-        z = (height * len(cell.blocks) + 0.5) * cell.block_size
-        with suppress(NoRoute):
-            routes.append(router.to_work(home, (x, y, z, yaw), {}, False))
-
-    def rows(configurations: list[Array]) -> Array:
-        if not configurations:
-            return np.empty((0, 5))
-        tight, wide = (kinematics.spheres(np.array(configurations), each) for each in (0, 1))
-        return np.dstack([tight, wide[..., 3] - tight[..., 3]]).reshape(-1, 5)
-
-    return rows([each.path[each.work] for each in routes]), rows([each.path[-1] for each in routes])
-
-
-def _room(first: Array, second: Array) -> float:
-    """The tolerance at which two sets of spheres come too near for a grant."""
-    distances = np.linalg.norm(first[:, None, :3] - second[:, :3], axis=2)
-    spare = distances - first[:, None, 3] - second[:, 3] - MARGIN - SLACK
-    return float((spare / (first[:, None, 4] + second[:, 4] + 1e-9)).min(initial=math.inf))
+    arms, found = {arm: Reach(cell, arm, tolerance) for arm in cell.arms}, [[True]]
+    for (name, arm), (_, other) in itertools.permutations(arms.items(), 2):
+        kinematics = other.kinematics
+        parked = kinematics.home + np.outer((0, -1.2, 1.2), np.eye(len(kinematics.home))[0])
+        waiting = other.collisions.spheres(parked.clip(kinematics.low, kinematics.high))
+        clear = (
+            room(
+                arm.collisions.spheres(stations[name]).astype(np.float32),
+                waiting.astype(np.float32),
+            )
+            > SLACK
+        )
+        found.append([clear[0, 0], *clear.any(axis=1)])
+    return np.concatenate(found)

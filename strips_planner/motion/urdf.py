@@ -1,17 +1,17 @@
-"""Reading a robot's URDF, and loading it into MuJoCo."""
+"""Reading a robot's URDF or xacro, and its SRDF."""
 
-import os
-import sys
+import copy
+import math
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
-
-import mujoco
+from xml.etree.ElementTree import Element
 
 from strips_planner.files.text import read_text
-from strips_planner.model.errors import InputError, require_known
-from strips_planner.model.pose import yaw_quaternion
-from strips_planner.motion.cell import Cell, Robot
+from strips_planner.geometry.meshes import find_package, resolve
+from strips_planner.model.errors import InputError, require_known, within
+from strips_planner.motion.robots import Robot
 
 
 @dataclass(frozen=True)
@@ -24,34 +24,57 @@ class Limit:
 
 @dataclass(frozen=True)
 class Mimic:
-    """How a joint follows another."""
+    """How a joint follows the gripper's."""
 
-    joint: str
-    offset: float
-    multiplier: float
+    offset: float = 0.0
+    multiplier: float = 1.0
+
+    def follow(self, position: float) -> float:
+        return self.offset + self.multiplier * position
 
 
-def resolve(url: str, folder: Path = Path()) -> Path:
-    """The file of a path or a `package://` URL, from a ROS workspace or from a PyPI wheel."""
-    if not url.startswith("package://"):
-        return (folder / url.removeprefix("file://")).absolute()
-    name = url.removeprefix("package://")
-    prefixes = [Path(p) for p in os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep) if p]
-    prefixes += [Path(entry, "cmeel.prefix") for entry in sys.path]
-    for prefix in prefixes:
-        if (path := prefix / "share" / name).is_file():
-            return path
-    raise InputError(
-        f"{url}: not found; install the package '{name.split('/')[0]}' or source its workspace"
-    )
+def read_urdf(robot: Robot, visuals: bool = False) -> Element:
+    """The robot's URDF with its attachments, in a form that every reader takes.
+
+    Meshes have absolute paths. Only the arm's joints and the fingers' move, all within limits, and
+    none has a `mimic`.
+    """
+    root, moving = copy.deepcopy(_assemble(robot)), {*robot.joints, *fingers(robot)}
+    root[:] = [part for part in root if part.tag in ("link", "joint", "material")]
+    for link in root.findall("link"):
+        link[:] = [part for part in link if visuals or part.tag != "visual"]
+    for mesh in root.findall("link//mesh"):
+        mesh.set("filename", str(resolve(mesh.attrib["filename"], Path(mesh.attrib.pop("folder")))))
+    for joint in root.findall("joint"):
+        joint[:] = [part for part in joint if part.tag != "mimic"]
+        if joint.get("name") not in moving:
+            joint.set("type", "fixed")
+        elif joint.get("type") == "continuous":
+            joint.set("type", "revolute")
+            limit = child(joint, "limit")
+            limit.attrib = {"effort": "0", "velocity": "0", **limit.attrib}
+            limit.attrib |= {"lower": str(-math.tau), "upper": str(math.tau)}
+    return root
+
+
+def fingers(robot: Robot) -> dict[str, Mimic]:
+    """The gripper's joint, and those that mimic it at any remove."""
+    found = {robot.gripper.joint: Mimic()}
+    mimics = [
+        (j.get("name", ""), m) for j in _assemble(robot).findall("joint") for m in j.iter("mimic")
+    ]
+    for name, mimic in mimics * len(mimics):
+        if name not in found and (leader := found.get(mimic.get("joint", ""))):
+            own = Mimic(float(mimic.get("offset", 0)), float(mimic.get("multiplier", 1)))
+            found[name] = Mimic(own.follow(leader.offset), own.multiplier * leader.multiplier)
+    return found
 
 
 def read_limits(robot: Robot) -> dict[str, Limit]:
     """The limits of the arm's joints and of the gripper's."""
-    joints = {j.get("name", ""): j for j in read_urdf(robot, visuals=False).findall("joint")}
+    joints = {joint.get("name", ""): joint for joint in _assemble(robot).findall("joint")}
     limits = {}
     for name in robot.driven:
-        require_known("joint", name, joints)
         given = joints[name].find("limit")
         values = [0.0 if given is None else float(given.get(k, 0)) for k in ("velocity", "effort")]
         if min(values) <= 0:
@@ -60,78 +83,51 @@ def read_limits(robot: Robot) -> dict[str, Limit]:
     return limits
 
 
-def read_urdf(robot: Robot, visuals: bool) -> ElementTree.Element:
-    """The robot's URDF with its attachments, and the paths of the meshes made absolute."""
-    root = _read(robot.urdf, visuals)
+def disabled_collisions(robot: Robot) -> set[frozenset[str]]:
+    """The pairs of links that its SRDF says not to check."""
+    pairs = _read(robot.srdf, robot).iter("disable_collisions") if robot.srdf else ()
+    return {frozenset((pair.get("link1", ""), pair.get("link2", ""))) for pair in pairs}
+
+
+def child(parent: Element, tag: str) -> Element:
+    """The first with this tag, which is made if there is none."""
+    found = parent.find(tag)
+    return ElementTree.SubElement(parent, tag) if found is None else found
+
+
+@cache
+def _assemble(robot: Robot) -> Element:
+    root = _read(robot.urdf, robot)
     for url in robot.attachments:
-        root.extend(_read(url, visuals))
-    require_known("link", robot.tool, [link.get("name", "") for link in root.findall("link")])
+        root.extend(_read(url, robot))
+    root.set("name", root.get("name", "robot"))
+    with within(robot.urdf):
+        require_known("link", robot.tool, [link.get("name", "") for link in root.findall("link")])
+        for name in robot.driven:
+            require_known("joint", name, [joint.get("name", "") for joint in root.findall("joint")])
     return root
 
 
-def take_mimics(urdf: ElementTree.Element) -> dict[str, Mimic]:
-    """Remove the `mimic` of each joint that has one."""
-    mimics = {}
-    for joint in urdf.findall("joint"):
-        if (mimic := joint.find("mimic")) is not None:
-            law = float(mimic.get("offset", 0)), float(mimic.get("multiplier", 1))
-            mimics[joint.get("name", "")] = Mimic(mimic.get("joint", ""), *law)
-            joint.remove(mimic)
-    return mimics
-
-
-def attach_arm(world: mujoco.MjSpec, cell: Cell, arm: str) -> mujoco.MjsBody:
-    """Put an arm's collision model on its base pose. Its links' names start with `<arm>_`."""
-    mount, robot = cell.mount(arm), cell.robot(arm)
-    frame = world.worldbody.add_frame(pos=mount.base, quat=yaw_quaternion(mount.yaw))
-    root = frame.attach_body(_load(robot).worldbody.first_body(), f"{arm}_", "")
-    names = {f"{arm}_{name}": cell.joint(arm, name) for name in robot.driven}
-    for joint in root.find_all("joint"):
-        joint.name = names.get(joint.name, joint.name)
-    for tie in world.equalities:
-        tie.name2 = names.get(tie.name2, tie.name2)
-    return root
-
-
-def follow_mimics(model: mujoco.MjModel, data: mujoco.MjData) -> None:
-    """Put each mimic joint where its leader says."""
-    for follower, leader, law in zip(model.eq_obj1id, model.eq_obj2id, model.eq_data, strict=True):
-        data.joint(follower).qpos = law[0] + law[1] * data.joint(leader).qpos
-
-
-def _load(robot: Robot) -> mujoco.MjSpec:
-    root = read_urdf(robot, visuals=False)
-    mimics = take_mimics(root)
-    options = ElementTree.SubElement(root, "mujoco")
-    ElementTree.SubElement(options, "compiler", strippath="false", fusestatic="false")
-    try:
-        spec = mujoco.MjSpec.from_string(ElementTree.tostring(root, "unicode"))
-        spec.compile()
-    except ValueError as error:
-        raise InputError(f"{robot.urdf}: {str(error).splitlines()[0]}") from None
-    for name, mimic in mimics.items():
-        tie = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=name, name2=mimic.joint)
-        tie.data[:2] = mimic.offset, mimic.multiplier
-    for name, position in zip(robot.joints, robot.home, strict=True):
-        low, high = spec.joint(name).range
-        if low < high and not low <= position <= high:
-            raise InputError(f"'home' is outside the limits of '{name}', {low:g} to {high:g}")
-        # MuJoCo lets a link collide with its parent when the parent is fixed to the world.
-        link = spec.joint(name).parent
-        spec.add_exclude(bodyname1=link.parent.name, bodyname2=link.name)
-    return spec
-
-
-def _read(url: str, visuals: bool) -> ElementTree.Element:
+def _read(url: str, robot: Robot) -> Element:
     path = resolve(url)
     try:
-        root = ElementTree.fromstring(read_text(path))
+        root = ElementTree.fromstring(read_text(path).lstrip())
     except ElementTree.ParseError as error:
         raise InputError(f"{url}: not valid XML: {error}") from None
-    if any("xacro}" in part.tag for part in root.iter()):
-        raise InputError(f"{url}: this is a xacro file; make a URDF of it with 'xacro'")
-    for link in root.findall("link"):
-        link[:] = [part for part in link if visuals or part.tag != "visual"]
+    if path.suffix == ".xacro" or any("xacro}" in part.tag for part in root.iter()):
+        root = ElementTree.fromstring(_expand(path, robot))
     for mesh in root.findall("link//mesh"):
-        mesh.set("filename", str(resolve(mesh.get("filename", ""), path.parent)))
+        mesh.attrib = {"filename": "", **mesh.attrib, "folder": str(path.parent)}
     return root
+
+
+def _expand(path: Path, robot: Robot) -> str:
+    import xacro  # noqa: PLC0415
+    from xacro import substitution_args  # noqa: PLC0415
+
+    # Its own $(find) needs ROS, and knows of no wheels.
+    substitution_args._eval_find = lambda package: str(find_package(package))
+    try:
+        return str(xacro.process_file(str(path), mappings=dict(robot.arguments)).toxml())
+    except Exception as error:  # it lets through whatever an expression raises
+        raise InputError(f"{path}: {error}") from None

@@ -7,11 +7,10 @@ from enum import Enum
 from typing import cast
 
 from strips_planner.files.yaml_reader import Name
+from strips_planner.geometry.poses import transform
+from strips_planner.geometry.relations import Body
 from strips_planner.model.errors import InputError, require_positive
-from strips_planner.model.pose import yaw_quaternion
-from strips_planner.perception.geometry import transform
 from strips_planner.perception.identity import REACH, Thing
-from strips_planner.perception.relations import Body
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Region:
 
     def body(self, name: str) -> Body:
         x, y, z = (*self.size, math.inf)[:3]
-        return Body(name, transform((*self.center, 0)[:3], yaw_quaternion(self.yaw)), (x, y, z))
+        return Body(name, transform((*self.center, 0)[:3], (0, 0, self.yaw)), (x, y, z))
 
 
 class Relation(Enum):

@@ -8,10 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from strips_planner.files.yaml_reader import Name
+from strips_planner.geometry.poses import Matrix, Vector
 from strips_planner.model.errors import InputError
-from strips_planner.perception.geometry import Matrix
-
-Vector = tuple[float, float, float]
 
 REACH = 0.15
 """How far an object may move unseen and be known by its place. More confuses neighbours."""

@@ -6,16 +6,16 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from strips_planner.files.yaml_reader import Name
+from strips_planner.geometry import relations
+from strips_planner.geometry.poses import Matrix
+from strips_planner.geometry.relations import Body, SchmittTrigger
 from strips_planner.model.errors import InputError, require_known, within
 from strips_planner.model.facts import Fact
 from strips_planner.model.formulas import Variable
 from strips_planner.model.task import Domain
 from strips_planner.model.world import Observation
-from strips_planner.perception import relations
 from strips_planner.perception.declarations import Declarations, Relation, Spatial
 from strips_planner.perception.functions import Functions
-from strips_planner.perception.geometry import Matrix
-from strips_planner.perception.relations import Body, SchmittTrigger
 
 _RESET = 10.0  # a frame that is late by more seconds shows that the clock was set back
 

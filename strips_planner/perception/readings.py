@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Mapping
 
+from strips_planner.geometry.relations import SchmittTrigger
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Fact, show
 from strips_planner.model.task import Domain
 from strips_planner.model.world import Observation
 from strips_planner.perception.declarations import Reading
 from strips_planner.perception.predicates import parameters
-from strips_planner.perception.relations import SchmittTrigger
 
 
 class Readings:

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from strips_planner.geometry.poses import Matrix, Pose, level
 from strips_planner.model.errors import InputError
-from strips_planner.model.pose import Pose
-from strips_planner.perception.geometry import Matrix
 from strips_planner.perception.poses import Point
 
 TOLERANCE = 8.0
@@ -81,13 +80,13 @@ class BlockFinder:
             cubes = [cube for c in clusters if (cube := _fit(c, eye / self._size, focal))]
             if len(cubes) == 1:  # of two alike, neither is known to be the block
                 x, y, z, yaw = cubes[0]
-                found[name] = x * self._size, y * self._size, z * self._size, yaw
+                found[name] = level(x * self._size, y * self._size, z * self._size, yaw)
         return found
 
     def look(self, picture: Picture) -> tuple[dict[str, Pose], list[Point]]:
         """The blocks that are found, and the places where others last were that are now empty."""
         found = self.find(picture)
-        self._places |= {name: pose[:3] for name, pose in found.items()}
+        self._places |= {name: (pose[0], pose[1], pose[2]) for name, pose in found.items()}
         missed = [place for name, place in self._places.items() if name not in found]
         return found, [place for place in missed if is_empty(picture, place, self._size)]
 
@@ -139,8 +138,8 @@ def _thin(points: Matrix, count: int) -> Matrix:
     return np.random.default_rng(0).choice(points, min(count, len(points)), replace=False)
 
 
-def _fit(points: Matrix, eye: Matrix, focal: float) -> Pose | None:
-    """The level unit cube that has these points on the faces that it turns to the eye."""
+def _fit(points: Matrix, eye: Matrix, focal: float) -> tuple[float, ...] | None:
+    """The place and yaw of the level unit cube with these points on its faces to the eye."""
     middle = points.mean(axis=0)
     # For each yaw, the cube's axes, each pointing to the eye's side.
     axes = _TURNS * np.where(_TURNS @ (eye - middle) < 0, -1, 1)[:, :, None]

@@ -57,7 +57,7 @@ def main(executable: str) -> int:
     try:
         return spin(create)
     except ModuleNotFoundError as error:
-        cell = error.name in ("mujoco", "mink")
+        cell = error.name == "mujoco"
         hint = "install MuJoCo as docs/ros.md says" if cell else "run rosdep install"
         print(f"{executable}: {error}; {hint}", file=sys.stderr)
         return 2

@@ -67,10 +67,15 @@ class StepServer:
     def monitored(self) -> bool:
         return self._monitor is not None
 
+    @property
+    def session(self) -> str:
+        """That of the monitor that it hears, if any."""
+        return self._monitor.session if self._monitor else ""
+
     def faults(self) -> list[str]:
         return [] if self.monitored else [f"'{self.name}' hears no monitor"]
 
-    def tick(self, ready: bool = True, accountable: bool = True) -> None:
+    def tick(self, ready: bool = True, accountable: bool = True, preparing: bool = False) -> None:
         """Send a heartbeat, and stop every step if the monitor has fallen silent.
 
         A performer that is not `ready` sends none when idle, so it is given no steps. One that is
@@ -78,7 +83,7 @@ class StepServer:
         """
         if self._monitor and self._node.awake - self._heard > self._monitor.timeout:
             self._lose_monitor()
-        if accountable and (self._running or (ready and self._node.active)):
+        if accountable and (self._running or preparing or (ready and self._node.active)):
             heard = self._monitor or msg.MonitorHeartbeat()
             ended = self._ended.items()
             finished = {t: e for t, e in ended if e.outcome.ending is Ending.SUCCEEDED}
@@ -90,6 +95,7 @@ class StepServer:
                 beat=heard.beat,
                 running=list(self._running),
                 actions=self.actions,
+                preparing=preparing,
                 finished=list(finished),
                 finished_steps=[show(e.command.call) for e in finished.values()],
                 finished_durations=[e.command.duration for e in finished.values()],

@@ -26,7 +26,7 @@ from strips_planner.execution.settings import MonitorSettings
 from strips_planner.model.facts import Fact, show
 from strips_planner.model.plan import PlanResult
 from strips_planner.model.task import Task
-from strips_planner.model.world import Heartbeat, Observation, StepCommand, WorldState
+from strips_planner.model.world import Heartbeat, Observation, Preview, StepCommand, WorldState
 from strips_planner.pddl.reader import parse_goal
 from strips_planner.perception.world import WorldModel
 from strips_planner.planner import Planner
@@ -95,6 +95,8 @@ class Loop:
                 self.robot.start(output)
             case StopStep():
                 self.robot.stop(output.attempt)
+            case Preview():
+                self.robot.foresee(output)
             case PlanRequest():
                 free = max([self.robot.time, *(time for time, _ in self._replies)])
                 reply = PlanReply(output.request, self.plan(output))

@@ -4,7 +4,14 @@ from typing import Protocol
 
 from strips_planner.execution.events import Event
 from strips_planner.model.facts import Fact
-from strips_planner.model.world import Heartbeat, Observation, StepCommand, StepOutcome, StepWaiting
+from strips_planner.model.world import (
+    Heartbeat,
+    Observation,
+    Preview,
+    StepCommand,
+    StepOutcome,
+    StepWaiting,
+)
 from strips_planner.sim.script import Script
 
 Report = Observation | StepOutcome | StepWaiting | Heartbeat
@@ -25,6 +32,9 @@ class Robot(Protocol):
 
     def stop(self, attempt: str) -> None:
         """Bring an attempt to a halt. One that is over or unknown is ignored."""
+
+    def foresee(self, preview: Preview) -> None:
+        """Tell the performers that prepare which steps are coming."""
 
     def advance(self) -> list[Report]:
         """Let some time pass, and report on it. Each live performer gives a heartbeat."""

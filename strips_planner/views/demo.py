@@ -24,14 +24,16 @@ class DemoResult:
     events: Sequence[Event]
     arm_contacts: int
     overlap_seconds: float
-    tower_stands: bool
+    goal_holds: bool
+    contacts: int = 0
+    """All that nobody intended."""
     disturbances: Sequence[tuple[float, str]] = ()
     report: str = ""
     """The HTML page, if one was asked for."""
 
     @property
     def false_success(self) -> bool:
-        return self.code is ResultCode.SUCCEEDED and not self.tower_stands
+        return self.code is ResultCode.SUCCEEDED and not self.goal_holds
 
     @property
     def exit_code(self) -> int:
@@ -41,13 +43,13 @@ class DemoResult:
         code, message = self.code, self.message
         if self.false_success:
             code = ResultCode.UNKNOWN
-            message = "the goal was observed, but the tower does not stand"
+            message = "the goal was observed, but the simulator's own poses belie it"
         head = summary(code, message, self.replans, self.sim_seconds, self.events)
-        return json.dumps(head | {"arm_contacts": self.arm_contacts})
+        return json.dumps(head | {"arm_contacts": self.arm_contacts, "contacts": self.contacts})
 
     def __str__(self) -> str:
         return (
-            f"The tower {'stands' if self.tower_stands else 'does not stand'} after "
+            f"The goal {'holds' if self.goal_holds else 'does not hold'} after "
             f"{self.sim_seconds:.1f} simulated seconds, {self.overlap_seconds:.1f} of them with "
-            f"both arms moving. Replans: {self.replans}. Arm contacts: {self.arm_contacts}."
+            f"arms moving at once. Replans: {self.replans}. Unintended contacts: {self.contacts}."
         )

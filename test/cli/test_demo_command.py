@@ -17,7 +17,7 @@ def no_display(monkeypatch):
 def demo(capsys, *options):
     assert main(["demo", "--no-ros", "--json", *options]) == 0
     report = json.loads(capsys.readouterr().out)
-    assert (report["status"], report["arm_contacts"]) == ("succeeded", 0)
+    assert (report["status"], report["arm_contacts"], report["contacts"]) == ("succeeded", 0, 0)
     return report
 
 
@@ -46,7 +46,7 @@ def test_the_tower_is_built_through_random_disturbances(capsys, seed):
     assert main(["demo", "--no-ros", "--disturb=3", f"--seed={seed}"]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert sum(" disturbance " in line for line in lines) == 3
-    assert lines[-1].startswith("The tower stands")
+    assert lines[-1].startswith("The goal holds")
 
 
 def test_a_seed_gives_the_same_run_again(capsys):
@@ -73,5 +73,5 @@ def test_a_count_out_of_range_is_bad_input(capsys, option):
 
 
 def test_a_success_that_the_simulator_belies_is_an_abort():
-    result = DemoResult(ResultCode.SUCCEEDED, "", 0, 1.0, [], 0, 0.0, tower_stands=False)
+    result = DemoResult(ResultCode.SUCCEEDED, "", 0, 1.0, [], 0, 0.0, goal_holds=False)
     assert (result.exit_code, json.loads(result.to_json())["status"]) == (1, "aborted")

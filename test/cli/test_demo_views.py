@@ -15,7 +15,7 @@ import pytest
 from strips_planner.cli.main import main
 from strips_planner.shipped import CONFIG
 
-pytest.importorskip("mink", reason="needs the extra [sim]")
+pytest.importorskip("pinocchio", reason="needs the extra [sim]")
 
 SMALL = ["demo", "--no-ros", "--blocks=1", "--disturb=0", "--seed=1"]
 

@@ -52,7 +52,7 @@ def test_a_report_never_replaces_an_input_under_any_name(victim, link, capsys):
     "option", ["--report=cell.pddl", pytest.param("--video=run.gif", marks=needs_opengl)]
 )
 def test_the_demo_never_replaces_a_file_that_its_cell_names(option):
-    pytest.importorskip("mink", reason="needs the extra [sim]")
+    pytest.importorskip("pinocchio", reason="needs the extra [sim]")
     pytest.importorskip("imageio_ffmpeg", reason="needs the extra [video]")
     for name in ("cell.yaml", "cell.pddl"):
         shutil.copy(CONFIG / name, name)
@@ -87,7 +87,7 @@ def test_a_failed_write_leaves_the_older_report_whole():
 
 @needs_opengl
 def test_a_failed_encoder_leaves_the_older_video_whole():
-    pytest.importorskip("mink", reason="needs the extra [sim]")
+    pytest.importorskip("pinocchio", reason="needs the extra [sim]")
     pytest.importorskip("imageio_ffmpeg", reason="needs the extra [video]")
     Path("run.gif").write_bytes(b"GIF89a older")
     before = contents()

@@ -99,7 +99,7 @@ runpy.run_module("strips_planner", run_name="__main__")
 
 
 def test_ctrl_c_spares_the_process_that_mujoco_starts_as_it_loads():
-    pytest.importorskip("mink", reason="needs the extra [sim]")
+    pytest.importorskip("pinocchio", reason="needs the extra [sim]")
     command = [sys.executable, "-c", INTERRUPTED_CHILD, "demo", "--no-ros", "--blocks=2"]
     assert ending(command, preexec_fn=heed_ctrl_c, start_new_session=True) == (130, "")
 

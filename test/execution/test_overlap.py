@@ -106,9 +106,13 @@ def test_goals_that_succeed_do_not_cut_their_outer_step_short(play):
     assert run.times("succeeded")[-1] == run.times("finished", "(purge")[-1]
 
 
-@pytest.mark.parametrize("monitor", [{"serial": True}, {"performers": [{"name": "alone"}]}])
-def test_settings_that_allow_no_overlap_are_named_before_anything_moves(play, monitor):
-    run = play(FIXED, SEAMS, monitor=monitor)
+def test_serial_mode_runs_a_step_together_with_those_inside_it(play):
+    run = play(FIXED, SEAMS, monitor={"serial": True})
+    assert (run.succeeded, run.seconds) == (True, 10)
+
+
+def test_settings_that_allow_no_overlap_are_named_before_anything_moves(play):
+    run = play(FIXED, SEAMS, monitor={"performers": [{"name": "alone"}]})
     assert (run.code, run.steps("started")) == (ResultCode.PERFORMER_LOST, [])
     assert "inside (purge)" in run.message
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from stand_ins import GripperController, TrajectoryController
 
+from strips_planner.geometry.poses import level
 from strips_planner.model.world import Ending
 from strips_planner.motion.arm import Arm
 from strips_planner.motion.cell import read_cell
@@ -17,7 +18,11 @@ from strips_planner.perception.tracker import Tracker
 from strips_planner.shipped import CONFIG
 from strips_planner.sim.mujoco.simulator import Simulator
 
-START = {"a": (-0.3, 0.44, 0.02, 0.2), "b": (0, 0.085, 0.02, 0), "c": (0, -0.085, 0.02, 0)}
+START = {
+    "a": level(-0.3, 0.44, 0.02, 0.2),
+    "b": level(0, 0.085, 0.02, 0),
+    "c": level(0, -0.085, 0.02, 0),
+}
 
 
 class RealCell:
@@ -70,7 +75,7 @@ class RealCell:
             arm.update_joints(now, truth | self.frozen)
             if self.controllers[name].key:
                 self.later(arm.witness, now, truth)
-            arm.update_poses(self.tracker.poses, self.tracker.held)
+            arm.see(self.tracker.sight)
             for output in arm.tick(now):
                 self.deliver(output)
 
@@ -81,8 +86,11 @@ class RealCell:
             self.goals[output.arm].send(output)
         else:
             self.reservations.receive(output)
-            for grant in self.reservations.grants():
-                self.arms[grant.arm].receive(grant)
+            grants = self.reservations.grants()
+            for arm in self.arms.values():
+                arm.overhear(output)
+                for grant in grants:
+                    arm.receive(grant)
 
     def until(self, condition, seconds=90):
         deadline = self.rig.time + seconds

@@ -7,26 +7,32 @@ import random
 import numpy as np
 import pytest
 
+from strips_planner.geometry.poses import level
 from strips_planner.model.world import Ending, Observation, StepCommand, StepOutcome
 from strips_planner.motion.arm import Arm
 from strips_planner.motion.commands import Outcome, Trajectory
 from strips_planner.motion.reservations import Reservations
 from strips_planner.motion.urdf import read_limits
+from strips_planner.perception.tracker import Sight
 from strips_planner.sim.mujoco.ground_truth import GroundTruth
 from strips_planner.sim.mujoco.physics import TICK
 from strips_planner.sim.mujoco.robot import CellRobot
 from strips_planner.sim.mujoco.simulated_cell import demo_cell
 from strips_planner.sim.mujoco.simulator import Simulator
 
-START = {"a": (-0.5, 0.44, 0.02, 0.2), "b": (0.5, -0.44, 0.02, 0), "c": (0, 0.08, 0.02, 0.4)}
-ASIDE = (0, -0.4, 0.02, 0)
+START = {
+    "a": level(-0.5, 0.44, 0.02, 0.2),
+    "b": level(0.5, -0.44, 0.02, 0),
+    "c": level(0, 0.08, 0.02, 0.4),
+}
+ASIDE = level(0, -0.4, 0.02, 0)
 
 
 class Bench:
     def __init__(self, start=START):
         self.cell = demo_cell(len(start))
         self.simulator = Simulator(self.cell, start)
-        self.physics, self.robot = self.simulator.physics, CellRobot(self.cell, self.simulator)
+        self.physics, self.robot = self.simulator.physics, CellRobot(self.simulator)
         self.outcomes, self.trace, self.facts = {}, [], set()
         self.wait(0.4)
 
@@ -79,15 +85,15 @@ def test_two_arms_stack_on_one_tower_within_the_limits_of_the_urdf(bench):
     bench.do("pickup a left_zone left", "pickup b right_zone right")
     bench.do("stack a c shared left")
     bench.do("stack b a shared right")
-    assert GroundTruth(bench.cell, bench.physics).height("cab", "shared") == 3
-    assert math.dist(bench.physics.blocks()["b"][:3], (0, 0.08, 0.1)) < 0.004
-    assert bench.simulator.arm_contacts == 0
+    assert {("on", "b", "a"), ("on", "a", "c")} <= GroundTruth(bench.cell, bench.physics).facts
+    assert math.dist(bench.physics.parts()["b"][:3], (0, 0.08, 0.1)) < 0.004
+    assert bench.simulator.contacts == 0
     limits = [limit.velocity for limit in read_limits(bench.cell.robot("left")).values()]
     assert np.all(np.abs(np.diff(bench.trace, axis=0)) / TICK <= np.array(limits * 2) * 1.01)
 
 
 def test_an_arm_cannot_reach_the_zone_of_the_other(bench):
-    bench.physics.move("a", (-0.21, 0.34, 0.02, 0))
+    bench.physics.move("a", level(-0.4, 0.44, 0.02))
     bench.wait(0.8)
     bench.start("pickup a left_zone right")
     assert "out of reach" in bench.outcome("pickup a left_zone right").message
@@ -111,7 +117,7 @@ def test_a_fault_is_reported_only_when_the_arm_that_made_way_has_stopped_too(ben
     bench.do("stack a c shared left")
     bench.start("unstack a c shared right")
     bench.wait(0.4)
-    bench.robot._arms["right"].fault("it fails")
+    bench.robot.arms["right"].fault("it fails")
     assert bench.outcome("unstack a c shared right").message == "it fails"
     assert bench.stays_still()
 
@@ -175,9 +181,9 @@ def test_an_arm_goes_elsewhere_when_its_spot_is_taken(bench):
     bench.do("pickup a left_zone left")
     bench.start("putdown a shared left")
     bench.wait(0.1)
-    bench.physics.move("b", (0, 0.425, 0.02, 0))
+    bench.physics.move("b", level(0, 0.425, 0.02, 0))
     assert bench.outcome("putdown a shared left").ending is Ending.SUCCEEDED
-    blocks = bench.physics.blocks()
+    blocks = bench.physics.parts()
     assert math.dist(blocks["b"][:2], (0, 0.425)) < 0.001
     assert math.dist(blocks["a"][:2], (0, 0.425)) > 0.1
 
@@ -199,34 +205,34 @@ def test_a_step_that_makes_no_sense_fails_with_no_motion(bench, step, message):
 
 
 def test_a_block_is_not_pulled_from_under_another():
-    bench = Bench(START | {"a": (0, 0.08, 0.06, 0.4)})
+    bench = Bench(START | {"a": level(0, 0.08, 0.06, 0.4)})
     bench.start("pickup c shared left")
-    assert bench.outcome("pickup c shared left").message == "the arm would hit a"
+    assert bench.outcome("pickup c shared left").message == "c is blocked by a"
 
 
 def test_a_block_that_stays_hidden_stays_in_the_way():
-    bench = Bench(START | {"a": (0, 0.08, 0.06, 0.4)})
+    bench = Bench(START | {"a": level(0, 0.08, 0.06, 0.4)})
     detector, capture = bench.simulator.detector, bench.simulator.detector.capture
     detector.capture = lambda now, poses, tools: capture(now, {n: poses[n] for n in "bc"}, tools)
     bench.wait(12)
     assert ("clear", "c") not in bench.facts
     bench.start("pickup c shared left")
-    assert bench.outcome("pickup c shared left").message == "the arm would hit a"
+    assert bench.outcome("pickup c shared left").message == "c is blocked by a"
 
 
 def test_arms_work_on_both_sides_of_a_tall_tower_without_touching_it():
-    tower = {name: (0, 0.08, 0.02 + 0.04 * level, 0) for level, name in enumerate("cdefghi")}
-    bench = Bench({"a": (0, 0.25, 0.02, 0), "b": (0, -0.09, 0.02, 0)} | tower)
+    tower = {name: level(0, 0.08, 0.02 + 0.04 * i, 0) for i, name in enumerate("cdefghi")}
+    bench = Bench({"a": level(0, 0.25, 0.02, 0), "b": level(0, -0.09, 0.02, 0)} | tower)
     bench.do("pickup a shared left", "pickup b shared right")
     bench.do("putdown a left_zone left", "stack b i shared right")
-    blocks = bench.physics.blocks()
+    blocks = bench.physics.parts()
     assert all(math.dist(blocks[name][:3], pose[:3]) < 0.002 for name, pose in tower.items())
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_arms_that_crowd_the_shared_zone_and_are_canceled_at_random_never_touch(seed):
     chance = random.Random(seed)
-    bench = Bench({name: (0, 0.17 * i - 0.255, 0.02, 0) for i, name in enumerate("abcd")})
+    bench = Bench({name: level(0, 0.17 * i - 0.255, 0.02, 0) for i, name in enumerate("abcd")})
     for _ in range(8):
         held = {fact[2]: fact[1] for fact in bench.facts if fact[0] == "holding"}
         free = chance.sample(sorted(set("abcd") - set(held.values())), 2)
@@ -239,7 +245,7 @@ def test_arms_that_crowd_the_shared_zone_and_are_canceled_at_random_never_touch(
         bench.robot.stop(chance.choice(steps))
         assert Ending.FAILED not in [bench.outcome(step).ending for step in steps], bench.outcomes
         bench.wait(0.8)
-    assert bench.simulator.arm_contacts == 0
+    assert bench.simulator.contacts == 0
 
 
 def test_work_goes_on_after_the_reservations_restart(bench):
@@ -258,7 +264,7 @@ def test_an_arm_brakes_and_fails_when_its_joint_states_stop():
     for tick, (name, arm) in itertools.product(range(100), arms.items()):
         if tick < 10:
             arm.update_joints(tick * TICK, positions)
-            arm.update_poses(START, {})
+            arm.see(Sight(START))
         if (tick, name) == (8, "left"):
             arm.start(("pickup", "a"))
         for output in arm.tick(tick * TICK):

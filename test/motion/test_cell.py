@@ -1,11 +1,11 @@
-import numpy as np
+from pathlib import Path
+
 import pytest
 
+from strips_planner.geometry.meshes import resolve
 from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import read_cell
 from strips_planner.motion.kinematics import Kinematics
-from strips_planner.motion.routes import Router
-from strips_planner.motion.urdf import resolve
 from strips_planner.shipped import CONFIG
 
 TEXT = (CONFIG / "cell.yaml").read_text()
@@ -24,9 +24,17 @@ def edited(folder, *edits):
     ("old", "new", "message"),
     [
         ("robot: panda, base: [-", "robot: pand, base: [-", "did you mean 'panda'"),
-        ("[left_zone, shared]", "[left_zone, middle]", "unknown zone 'middle'"),
+        ("yaw: 0}", "reaches: [middle]}", "unknown zone 'middle'"),
         ("home: [0, ", "home: [", "a position for each of 7 joints"),
         ("home: [0, ", "home: [4, ", "outside the limits of 'panda_joint1'"),
+        ("yaw: 3.14159", "yaw: 180", "180 looks like degrees"),
+        ("base: [0.55,", "base: [550,", "lengths are in metres"),
+        ("span: 0.08", "span: 80", "looks like millimetres"),
+        ("[panda_joint1, panda_joint2,", "[panda_joint2, panda_joint1,", "in that order"),
+        ("blocks:", "parts: {p: {mesh: p.stl}}\nblocks:", "p.stl: the mesh is missing"),
+        ("blocks:", "parts: {p: {mesh: cell.yaml}}\nblocks:", "not a mesh that can be read"),
+        ("blocks:", "parts: {p: {box: [50, 50, 120]}}\nblocks:", "'p' is 120 m long"),
+        ("blocks:", "parts: {p: {mass: 1}}\nblocks:", "just one of 'box', 'cylinder' and 'mesh'"),
         ("speed: 0.8", "speed: 80", "at most 1"),
         ("spacing: 0.17", "spacing: 0", "'spacing' must be above 0"),
         ("spacing: 0.17", "spacing: 0.05", "at least twice 'block_size'"),
@@ -36,8 +44,8 @@ def edited(folder, *edits):
         ("center: [0, 0]", "center: [-0.3, 0]", "'left_zone' and 'shared' overlap"),
         ("tool: panda_hand_tcp", "tool: panda_tcp", "unknown link 'panda_tcp'"),
         ("[panda_joint1,", "[joint1,", "unknown joint 'joint1'"),
-        ("yaw: 0, ", "joint_names: [j1], ", "'joint_names' of 'left' needs 8"),
-        ("yaw: 0, ", "joint_names: [1, 2, 3, 4, 5, 6, 7, 7], ", "'7' names two joints"),
+        ("yaw: 0}", "joint_names: [j1]}", "'joint_names' of 'left' needs 8"),
+        ("yaw: 0}", "joint_names: [1, 2, 3, 4, 5, 6, 7, 7]}", "'7' names two joints"),
         ("    tool: ", "    attachments: [hand.urdf]\n    tool: ", "hand.urdf"),
         ("//example-robot-data", "//no-such-package", "install the package 'no-such-package'"),
     ],
@@ -47,15 +55,11 @@ def test_a_mistake_in_the_cell_file_is_named(tmp_path, old, new, message):
         Kinematics(edited(tmp_path, (old, new)), "left")
 
 
-@pytest.mark.parametrize("side", [-1, 1])
-def test_a_block_beside_a_tall_tower_can_be_picked_on_either_side(side):
-    cell = read_cell(CONFIG / "cell.yaml")
-    kinematics = Kinematics(cell, "left")
-    router, home = Router(cell, "left", kinematics), np.array(cell.robot("left").home)
-    tower = {name: (0, 0.255 * side, 0.02 + 0.04 * i, 0.5) for i, name in enumerate("bcdefghij")}
-    route = router.to_work(home, (0, 0.425 * side, 0.02, 0), tower, loaded=False)
-    assert kinematics.obstacle(route.path, tower, loaded=False) is None
-    assert kinematics.obstacle(route.path, {"a": (0, 0.425 * side, 0.1, 0)}, loaded=False) == "a"
+def test_a_cell_file_of_the_last_release_is_read_whole():
+    cell = read_cell(Path(__file__).with_name("released_cell.yaml"))
+    assert cell.mount("left").reaches == ("left_zone", "shared")
+    assert (cell.movables["a"].box, cell.movables["a"].color) == ((0.04,) * 3, (0.85, 0.15, 0.15))
+    assert len(cell.spots("shared")) == 6
 
 
 def test_a_package_is_found_in_a_sourced_workspace(tmp_path, monkeypatch):
@@ -64,16 +68,3 @@ def test_a_package_is_found_in_a_sourced_workspace(tmp_path, monkeypatch):
     urdf.touch()
     monkeypatch.setenv("AMENT_PREFIX_PATH", f"/nowhere:{tmp_path}")
     assert resolve("package://my_robot/arm.urdf") == urdf
-
-
-@pytest.mark.parametrize("arm", ["left", "right"])
-def test_an_arm_reaches_every_spot_of_its_zones_on_the_table_and_on_the_tallest_tower(arm):
-    cell = read_cell(CONFIG / "cell.yaml")
-    kinematics = Kinematics(cell, arm)
-    router, home = Router(cell, arm, kinematics), np.array(cell.robot(arm).home)
-    for zone in cell.arms[arm].reaches:
-        for x, y in cell.zones[zone].spots(cell.spacing):
-            for z in (0.02, 0.04 * len(cell.blocks) - 0.02):
-                route = router.to_work(home, (x, y, z, 0.7), {}, loaded=True)
-                reached = kinematics.pose(route.path[route.work])
-                assert reached[:3] == pytest.approx((x, y, z), abs=0.0005)

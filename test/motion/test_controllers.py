@@ -13,7 +13,7 @@ from strips_planner.motion.commands import Hold, Trajectory
 from strips_planner.motion.controllers import Controllers, GripperType, read_controllers
 from strips_planner.shipped import CONFIG
 from strips_planner.sim.mujoco import robot
-from strips_planner.sim.mujoco.robot import build_tower
+from strips_planner.sim.mujoco.robot import CellRobot, pursue
 from strips_planner.sim.mujoco.simulated_cell import SimulatedCell, demo_cell
 
 
@@ -78,8 +78,8 @@ def test_late_commands_make_no_jump_in_velocity_and_keep_to_a_quarter_of_the_spe
     monkeypatch.setattr(robot, "Arm", partial(Arm, controllers=Controllers()))
     cell = demo_cell(4)
     rig = LateRig(cell, 1, 2)
-    assert build_tower(cell, rig).code is ResultCode.SUCCEEDED
-    assert (rig.tower_stands(), rig.arm_contacts) == (True, 0)
+    assert pursue(CellRobot(rig), rig).code is ResultCode.SUCCEEDED
+    assert (rig.goal_holds(), rig.arm_contacts) == (True, 0)
     assert rig.jump < 1e-6
     assert 0.3 < rig.fastest < 2.61 * 0.8 * 0.25 * 1.01
 

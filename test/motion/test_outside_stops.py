@@ -109,7 +109,7 @@ def test_a_gripper_that_gives_up_with_no_stall_interrupts_even_a_finished_lift(c
     gripper = cell.grippers["west"]
     gripper.stall_timeout = 1000
     cell.start("pickup a west")
-    cell.until(lambda: cell.rig.physics.blocks()["a"][2] > 0.05 and not cell.arms["west"].moving)
+    cell.until(lambda: cell.rig.physics.parts()["a"][2] > 0.04 and not cell.arms["west"].moving)
     cell.wait(0.2)
     gripper.end(ending)
     assert cell.outcome("west").ending is Ending.INTERRUPTED

@@ -69,7 +69,7 @@ def test_a_long_pause_is_waited_out_by_the_arm_and_by_one_that_needs_its_space(c
 def test_a_step_does_not_end_while_its_goal_is_paused_just_short_of_the_end(cell):
     controller = cell.controllers["west"]
     cell.start("pickup a west")
-    cell.until(lambda: cell.rig.physics.blocks()["a"][2] > 0.03)
+    cell.until(lambda: cell.rig.physics.parts()["a"][2] > 0.03)
     cell.until(
         lambda: np.abs(controller.desired() - controller.trajectory.positions[-1]).max() < 0.002
     )
@@ -116,7 +116,7 @@ def test_at_full_speed_an_arm_follows_another_without_a_pause_or_a_jump(cell):
 def test_a_stop_is_not_confirmed_while_the_grippers_goal_is_open(cell):
     cell.grippers["west"].stall_timeout = 2
     cell.start("pickup a west")
-    cell.until(lambda: cell.tracker.held)
+    cell.until(lambda: cell.tracker.sight.held)
     cell.arms["west"].cancel()
     assert cell.outcome("west").ending is Ending.CANCELED
     cell.assert_stopped()
@@ -125,7 +125,7 @@ def test_a_stop_is_not_confirmed_while_the_grippers_goal_is_open(cell):
 def test_a_stop_that_a_controller_never_confirms_says_so(cell):
     cell.grippers["west"].stall_timeout = 1000
     cell.start("pickup a west")
-    cell.until(lambda: cell.tracker.held)
+    cell.until(lambda: cell.tracker.sight.held)
     cell.arms["west"].cancel()
     assert cell.outcome("west").ending is Ending.FAILED
     assert "the stop is not confirmed" in cell.outcome("west").message

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
+from strips_planner.geometry.poses import transform
 from strips_planner.model.errors import InputError
-from strips_planner.perception.geometry import cube_pose, transform
 from strips_planner.perception.identity import Identities, Sighting, Thing
 
 
@@ -56,10 +56,3 @@ def test_a_declared_id_outranks_class_and_place():
     assert look(identities, 1, 2, ids=["", "4"]) == {"other": 1, "mine": 2}
     with pytest.raises(InputError, match="same 'id'"):
         Identities(dict.fromkeys("ab", Thing(id="4")))
-
-
-def test_a_cube_has_the_same_yaw_on_any_face():
-    turn = transform((1, 2, 3), (math.cos(0.15), 0, 0, math.sin(0.15)))
-    for face in [(0, 0, 0, 0), (1, 1, 0, 0), (1, 0, 1, 0), (0, 1, 0, 0), (1, 1, 1, 1)]:
-        *position, yaw = cube_pose(turn @ transform((0, 0, 0), face))
-        assert (*position, yaw % (math.pi / 2)) == pytest.approx((1, 2, 3, 0.3))

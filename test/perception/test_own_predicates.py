@@ -5,12 +5,12 @@ import re
 import pytest
 
 from strips_planner.files.yaml_reader import read_settings
+from strips_planner.geometry.poses import to_matrix
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import show
 from strips_planner.pddl.reader import parse_domain
 from strips_planner.perception.declarations import Declarations, Reading
 from strips_planner.perception.functions import Functions
-from strips_planner.perception.geometry import transform
 from strips_planner.perception.predicates import Predicates
 from strips_planner.perception.readings import Readings
 from strips_planner.perception.world import WorldModel
@@ -48,7 +48,7 @@ class Sensors:
 
     def update_poses(self, seconds=0.1, sought=("robot", "x", "y"), **poses):
         self.now += seconds
-        matrices = {n: transform(p[:3], p[3:] or (1, 0, 0, 0)) for n, p in poses.items()}
+        matrices = {n: to_matrix((*p, 1, 0, 0, 0)[:7]) for n, p in poses.items()}
         self.predicates.update_poses(self.now, matrices, sought)
         for batch in self.predicates.observe("sensors"):
             self.world.observe(batch, self.now)

@@ -6,13 +6,14 @@ import sys
 
 import pytest
 
-from strips_planner.model.pose import cube_yaw
-from strips_planner.motion.cell import Block, Zone, read_cell
+from strips_planner.geometry.poses import level
+from strips_planner.geometry.scene import Zone
+from strips_planner.motion.cell import Block, read_cell
 from strips_planner.perception.tracker import Tracker
 from strips_planner.shipped import CONFIG
 
 CELL = read_cell(CONFIG / "cell.yaml").with_blocks(3)
-ON_B, ASIDE = (0, 0, 0.06, 0), (0, 0.3, 0.02, 0)
+ON_B, ASIDE = level(0, 0, 0.06, 0), level(0, 0.3, 0.02, 0)
 
 
 class Watch:
@@ -20,8 +21,8 @@ class Watch:
 
     def __init__(self, cell=CELL, hidden=(), **poses):
         self.tracker, self.now, self.finger = Tracker(cell), 0.0, 0.04
-        self.poses = poses or {"a": ON_B, "b": (0, 0, 0.02, 0), "c": (-0.5, 0.4, 0.02, 0)}
-        self.poses |= {"left": (-0.3, 0, 0.4, 0), "right": (0.3, 0, 0.4, 0)}
+        self.poses = poses or {"a": ON_B, "b": level(0, 0, 0.02, 0), "c": level(-0.5, 0.4, 0.02, 0)}
+        self.poses |= {"left": level(-0.3, 0, 0.4, 0), "right": level(0.3, 0, 0.4, 0)}
         self.chance = random.Random(0)
         self.start = self.frames(5, hidden)[-1]
 
@@ -51,12 +52,13 @@ def test_poses_become_facts():
     assert Watch().start.facts == {
         *[("on", "a", "b"), ("ontable", "b"), ("ontable", "c"), ("clear", "a"), ("clear", "c")],
         *[("in", "a", "shared"), ("in", "b", "shared"), ("in", "c", "left_zone")],
+        *[("at", "a", "shared"), ("at", "b", "shared"), ("at", "c", "left_zone")],
         *[("handempty", "left"), ("handempty", "right")],
     }
 
 
 def test_facts_do_not_flicker_in_noise_even_on_the_edge_of_a_zone():
-    watch = Watch(a=(0.019, 0, 0.06, 0), b=(0, 0, 0.02, 0), c=(0.099, 0.3, 0.02, 0))
+    watch = Watch(a=level(0.019, 0, 0.06, 0), b=level(0, 0, 0.02, 0), c=level(0.099, 0.3, 0.02, 0))
     assert {seen.facts for seen in watch.frames(500, noise=0.003)} == {watch.start.facts}
 
 
@@ -84,7 +86,7 @@ def test_a_hidden_block_stays_where_it_was_for_good_and_is_unseen_once_that_is_n
     seen = watch.frames(1500, hidden="a", empty=[ASIDE[:3]])
     assert {(each.facts, each.gone) for each in seen} == {(watch.start.facts, frozenset())}
     assert [each.unseen for each in (seen[20], seen[30], seen[-1])] == [set(), {"a"}, {"a"}]
-    assert watch.tracker.poses["a"] == ON_B
+    assert watch.tracker.filter.poses["a"] == pytest.approx(ON_B)
     assert not watch.frames(1)[0].unseen
 
 
@@ -93,7 +95,7 @@ def test_a_block_whose_place_is_seen_empty_is_gone_unless_it_turns_up_and_may_co
     watch.frames(1, hidden="a", empty=[ON_B[:3]])
     seen = watch.frames(240, hidden="a")[-1]
     assert (seen.unseen, seen.gone) == ({"a"}, set())
-    assert "a" not in watch.tracker.poses
+    assert "a" not in watch.tracker.filter.poses
     seen = watch.frames(20, hidden="a")[-1]
     assert (seen.unseen, seen.gone) == (set(), {"a"})
     assert ("clear", "b") in seen.facts
@@ -154,7 +156,7 @@ def test_a_grasped_block_is_held_even_if_the_hand_hides_it():
     facts = watch.grasp_a().facts
     assert {("holding", "a", "left"), ("clear", "b")} <= facts
     assert not {("on", "a", "b"), ("clear", "a"), ("handempty", "left")} & facts
-    watch.poses["left"] = (-0.3, 0, 0.3, 0)
+    watch.poses["left"] = level(-0.3, 0, 0.3, 0)
     seen = watch.frames(400, hidden="a")[-1]
     assert (seen.facts, seen.unseen) == (facts, set())
 
@@ -203,12 +205,12 @@ def test_a_released_block_is_in_doubt_until_it_is_seen():
 
 def test_unknown_names_and_nan_are_ignored():
     watch = Watch()
-    watch.poses |= {"a": (math.nan, 0, 0, 0), "cup": ASIDE}
+    watch.poses |= {"a": level(math.nan, 0, 0), "cup": ASIDE}
     assert watch.frames(9)[-1].facts == watch.start.facts
 
 
 def test_two_hundred_blocks_are_told_apart():
-    poses = {f"b{i}": (i // 4 * 0.05, 0, 0.02 + i % 4 * 0.04, 0) for i in range(200)}
+    poses = {f"b{i}": level(i // 4 * 0.05, 0, 0.02 + i % 4 * 0.04) for i in range(200)}
     zones = CELL.zones | {"shared": Zone((0, 0), (9, 0.2))}
     cell = dataclasses.replace(CELL, blocks=dict.fromkeys(poses, Block()), zones=zones)
     facts = Watch(cell, **poses).frames(5, noise=0.001)[-1].facts
@@ -216,15 +218,26 @@ def test_two_hundred_blocks_are_told_apart():
     assert {fact for fact in facts if fact[0] == "on"} == expected
 
 
-@pytest.mark.parametrize("tip", [(1, 0, 0), (0.5**0.5, 0.5**0.5, 0), (0.5**0.5, 0, 0.5**0.5)])
-def test_a_cube_has_the_same_yaw_on_any_face(tip):
-    (w, x, y), cosine, sine = tip, math.cos(0.15), math.sin(0.15)
-    turned = (cosine * w, cosine * x - sine * y, cosine * y + sine * x, sine * w)
-    assert math.remainder(cube_yaw(turned), math.pi / 2) == pytest.approx(0.3)
+def test_a_hand_is_empty_once_its_part_has_slipped_out_though_it_stops_at_the_width_it_asked_for():
+    watch = Watch()
+    watch.grasp_a()
+    watch.poses["left"] = watch.poses["a"] = level(-0.2, 0, 0.3)
+    watch.frames(5)
+    watch.finger, watch.poses["a"] = 0.018, ASIDE
+    assert {("handempty", "left"), ("ontable", "a")} <= watch.frames(9)[-1].facts
 
 
-def test_the_tracker_and_the_reservations_need_no_mujoco():
-    modules = ["perception.tracker", "motion.cell", "motion.commands", "motion.reservations"]
+def test_an_open_hand_does_not_hold_a_cube_that_all_but_fills_it():
+    big = {name: level(0, 0.2 * k, 0.0325) for k, name in enumerate("abc")}
+    watch = Watch(dataclasses.replace(CELL, block_size=0.065), **big)
+    watch.poses["left"] = big["a"]
+    assert ("handempty", "left") in watch.frames(9)[-1].facts
+    watch.finger = 0.0325
+    assert ("holding", "a", "left") in watch.frames(4)[-1].facts
+
+
+def test_all_that_a_real_arm_runs_needs_no_mujoco():
+    modules = ["workcell.observer", "workcell.inspection", "motion.arm", "views.robots"]
     imports = "; ".join(f"import strips_planner.{module}" for module in modules)
     code = f"import sys; sys.modules['mujoco'] = None; {imports}"
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -237,7 +250,7 @@ def test_tools_alone_do_not_make_a_dead_camera_look_alive():
 
 
 def test_blocks_under_one_that_is_in_sight_are_not_unseen():
-    watch = Watch(a=(0, 0, 0.1, 0), b=ON_B, c=(0, 0, 0.02, 0))
+    watch = Watch(a=level(0, 0, 0.1, 0), b=ON_B, c=level(0, 0, 0.02, 0))
     seen = watch.frames(400, hidden="bc")[-1]
     assert (seen.facts, seen.unseen) == (watch.start.facts, set())
     watch.poses["a"] = ASIDE

@@ -6,8 +6,8 @@ import random
 import numpy as np
 import pytest
 
+from strips_planner.geometry.poses import look_at, to_matrix, transform, yaw_of
 from strips_planner.model.errors import InputError
-from strips_planner.perception.geometry import look_at, transform
 from strips_planner.perception.vision import BlockFinder, Picture, is_empty
 
 RED, BLUE, GREY = (0.85, 0.15, 0.15), (0.15, 0.3, 0.9), (0.5, 0.5, 0.5)
@@ -23,7 +23,7 @@ def picture(*boxes, eye=(0.3, -0.7, 0.6), noise=0.001):
     )
     depth, color = np.full(rows.shape, np.inf), np.zeros((*rows.shape, 3))
     for (*at, yaw), size, paint in [((0, 0, -0.5, 0.1), (3, 3, 1), RED), *boxes]:
-        turn = transform(at, (math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)))[:3, :3]
+        turn = transform(at, (0, 0, yaw))[:3, :3]
         start, along = np.subtract(eye, at) @ turn, rays @ turn + 1e-12
         entries, exits = ((s * np.sign(along) * size / 2 - start) / along for s in (-1, 1))
         hit = (entries.max(axis=2) < exits.min(axis=2)) & (entries.max(axis=2) < depth)
@@ -35,7 +35,7 @@ def picture(*boxes, eye=(0.3, -0.7, 0.6), noise=0.001):
 
 def assert_close(found, true):
     assert math.dist(found[:3], true[:3]) < 0.004
-    assert abs((math.degrees(found[3] - true[3]) + 45) % 90 - 45) < 8
+    assert abs((math.degrees(yaw_of(to_matrix(found)) - true[3]) + 45) % 90 - 45) < 8
 
 
 @pytest.mark.parametrize("yaw", np.arange(0, 1.6, 0.2))

@@ -38,7 +38,7 @@ _SCRIPTS = {
 
 PATIENCE = 240  # seconds; only a failing test waits this long
 
-needs_mujoco = pytest.mark.skipif(not find_spec("mink"), reason="needs the sim extra")
+needs_mujoco = pytest.mark.skipif(not find_spec("pinocchio"), reason="needs the sim extra")
 
 os.environ.update(graph.LOCALHOST)
 

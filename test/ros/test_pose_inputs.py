@@ -18,6 +18,7 @@ from sensor_msgs.msg import BatteryState, CameraInfo, JointState
 from std_msgs.msg import String
 
 from strips_planner.execution.events import ResultCode
+from strips_planner.geometry.poses import level
 from strips_planner.perception.vision import Picture
 from strips_planner.ros.conversions.convert import to_stamp
 from strips_planner.ros.conversions.convert_cell import from_detections, to_detections
@@ -50,6 +51,10 @@ def write_files_of_the_manual(folder):
         (folder / name).write_text(text)
 
 
+def where(poses):
+    return {name: pose[:3] for name, pose in poses.items()}
+
+
 def link(parent, child, stamp, position, turn=(1.0, 0.0, 0.0, 0.0)):
     message = TransformStamped(child_frame_id=child)
     message.header.frame_id, message.header.stamp = parent, to_stamp(stamp)
@@ -79,19 +84,19 @@ def test_detections_and_tags_from_a_moving_camera_are_placed_as_of_their_stamps(
         path = [link("world", "lens", 100 + x, (x, 0, 1), DOWN) for x in (0, 1, 2)]
         tag = link("lens", "tag36h11:3", 100.25, (0, 0.1, 0.96), DOWN)
         bench.until(lambda: tf.sendTransform([*path[:2], tag]) or bench.at(100.25))
-        assert bench.at(100.25) == {"c": pytest.approx((0.25, -0.1, 0.02, 0))}
+        assert where(bench.at(100.25)) == {"c": pytest.approx((0.25, -0.1, 0.02))}
 
         seen = cubes(100.5, (-0.21, 0.9), (-0.5, 0.2), (-0.49, 0.8))
         bench.until(lambda: detector.publish(seen) or bench.at(100.5))
-        places = {"a": pytest.approx((0.01, 0, 0.02, 0)), "b": pytest.approx((0.29, 0, 0.02, 0))}
-        assert bench.at(100.5) == places
+        places = {"a": pytest.approx((0.01, 0, 0.02)), "b": pytest.approx((0.29, 0, 0.02))}
+        assert where(bench.at(100.5)) == places
 
         detector.publish(cubes(101.5, (-1.49, 0.9), (-1.21, 0.8)))  # ahead of its transform
         detector.publish(cubes(100.75))
         bench.until(lambda: bench.at(100.75) == {})
         tf.sendTransform(path[2])
         bench.until(lambda: bench.at(101.5))
-        assert bench.at(101.5) == places
+        assert where(bench.at(101.5)) == places
 
         detector.publish(cubes(101.75, (0.0, 0.9), frame="nowhere"))
         bench.until(lambda: bench.health["locator"] == "no transform from 'nowhere' to 'world'")
@@ -169,7 +174,7 @@ def test_a_hidden_block_is_unseen_until_a_person_says_that_it_has_gone(tmp_path)
     ]
     with closing(System(specs, tmp_path)) as system:
         node, worlds, empty = system.node, [], []
-        poses = {"a": (0, 0, 0.06, 0), "b": (0, 0, 0.02, 0)}
+        poses = {"a": level(0, 0, 0.06), "b": level(0, 0, 0.02)}
         fingers = [f"{arm}_panda_finger_joint1" for arm in ("left", "right")]
         joints = node.create_publisher(JointState, "joint_states", 10)
         detector = node.create_publisher(msg.Detections, "detections", 10)

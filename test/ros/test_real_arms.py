@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from harness import CONFIG, System, graph
 
-if not (find_spec("control_msgs") and find_spec("mink")):
+if not (find_spec("control_msgs") and find_spec("pinocchio")):
     pytest.skip("needs control_msgs, from rosdep, and the sim extra", allow_module_level=True)
 
 from action_msgs.srv import CancelGoal
@@ -14,6 +14,7 @@ from control_msgs.action import GripperCommand, ParallelGripperCommand
 from controllers import Hardware
 
 from strips_planner.execution.events import EventKind, ResultCode
+from strips_planner.geometry.poses import level
 from strips_planner.model.world import Ending
 from strips_planner.motion.cell import read_cell
 from strips_planner.motion.controllers import read_controllers
@@ -26,7 +27,7 @@ arms:
   east: {trajectory: scaled/follow_joint_trajectory, gripper_type: gripper_command}
 """
 MONITOR = "monitor: {liveness_timeout: 8, max_age: 5, patience: 20}"
-START = {"a": (-0.3, 0.44, 0.02, 0.2), "b": (0.3, -0.44, 0.02, 0.0)}
+START = {"a": level(-0.3, 0.44, 0.02, 0.2), "b": level(0.3, -0.44, 0.02, 0.0)}
 FETCH = "(holding a west)"
 
 
@@ -65,7 +66,7 @@ def let_pass(cell, seconds):
 def under_way(cell):
     """Set the west arm going, from wherever it is, and return the goal's key and its controller."""
     arm, rig = cell.hardware.arms["west"], cell.hardware.rig
-    far = [(-0.3, 0.44, 0.02, 0), (-0.8, 0.44, 0.02, 0)]
+    far = [level(-0.3, 0.44, 0.02, 0), level(-0.8, 0.44, 0.02, 0)]
     rig.physics.move("a", max(far, key=lambda pose: abs(pose[0] - rig.physics.tools()["west"][0])))
     let_pass(cell, 1)
     start, key = arm.measured(), cell.send(FETCH)
@@ -176,7 +177,7 @@ def test_both_arms_build_a_tower_slowly_and_smoothly_with_grasps_that_stall(cell
         let_pass(cell, 0.5)
     assert cell.results[key].code is ResultCode.SUCCEEDED
     assert not cell.of_kind(EventKind.FAILED)
-    a, b = hardware.rig.physics.blocks().values()
+    a, b = hardware.rig.physics.parts().values()
     assert a[:3] == pytest.approx((*b[:2], 0.06), abs=0.005)
     assert hardware.rig.arm_contacts == 0
     assert all(gripper.stalls for gripper in hardware.grippers.values())

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from strips_planner.cell_settings import with_cell
 from strips_planner.execution.events import ResultCode
 from strips_planner.execution.settings import MonitorSettings
 from strips_planner.files.yaml_reader import read_settings
 from strips_planner.motion.cell import read_cell
 from strips_planner.shipped import CONFIG
-from strips_planner.sim.mujoco.robot import build_tower
+from strips_planner.sim.mujoco.robot import CellRobot, pursue
 from strips_planner.sim.mujoco.simulated_cell import SimulatedCell
+from strips_planner.workcell.settings import with_cell
 
 
 def test_the_demos_monitor_waits_for_no_arms_but_those_of_the_cell():
@@ -24,6 +24,6 @@ def test_two_ur5s_build_a_tower_and_one_has_its_drivers_own_joint_names():
     cell = replace(cell, arms={**cell.arms, "west": replace(cell.arms["west"], joint_names=names)})
     rig = SimulatedCell(cell, seed=0, disturb=0)
     assert {"elbow_joint", "finger_joint", "east_elbow_joint"} <= rig.joint_positions().keys()
-    assert build_tower(cell, rig).code is ResultCode.SUCCEEDED
-    assert rig.tower_stands()
+    assert pursue(CellRobot(rig), rig).code is ResultCode.SUCCEEDED
+    assert rig.goal_holds()
     assert rig.arm_contacts == 0

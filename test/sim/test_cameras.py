@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.importorskip("mink")
+pytest.importorskip("pinocchio")
 
 BENCHMARK = Path(__file__).parents[2] / "benchmarks/camera.py"
 

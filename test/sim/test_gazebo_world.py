@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from strips_planner.geometry.poses import level
 from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import read_cell
 from strips_planner.motion.kinematics import Kinematics
@@ -14,7 +15,7 @@ from strips_planner.shipped import CONFIG
 from strips_planner.sim.gazebo.server import Gazebo
 from strips_planner.sim.gazebo.world import write_world
 
-BLOCKS = {"a": (0, 0, 0.02, 0)}
+BLOCKS = {"a": level(0, 0, 0.02, 0)}
 
 
 @pytest.fixture(params=["cell.yaml", "ur5/cell.yaml"])
@@ -38,10 +39,10 @@ def test_joints_count_from_home(cell, tmp_path):
     shifted = replace(robot, urdf=urdf, attachments=(), home=(0,) * len(robot.home))
     in_gazebo = Kinematics(replace(cell, robots=dict.fromkeys(cell.robots, shifted)), arm)
     moved = np.linspace(-0.3, 0.4, len(robot.home))
-    assert in_gazebo.pose(moved) == pytest.approx(Kinematics(cell, arm).pose(robot.home + moved))
+    assert in_gazebo.tool(moved) == pytest.approx(Kinematics(cell, arm).tool(robot.home + moved))
 
 
 def test_a_missing_gazebo_is_named(cell, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(InputError, match="Gazebo Harmonic or its Python transport is missing"):
+    with pytest.raises(InputError, match="Gazebo or its Python transport is missing"):
         Gazebo(cell, BLOCKS)

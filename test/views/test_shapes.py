@@ -7,9 +7,11 @@ import pytest
 
 mujoco = pytest.importorskip("mujoco", reason="needs the extra [sim]")
 
+from strips_planner.geometry.poses import level  # noqa: E402
 from strips_planner.model.world import WorldState  # noqa: E402
 from strips_planner.motion.cell import read_cell  # noqa: E402
-from strips_planner.motion.reservations import REFUSED, Grant, Release, Request  # noqa: E402
+from strips_planner.motion.reservations import Grant, Release, Request  # noqa: E402
+from strips_planner.motion.traffic import Traffic  # noqa: E402
 from strips_planner.shipped import CONFIG  # noqa: E402
 from strips_planner.sim.mujoco.simulated_cell import SimulatedCell  # noqa: E402
 from strips_planner.views import shapes  # noqa: E402
@@ -39,25 +41,30 @@ def test_every_mesh_of_a_shipped_cell_is_a_file(file):
     assert all(Path(url.removeprefix("file://")).is_file() for url in meshes)
 
 
+def test_a_mesh_obstacle_is_drawn_at_its_own_origin():
+    [mesh] = [shape for shape in shapes.scenery(read_cell("machine")) if shape.kind == "mesh"]
+    assert mesh.position == pytest.approx((0.7, 0, 0))
+    assert Path(mesh.content.removeprefix("file://")).is_file()
+
+
 def test_facts_stand_by_their_block_and_sight_decides_how_a_block_is_drawn():
-    poses = {name: (0, 0, z, 0) for name, z in zip("abc", (0.06, 0.02, 0.5), strict=True)}
-    facts = CELL.facts | {("on", "a", "b"), ("clear", "a"), ("ontable", "b")}
+    poses = {name: level(0, 0, z) for name, z in zip("abc", (0.06, 0.02, 0.5), strict=True)}
+    facts = {("reaches", "left", "shared"), ("on", "a", "b"), ("clear", "a"), ("ontable", "b")}
     world = WorldState("", 0, facts=facts, unseen=frozenset("b"), gone=frozenset("c"))
     texts = {shape.content: shape.position[2] for shape in shapes.facts(CELL, poses, world)}
     assert texts == {"(clear a) (on a b)": 0.06, "(ontable b)": 0.02}
-    assert [shape.color[3] for shape in shapes.blocks(CELL, poses, world)] == [1, 0.3]
+    assert [shape.color[3] for shape in shapes.parts(CELL, poses, world)] == [1, 0.3]
 
 
 def test_the_reserved_space_runs_from_the_arm_to_the_end_of_its_grant():
-    space, route = shapes.ReservedSpace(CELL), np.float32([[[x, 0, 0, 0.1]] for x in range(9)])
+    space, route = Traffic(), np.float32([[[x, 0, 0, 0.1]] for x in range(9)])
 
     def after(*messages):
         for message in messages:
             space.hear(message)
-        return [point[0] for shape in space.shapes() for point in shape.points]
+        return [point[0] for shape in shapes.reserved(CELL, space) for point in shape.points]
 
     assert after(Grant("left", 1, 3)) == []
-    assert after(Request("left", 1, route)) == [0, 1, 2, 3]
+    assert after(Request("left", 1, route, np.arange(9))) == [0, 1, 2, 3]
     assert after(Release("left", 1, 2, 8), Grant("left", 1, 5)) == [2, 3, 4, 5]
-    assert after(Request("left", 2, route + 50), Grant("left", 2, REFUSED)) == [2, 3, 4, 5]
     assert after(Release("left", 1, 5, 5), Grant("a_stranger", 1, 1)) == []

@@ -8,7 +8,7 @@ import tf2_ros
 from rclpy.time import Time
 from std_msgs.msg import Header
 
-from strips_planner.perception.geometry import Matrix, transform
+from strips_planner.geometry.poses import Matrix, to_matrix
 from strips_planner.ros.conversions.convert import from_stamp
 from strips_planner.ros.managed import Managed
 
@@ -71,5 +71,5 @@ class Frames:
     def _look_up(self, frame: str, time: Time) -> tuple[float, Matrix]:
         found = self._buffer.lookup_transform(self._frame, frame, time)
         at, turn = found.transform.translation, found.transform.rotation
-        pose = transform((at.x, at.y, at.z), (turn.w, turn.x, turn.y, turn.z))
+        pose = to_matrix((at.x, at.y, at.z, turn.w, turn.x, turn.y, turn.z))
         return from_stamp(found.header.stamp), pose

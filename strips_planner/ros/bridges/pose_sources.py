@@ -6,8 +6,8 @@ from typing import Any
 
 from std_msgs.msg import Header
 
+from strips_planner.geometry.poses import Matrix, to_matrix, transform
 from strips_planner.perception.declarations import Sources
-from strips_planner.perception.geometry import Matrix, transform
 from strips_planner.perception.identity import Identities, Sighting
 from strips_planner.ros.bridges.frames import Frames
 from strips_planner.ros.conversions.convert import from_stamp, to_stamp
@@ -98,6 +98,6 @@ def _sighting(detection: Any, sensor: Matrix) -> tuple[float, Sighting]:
     if best and not any((pose.position.x, pose.position.y, pose.position.z)):
         pose = best.pose.pose
     at, turn = pose.position, pose.orientation
-    seen = sensor @ transform((at.x, at.y, at.z), (turn.w, turn.x, turn.y, turn.z))
+    seen = sensor @ to_matrix((at.x, at.y, at.z, turn.w, turn.x, turn.y, turn.z))
     score, class_id = (best.hypothesis.score, best.hypothesis.class_id) if best else (1.0, "")
     return score, Sighting(detection.id, class_id, seen)

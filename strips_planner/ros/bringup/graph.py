@@ -97,7 +97,7 @@ def arms(
         NodeSpec("perception", "perception", timed),
         NodeSpec("reservations", "reservations", timed),
         *[NodeSpec("markers", "markers", timed)] * rviz,
-        *core(str(layout.domain), config, "", use_sim_time, cell=cell, **monitor),
+        *core(":".join(map(str, layout.domains)), config, "", use_sim_time, cell=cell, **monitor),
     ]
 
 

@@ -21,7 +21,7 @@ def description(cell: Cell) -> str:
     for arm in cell.arms:
         system = SubElement(robot, "ros2_control", name=arm, type="system")
         SubElement(SubElement(system, "hardware"), "plugin").text = "mock_components/GenericSystem"
-        starts = *cell.robot(arm).home, cell.robot(arm).gripper.open
+        starts = *cell.home(arm), cell.robot(arm).gripper.open
         for name, start in zip([*cell.joints(arm), cell.gripper_joint(arm)], starts, strict=True):
             _add_joint(robot, cell.frame, name)
             joint = SubElement(system, "joint", name=name)

@@ -26,7 +26,7 @@ _START = 180.0  # seconds for the nodes to start: enough when emulated, but slow
 _STRAGGLERS = 10.0  # seconds that the last events may trail the result, or be waited for in vain
 
 
-def build_tower(
+def pursue(
     args: argparse.Namespace,
     interrupted: Callable[[], bool],
     on_pose: Callable[[float, Iterable[float]], object] | None,
@@ -38,7 +38,7 @@ def build_tower(
         page = Path(folder, "report.html")
         specs = graph.physics_demo(
             "mujoco",
-            args.blocks,
+            args.blocks or 0,
             args.seed,
             -1 if args.disturb is None else args.disturb,
             cell=args.cell,
@@ -55,7 +55,7 @@ def build_tower(
                 client.node.create_subscription(
                     JointState, "simulator_qpos", lambda m: on_pose(_time(m), m.position), 100
                 )
-            result = client.build_tower([spec.name for spec in specs])
+            result = client.pursue([spec.name for spec in specs])
         return replace(result, report=page.read_text("utf-8")) if page.exists() else result
 
 
@@ -100,7 +100,7 @@ class _DemoClient(GoalClient):
             msg.SimulatorStatus, "simulator_status", self._on_status, LATCHED
         )
 
-    def build_tower(self, names: list[str]) -> DemoResult:
+    def pursue(self, names: list[str]) -> DemoResult:
         def ready() -> object:
             return self._interrupted() or (self._status.goal and self.ready(*names))
 
@@ -109,14 +109,14 @@ class _DemoClient(GoalClient):
             raise GaveUp("; ".join(f"{name}: {fault}" for name, fault in late.items() if fault))
         result = GoalResult("", ResultCode.CANCELED, "the goal was canceled")
         if not self._interrupted():
-            result = self._pursue(self._status.goal)
+            result = self._follow(self._status.goal)
         events, status = self.events, self._status
         seconds = events[-1].time - events[0].time if events else 0.0
         reported = result.code, result.message, result.replans, seconds, events
-        truth = status.arm_contacts, status.overlap_seconds, status.tower_stands
+        truth = status.arm_contacts, status.overlap_seconds, status.tower_stands, status.contacts
         return DemoResult(*reported, *truth, _disturbances(status))
 
-    def _pursue(self, goal: str) -> GoalResult:
+    def _follow(self, goal: str) -> GoalResult:
         self.events.clear()  # of nodes that were late to start
         self.on_event = lambda event: self._tell(describe(event))
         key = self.send(goal)

@@ -13,7 +13,7 @@ from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 import strips_planner.msg as msg
-from strips_planner.model.pose import Pose, cube_yaw, yaw_quaternion
+from strips_planner.geometry.poses import Pose
 from strips_planner.motion.cell import Cell, read_cell
 from strips_planner.motion.commands import Trajectory
 from strips_planner.motion.reservations import Claim, Grant, Interruption, Release, Request
@@ -25,7 +25,7 @@ from strips_planner.ros.managed import Managed
 def cell(node: Managed) -> Cell:
     whole = read_cell(node.path("cell", "The cell file."))
     count = node.parameter("blocks", 0, "Use only so many of the cell's blocks. 0 means all.")
-    return whole.with_blocks(count) if count else whole
+    return whole.with_blocks(count) if count and whole.blocks else whole
 
 
 def to_detections(
@@ -34,10 +34,12 @@ def to_detections(
     places = [PointMessage(x=float(x), y=float(y), z=float(z)) for x, y, z in empty]
     message = msg.Detections(ids=list(poses), empty=places)
     message.header.stamp = to_stamp(stamp)
-    for x, y, z, yaw in poses.values():
+    for x, y, z, *turn in poses.values():
         pose = PoseMessage()
         pose.position.x, pose.position.y, pose.position.z = float(x), float(y), float(z)
-        pose.orientation.w, _, _, pose.orientation.z = yaw_quaternion(yaw)
+        pose.orientation.w, pose.orientation.x, pose.orientation.y, pose.orientation.z = map(
+            float, turn
+        )
         message.poses.append(pose)
     return message
 
@@ -47,8 +49,14 @@ def from_detections(message: msg.Detections) -> Frame:
     poses = {}
     for name, pose in zip(message.ids, message.poses, strict=False):
         at, turn = pose.position, pose.orientation
-        if math.isfinite(at.x + at.y + at.z + turn.w + turn.x + turn.y + turn.z):
-            poses[name.lower()] = at.x, at.y, at.z, cube_yaw((turn.w, turn.x, turn.y, turn.z))
+        size = math.hypot(turn.w, turn.x, turn.y, turn.z)
+        if math.isfinite(at.x + at.y + at.z + size):
+            unit = (
+                (turn.w / size, turn.x / size, turn.y / size, turn.z / size)
+                if size
+                else (1, 0, 0, 0)
+            )
+            poses[name.lower()] = at.x, at.y, at.z, *unit
     empty = [(place.x, place.y, place.z) for place in message.empty]
     return Frame(from_stamp(message.header.stamp), poses, empty)
 
@@ -86,19 +94,26 @@ def to_claim(claim: Claim) -> msg.SpaceClaim:
         return msg.SpaceClaim(arm=claim.arm, interruption=True, reason=claim.reason)
     if isinstance(claim, Release):
         return msg.SpaceClaim(**vars(claim))
-    spheres = array.array("f", claim.spheres.tobytes())
-    return msg.SpaceClaim(
-        arm=claim.arm, ticket=claim.ticket, waypoints=len(claim.spheres), spheres=spheres
+    spheres, times = (array.array("f", each.tobytes()) for each in (claim.spheres, claim.times))
+    waypoint, pose = claim.handover or (0, ())
+    message = msg.SpaceClaim(arm=claim.arm, ticket=claim.ticket, times=times, spheres=spheres)
+    message.call, message.work, message.handover_waypoint = claim.call, claim.work, waypoint
+    message.intent, message.handover = (
+        array.array("d", each) for each in (claim.intent or (), pose)
     )
+    return message
 
 
 def from_claim(claim: msg.SpaceClaim) -> Claim:
     if claim.interruption:
         return Interruption(claim.arm, claim.reason)
-    if not claim.waypoints:
-        return Release(claim.arm, claim.ticket, claim.passed, claim.wanted, claim.yielding)
-    spheres = np.array(claim.spheres, np.float32).reshape(claim.waypoints, -1, 4)
-    return Request(claim.arm, claim.ticket, spheres)
+    if not claim.times:
+        return Release(**{field.name: getattr(claim, field.name) for field in fields(Release)})
+    times = np.array(claim.times, np.float32)
+    spheres = np.array(claim.spheres, np.float32).reshape(len(times), -1, 4)
+    handover = (claim.handover_waypoint, tuple(claim.handover)) if claim.handover else None
+    about = claim.work, tuple(claim.call), tuple(claim.intent) or None, handover
+    return Request(claim.arm, claim.ticket, spheres, times, *about)
 
 
 def from_grant(grant: msg.SpaceGrant) -> Grant:

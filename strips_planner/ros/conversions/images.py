@@ -9,8 +9,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
+from strips_planner.geometry.poses import Matrix
 from strips_planner.model.errors import InputError, suggestion
-from strips_planner.perception.geometry import Matrix
 from strips_planner.perception.vision import Picture
 from strips_planner.ros.conversions.convert import to_stamp
 

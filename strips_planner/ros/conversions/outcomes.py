@@ -7,7 +7,15 @@ import strips_planner.msg as msg
 from strips_planner.action import ExecuteStep
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Fact, show
-from strips_planner.model.world import Ending, Heartbeat, Retry, StepOutcome
+from strips_planner.model.world import (
+    Ending,
+    Heartbeat,
+    Preview,
+    Retry,
+    Stage,
+    StepOutcome,
+    Upcoming,
+)
 from strips_planner.ros.conversions.convert import from_stamp, from_text, to_stamp
 
 _RETRIES = {getattr(ExecuteStep.Result, retry.name): retry for retry in Retry}
@@ -62,7 +70,21 @@ def from_heartbeat(beat: msg.Heartbeat, now: float) -> Heartbeat:
         dict(zip(beat.interrupted, chain(beat.interrupted_messages, repeat("")), strict=False)),
         outcomes,
         dict(zip(beat.finished, beat.finished_durations, strict=False)),
+        beat.preparing,
     )
+
+
+def to_preview(preview: Preview, session: str) -> msg.Preview:
+    steps = [
+        msg.Upcoming(performer=performer, call=call, stage=int(stage), tail=float(tail))
+        for performer, call, stage, tail in preview.steps
+    ]
+    return msg.Preview(session=session, steps=steps)
+
+
+def from_preview(message: msg.Preview) -> Preview:
+    steps = (Upcoming(s.performer, tuple(s.call), Stage(s.stage), s.tail) for s in message.steps)
+    return Preview(tuple(steps))
 
 
 def _with_findings(outcome: StepOutcome, found: msg.Findings) -> StepOutcome:

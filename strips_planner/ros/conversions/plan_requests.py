@@ -111,12 +111,17 @@ def _names_in(metric: Metric) -> set[str]:
 
 
 def _to_pattern(performer: Performer) -> msg.StepPattern:
-    return msg.StepPattern(actions=performer.actions, argument=performer.argument or "")
+    return msg.StepPattern(
+        actions=performer.actions, argument=performer.argument or "", peers=performer.peers
+    )
 
 
 def _from_pattern(name: str, pattern: msg.StepPattern) -> Performer:
     return Performer(
-        name, tuple(each.lower() for each in pattern.actions), pattern.argument.lower()
+        name,
+        tuple(each.lower() for each in pattern.actions),
+        pattern.argument.lower(),
+        peers=tuple(each.lower() for each in pattern.peers),
     )
 
 

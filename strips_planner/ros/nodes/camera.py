@@ -8,8 +8,8 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Image
 
 import strips_planner.msg as msg
+from strips_planner.geometry.poses import Matrix, look_at
 from strips_planner.model.errors import InputError
-from strips_planner.perception.geometry import Matrix, look_at
 from strips_planner.perception.vision import TOLERANCE, BlockFinder
 from strips_planner.ros.conversions import convert_cell
 from strips_planner.ros.conversions.convert import from_stamp
@@ -28,6 +28,8 @@ class CameraNode(Managed):
         self._cell = cell = convert_cell.cell(self)
         if not cell.cameras:
             raise InputError("the cell file has no 'cameras'")
+        if cell.parts or not cell.block_size:
+            raise InputError("the camera node finds 'blocks' only; for 'parts', use a 3D detector")
         self._poses = {
             str(name): look_at(camera.position, camera.target) if camera.position else None
             for name, camera in cell.cameras.items()

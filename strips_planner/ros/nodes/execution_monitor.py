@@ -29,6 +29,7 @@ from strips_planner.model.task import Domain, Metric, Task, TimedLiteral
 from strips_planner.model.world import (
     Ending,
     Observation,
+    Preview,
     Retry,
     StepCommand,
     StepOutcome,
@@ -86,6 +87,7 @@ class MonitorNode(Managed):
         }
         self._observations = self.create_publisher(msg.Observation, "observations", 10)
         self._plans = self.create_publisher(msg.Plan, "plan", LATCHED)
+        self._previews = self.create_publisher(msg.Preview, "preview", LATCHED)
         self._events = self.create_publisher(msg.ExecutionEvent, "execution_events", 1000)
         self._beats = self.create_publisher(msg.MonitorHeartbeat, "monitor_heartbeat", FLEETING)
         self.create_subscription(msg.Heartbeat, "heartbeats", self._on_heartbeat, FLEETING)
@@ -193,6 +195,8 @@ class MonitorNode(Managed):
                 self._planner.send(request, plan_requests.to_goal(output, self._metric))
             case CancelPlan(request):
                 self._planner.cancel(request)
+            case Preview():
+                self._previews.publish(outcomes.to_preview(output, self._session))
             case Observation():
                 self._observations.publish(convert.to_observation(output))
             case PlanAdopted():

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from strips_planner.geometry.poses import Pose
 from strips_planner.model.errors import InputError
-from strips_planner.model.pose import Pose
 from strips_planner.motion.cell import Cell
 from strips_planner.ros.nodes.mujoco_simulator import MujocoNode
 from strips_planner.sim.gazebo.physics import GazeboPhysics

@@ -1,4 +1,4 @@
-"""The `locator` node: `Detection3DArray` and TF frames in, the blocks' poses in the cell out."""
+"""The `locator` node: `Detection3DArray` and TF frames in, the parts' poses in the cell out."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -6,11 +6,11 @@ from dataclasses import replace
 from sensor_msgs.msg import JointState
 
 import strips_planner.msg as msg
-from strips_planner.files.yaml_reader import read_settings
+from strips_planner.files.yaml_reader import Name, read_settings
+from strips_planner.geometry.poses import Matrix, to_pose
 from strips_planner.model.errors import require_known
 from strips_planner.motion.cell import read_cell
 from strips_planner.perception.declarations import Sources
-from strips_planner.perception.geometry import Matrix, cube_pose
 from strips_planner.perception.identity import Thing
 from strips_planner.perception.tracker import Tracker
 from strips_planner.ros.bridges.pose_sources import PoseSources
@@ -21,18 +21,19 @@ _PERIOD = 0.04  # seconds between looks at TF: less cuts the delay, and costs CP
 
 
 class LocatorNode(Managed):
-    """A bridge from detectors. It follows the grippers, to know a block carried out of sight."""
+    """A bridge from detectors. It follows the grippers, to know a part carried out of sight."""
 
     def load(self) -> None:
         self._cell = convert_cell.cell(self)
-        about = "A YAML file that says how each block is found. By default, its class is its name."
+        about = "A YAML file that says how each part is found. By default, its class is its name."
         path = self.parameter("config", "", about)
         sources = read_settings(path, Sources) if path else Sources()
         whole = read_cell(self.path("cell", "The cell file."))
         for name in sources.objects:
-            require_known("block", name, whole.blocks)
+            require_known("part" if whole.parts else "block", name, whole.movables)
         things = {
-            name: sources.objects.get(name, Thing(class_id=name)) for name in self._cell.blocks
+            Name(name): sources.objects.get(Name(name), Thing(class_id=name))
+            for name in self._cell.movables
         }
         self._declared = replace(sources, objects=things)
 
@@ -48,8 +49,8 @@ class LocatorNode(Managed):
         return self._sources.faults()
 
     def _on_poses(self, stamp: float, poses: dict[str, Matrix], sought: Collection[str]) -> None:
-        cubes = {name: cube_pose(pose) for name, pose in poses.items()}
-        self._detections.publish(convert_cell.to_detections(stamp, cubes))
+        found = {name: to_pose(pose) for name, pose in poses.items()}
+        self._detections.publish(convert_cell.to_detections(stamp, found))
 
     def _on_joints(self, joints: JointState) -> None:
         self._tracker.update_joints(*convert_cell.from_joint_state(joints))
@@ -57,6 +58,6 @@ class LocatorNode(Managed):
     def _on_detections(self, detections: msg.Detections) -> None:
         stamp, poses, empty = convert_cell.from_detections(detections)
         self._tracker.update_poses(stamp, poses, empty)
-        for arm, block in self._tracker.held.items():
+        for arm, part in self._tracker.sight.held.items():
             if arm in poses:
-                self._sources.identities.expect(block, poses[arm][:3])
+                self._sources.identities.expect(part, poses[arm][:3])

@@ -13,13 +13,14 @@ from visualization_msgs.msg import Marker, MarkerArray
 import strips_planner.msg as msg
 from strips_planner.model.world import WorldState
 from strips_planner.motion.reservations import Interruption
+from strips_planner.motion.traffic import Traffic
 from strips_planner.perception.poses import PoseFilter
 from strips_planner.ros.conversions import convert_cell
 from strips_planner.ros.conversions.convert import from_world
 from strips_planner.ros.managed import LATCHED, Managed
 from strips_planner.views import shapes
 from strips_planner.views.robots import Robots
-from strips_planner.views.shapes import ReservedSpace, Shape
+from strips_planner.views.shapes import Shape
 
 _PERIOD = 0.1  # seconds between pictures: less is smoother, and costs CPU
 _RESET = 2.0  # seconds; a stamp that is this far behind means that the clock was reset
@@ -41,7 +42,8 @@ class MarkersNode(Managed):
         self._robots = Robots(self._cell)
 
     def start(self) -> None:
-        self._blocks, self._space = PoseFilter(self._cell.blocks), ReservedSpace(self._cell)
+        self._solids = {name: part.solid for name, part in self._cell.movables.items()}
+        self._parts, self._traffic = PoseFilter(self._solids), Traffic()
         self._world = WorldState("", 0.0)
         self._drawn: set[tuple[str, int]] = set()
         self._markers = self.create_publisher(MarkerArray, "markers", 1)
@@ -58,25 +60,25 @@ class MarkersNode(Managed):
 
     def _on_detections(self, detections: msg.Detections) -> None:
         stamp, poses, _ = convert_cell.from_detections(detections)
-        if stamp < max(self._blocks.stamps.values(), default=0.0) - _RESET:
-            self._blocks = PoseFilter(self._cell.blocks)
-        self._blocks.add(stamp, poses)
+        if stamp < max(self._parts.stamps.values(), default=0.0) - _RESET:
+            self._parts = PoseFilter(self._solids)
+        self._parts.add(stamp, poses)
 
     def _on_world(self, world: msg.WorldState) -> None:
         self._world = from_world(world)
 
     def _on_claim(self, claim: msg.SpaceClaim) -> None:
         if not isinstance(heard := convert_cell.from_claim(claim), Interruption):
-            self._space.hear(heard)
+            self._traffic.hear(heard)
 
     def _on_grant(self, grant: msg.SpaceGrant) -> None:
-        self._space.hear(convert_cell.from_grant(grant))
+        self._traffic.hear(convert_cell.from_grant(grant))
 
     def _draw(self) -> None:
         if self._markers.get_subscription_count():
-            cell, seen = self._cell, (self._cell, self._blocks.poses, self._world)
-            still = *shapes.zones(cell), *shapes.blocks(*seen), *shapes.facts(*seen)
-            self._publish([*still, *self._robots.shapes(), *self._space.shapes()])
+            cell, seen = self._cell, (self._cell, self._parts.poses, self._world)
+            still = *shapes.scenery(cell), *shapes.parts(*seen), *shapes.facts(*seen)
+            self._publish([*still, *self._robots.shapes(), *shapes.reserved(cell, self._traffic)])
 
     def _publish(self, picture: Iterable[Shape]) -> None:
         """Publish markers with no stamp, which are drawn at once whatever RViz's clock says."""

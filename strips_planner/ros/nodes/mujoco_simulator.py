@@ -1,4 +1,4 @@
-"""The `mujoco_simulator` node: the demo cell's controllers, joint states, detector or cameras."""
+"""The `mujoco_simulator` node: the demo cell's controllers, joint states, machines and detector."""
 
 import math
 from collections.abc import Mapping
@@ -10,7 +10,8 @@ from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory
 
 import strips_planner.msg as msg
-from strips_planner.model.pose import Pose
+from strips_planner.geometry.poses import Pose
+from strips_planner.model.world import StepCommand
 from strips_planner.motion.cell import Cell
 from strips_planner.motion.commands import Grip
 from strips_planner.perception.tracker import is_look
@@ -19,6 +20,7 @@ from strips_planner.ros.conversions.convert import from_stamp, to_stamp
 from strips_planner.ros.conversions.images import CameraTopics
 from strips_planner.ros.managed import LATCHED
 from strips_planner.ros.runtime.simulator import Simulator
+from strips_planner.ros.steps import StepServer
 from strips_planner.sim.mujoco.cameras import PERIOD, Cameras
 from strips_planner.sim.mujoco.physics import TICK, Physics
 from strips_planner.sim.mujoco.simulated_cell import SimulatedCell
@@ -64,6 +66,11 @@ class MujocoNode(Simulator):
             self._images = {str(name): CameraTopics(self, name) for name in self._cell.cameras}
             self.create_subscription(msg.Detections, "detections", self._on_detections, 50)
         self.create_subscription(Header, "lockstep", self._on_turn, 10)
+        self._machines = [
+            StepServer(self, name, self._on_step, self._on_stop, actions)
+            for name, actions in self._cell.machines.items()
+        ]
+        self._steps: dict[str, StepServer] = {}
         for arm in self._cell.arms:
             follow, grip = partial(self._on_trajectory, arm), partial(self._on_grip, arm)
             self.create_subscription(JointTrajectory, f"{arm}/joint_trajectory", follow, 10)
@@ -73,9 +80,14 @@ class MujocoNode(Simulator):
         if self.awake > self._advanced + 1:
             self._publish_joints()  # in case the last were lost, or a node has only now started
         self._publish_status()
+        for machine in self._machines:
+            machine.tick()
+        self._end_steps()
 
     def stop(self) -> None:
         self.paused = False
+        for machine in self._machines:
+            machine.halt()
         if self._window:
             self._window.close()
 
@@ -99,7 +111,21 @@ class MujocoNode(Simulator):
             name, picture = self._cameras.take()
             self._images[name].publish(self._physics.time, picture)
         self._publish_joints()
+        self._end_steps()
         self._show()
+
+    def _on_step(self, command: StepCommand) -> None:
+        self._steps[command.attempt] = next(
+            m for m in self._machines if m.name == command.performer
+        )
+        self._simulator.machines.start(command, self._physics.time)
+
+    def _on_stop(self, attempt: str) -> None:
+        self._simulator.machines.stop(attempt, self._physics.time)
+
+    def _end_steps(self) -> None:
+        for outcome in self._simulator.machines.outcomes(self._physics.time):
+            self._steps.pop(outcome.attempt).conclude(outcome)
 
     def _show(self) -> None:
         if self._window:
@@ -125,8 +151,9 @@ class MujocoNode(Simulator):
         simulator = self._simulator
         status = msg.SimulatorStatus(
             goal=simulator.goal,
-            tower_stands=simulator.tower_stands(),
+            tower_stands=simulator.goal_holds(),
             arm_contacts=simulator.arm_contacts,
+            contacts=simulator.contacts,
             overlap_seconds=simulator.overlap_seconds,
             disturbances=[words for _, words in simulator.disturbances],
             disturbance_times=[time for time, _ in simulator.disturbances],

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from strips_planner.cell_settings import with_cell
 from strips_planner.execution.settings import ActionSettings, MonitorSettings
 from strips_planner.files.yaml_reader import Name
 from strips_planner.model.errors import InputError, within
@@ -16,6 +15,7 @@ from strips_planner.ros.managed import TICK, Managed
 from strips_planner.ros.runtime import tenancy
 from strips_planner.ros.runtime.config_file import Config, PlannerSettings, read_config
 from strips_planner.store.database import Database
+from strips_planner.workcell.settings import with_cell
 
 PLANNER = "planner"
 """The planner's name in its heartbeats."""
@@ -70,7 +70,7 @@ def monitor_settings(node: Managed, domain: Domain) -> MonitorSettings:
     actions = {Name(name): _action_settings(node, settings, name) for name in domain.actions}
     settings = replace(settings, actions={**settings.actions, **actions})
     if cell := node.parameter("cell", "", "A cell file, whose arms are performers."):
-        settings = with_cell(settings, read_cell(cell))
+        settings = with_cell(settings, read_cell(cell), domain)
     if settings.liveness_timeout < 3 * TICK - 1e-9:
         raise InputError(f"'liveness_timeout' must be at least {3 * TICK:g} s: three heartbeats")
     for name in [performer.name for performer in settings.performers]:

@@ -16,8 +16,8 @@ from threading import Condition
 from typing import Any
 from uuid import uuid4
 
+from strips_planner.geometry.poses import Pose
 from strips_planner.model.errors import InputError
-from strips_planner.model.pose import Pose, yaw_quaternion
 from strips_planner.motion.cell import Cell
 from strips_planner.sim.gazebo.world import STEP, WORLD, write_world
 
@@ -96,7 +96,7 @@ class Gazebo:
 
     def move(self, name: str, pose: Pose) -> None:
         position = dict(zip("xyz", pose, strict=False))
-        turn = dict(zip("wxyz", yaw_quaternion(pose[3]), strict=True))
+        turn = dict(zip("wxyz", pose[3:], strict=True))
         self._ask("set_pose", self._kind("Pose")(name=name, position=position, orientation=turn))
 
     def _ask(self, service: str, request: Any) -> None:

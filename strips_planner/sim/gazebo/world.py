@@ -1,4 +1,4 @@
-"""A Gazebo world made from a cell. It refers to no file but the robots' own meshes."""
+"""A Gazebo world made from a cell. It refers to no file but the robots' meshes and its own."""
 
 import math
 from collections.abc import Mapping
@@ -6,11 +6,13 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 import numpy as np
-from mink import SO3
 
-from strips_planner.model.pose import Pose
-from strips_planner.motion.cell import Cell, Robot
-from strips_planner.motion.urdf import read_limits, read_urdf, take_mimics
+from strips_planner.geometry.poses import Matrix, Pose, roll_pitch_yaw, to_matrix, transform
+from strips_planner.geometry.scene import Part
+from strips_planner.geometry.solids import Shaped, Solid
+from strips_planner.motion.arm_model import read_origin
+from strips_planner.motion.cell import TABLE, Cell
+from strips_planner.motion.urdf import child, fingers, read_limits, read_urdf
 
 WORLD = "cell"
 STEP = 0.004
@@ -25,8 +27,8 @@ _SYSTEMS = {
 }
 
 
-def write_world(cell: Cell, blocks: Mapping[str, Pose], folder: Path, visuals: bool) -> Path:
-    """Write the world, with a model for each arm and block that reports on `/model/NAME/state`.
+def write_world(cell: Cell, parts: Mapping[str, Pose], folder: Path, visuals: bool) -> Path:
+    """Write the world, with a model for each arm and part that reports on `/model/NAME/state`.
 
     An arm takes `Actuators` on `/model/NAME/command`: a velocity for each of its joints, and a
     position for the gripper's and for each that mimics it. A URDF cannot say where a joint starts,
@@ -39,43 +41,61 @@ def write_world(cell: Cell, blocks: Mapping[str, Pose], folder: Path, visuals: b
     for system in _SYSTEMS.items():
         _plugin(world, *system)
     _add(SubElement(world, "light", name="sun", type="directional"), direction=(0, 0.3, -1))
-    _add_table(world, cell)
-    for name, pose in blocks.items():
-        _add_block(world, cell, name, pose)
+    _add_scenery(world, cell, folder)
+    for name, pose in parts.items():
+        _add_part(world, name, cell.movables[name], pose, folder)
     for arm, mount in cell.arms.items():
         urdf, include = folder / f"{arm}.urdf", SubElement(world, "include")
-        _add(include, uri=urdf, name=arm, pose=(*mount.base, 0, 0, mount.yaw))
+        _add(include, uri=urdf, name=arm, pose=_pose(mount.frame))
         ElementTree(_arm(include, cell, arm, visuals)).write(urdf)
     ElementTree(sdf).write(path := folder / f"{WORLD}.sdf")
     return path
 
 
-def fingers(robot: Robot) -> dict[str, float]:
-    """The gripper's joint and those that mimic it, with how far each moves as that one does."""
-    mimics = take_mimics(read_urdf(robot, visuals=False))
-    followers = {name: m.multiplier for name, m in mimics.items() if m.joint == robot.gripper.joint}
-    return {robot.gripper.joint: 1.0, **followers}
-
-
-def _add_table(world: Element, cell: Cell) -> None:
-    model = _add(SubElement(world, "model", name="the table"), static="true")
-    link = SubElement(model, "link", name="top")
-    plane = SubElement(SubElement(SubElement(link, "collision", name="top"), "geometry"), "plane")
-    _add(plane, normal=(0, 0, 1), size=(20, 20))
-    _add(_box(link, "visual", "top", (2.4, 1.6, 0.02), (0.55, 0.5, 0.45)), pose="0 0 -.01 0 0 0")
+def _add_scenery(world: Element, cell: Cell, folder: Path) -> None:
+    model = _add(SubElement(world, "model", name="the scenery"), static="true")
+    link = SubElement(model, "link", name="all")
+    if cell.table:
+        plane = SubElement(
+            SubElement(SubElement(link, "collision", name="top"), "geometry"), "plane"
+        )
+        _add(plane, normal=(0, 0, 1), size=(20, 20))
+        top = _shape(
+            link,
+            "visual",
+            "top",
+            Shaped(box=(2.4, 2.4, 0.02)).solid,
+            folder,
+            cell.fixtures[TABLE].color,
+        )
+        _add(top, pose="0 0 -.01 0 0 0")
     for name, zone in cell.zones.items():
-        patch = _box(link, "visual", f"zone {name}", (*zone.size, 0.0004), (0.7, 0.67, 0.63))
-        _add(patch, pose=(*zone.center, 0, 0, 0, 0))
+        patch = _shape(
+            link,
+            "visual",
+            f"zone {name}",
+            Shaped(box=(*zone.size, 0.0004)).solid,
+            folder,
+            (0.7, 0.67, 0.63),
+        )
+        _add(patch, pose=_pose(zone.frame))
+    for name, obstacle in cell.obstacles.items():
+        for kind, color in (("collision", ()), ("visual", obstacle.color)):
+            part = _shape(
+                link, kind, f"obstacle {name}", obstacle.solid, folder, color, hollow=True
+            )
+            _add(part, pose=_pose(obstacle.pose))
 
 
-def _add_block(world: Element, cell: Cell, name: str, pose: Pose) -> None:
-    block = next(block for each, block in cell.blocks.items() if each == name)
-    model = _add(SubElement(world, "model", name=name), pose=(*pose[:3], 0, 0, pose[3]))
-    link, moment = SubElement(model, "link", name="cube"), block.mass * cell.block_size**2 / 6
-    inertial = _add(SubElement(link, "inertial"), mass=block.mass)
-    _add(SubElement(inertial, "inertia"), ixx=moment, iyy=moment, izz=moment)
-    _box(link, "collision", "cube", (cell.block_size,) * 3)
-    _box(link, "visual", "cube", (cell.block_size,) * 3, block.color)
+def _add_part(world: Element, name: str, part: Part, pose: Pose, folder: Path) -> None:
+    """It has the inertia of its bounding box."""
+    model = _add(SubElement(world, "model", name=name), pose=_pose(to_matrix(pose)))
+    link, squares = SubElement(model, "link", name="body"), np.square(part.solid.size)
+    inertial = _add(SubElement(link, "inertial"), mass=part.mass)
+    moments = (part.mass * (squares.sum() - squares) / 12).tolist()
+    _add(SubElement(inertial, "inertia"), **dict(zip(("ixx", "iyy", "izz"), moments, strict=True)))
+    _shape(link, "collision", name, part.solid, folder)
+    _shape(link, "visual", name, part.solid, folder, part.color)
     _report(model, name)
 
 
@@ -83,28 +103,31 @@ def _arm(include: Element, cell: Cell, arm: str, visuals: bool) -> Element:
     """The arm's URDF as Gazebo needs it. Its controllers go in `include`."""
     robot, gripper = cell.robot(arm), cell.robot(arm).gripper
     urdf = read_urdf(robot, visuals)
-    mimics = take_mimics(urdf)  # DART has none, so each finger is driven
-    urdf[:] = [part for part in urdf if part.tag in ("link", "joint", "material")]
     links = {link.get("name"): link for link in urdf.findall("link")}
     joints = {joint.get("name"): joint for joint in urdf.findall("joint")}
     if "world" not in links:
-        (root,) = links.keys() - {_child(joint, "child").get("link") for joint in joints.values()}
+        (root,) = links.keys() - {child(joint, "child").get("link") for joint in joints.values()}
         SubElement(urdf, "link", name="world")
         bolt = SubElement(urdf, "joint", name="world_joint", type="fixed")
         bolt.extend([Element("parent", link="world"), Element("child", link=str(root))])
     _report(include, arm)
     command = {"topic": f"/model/{arm}/command", "use_actuator_msg": "true"}
-    for number, (name, home) in enumerate(zip(robot.joints, robot.home, strict=True)):
+    for number, (name, home) in enumerate(zip(robot.joints, cell.home(arm), strict=True)):
         _start_at(joints[name], home)
         servo = _plugin(include, "joint-controller", "JointController")
         _add(servo, joint_name=name, actuator_number=number, **command)
-    # Each finger is a spring that reaches the effort at a block, and so keeps the block centred.
-    squeeze = abs(gripper.open - gripper.closed) * cell.block_size / gripper.span
+    # Each finger is a spring that reaches the effort at the narrowest part, and so centres it.
+    # DART has no mimic joints, so each is driven.
+    squeeze = (
+        abs(gripper.open - gripper.closed)
+        * min(min(part.solid.size) for part in cell.movables.values())
+        / gripper.span
+    )
     drag = gripper.effort / read_limits(robot)[gripper.joint].velocity
-    for number, (name, share) in enumerate(fingers(robot).items()):
-        _start_at(joints[name], share * gripper.open + (mimics[name].offset if number else 0))
-        _child(joints[name], "dynamics").attrib = {"damping": str(drag)}
-        _weigh_down(links[_child(joints[name], "child").get("link")])
+    for number, (name, mimic) in enumerate(fingers(robot).items()):
+        _start_at(joints[name], mimic.follow(gripper.open))
+        child(joints[name], "dynamics").attrib = {"damping": str(drag)}
+        _weigh_down(links[child(joints[name], "child").get("link")])
         spring = _plugin(include, "joint-position-controller", "JointPositionController")
         _add(spring, joint_name=name, actuator_number=number, **command)
         _add(spring, p_gain=gripper.effort / squeeze, i_gain=0, d_gain=0)
@@ -114,32 +137,29 @@ def _arm(include: Element, cell: Cell, arm: str, visuals: bool) -> Element:
 
 def _start_at(joint: Element, position: float) -> None:
     """Make `position` the joint's zero."""
-    origin, limit = _child(joint, "origin"), _child(joint, "limit")
-    axis = _vector(_child(joint, "axis").get("xyz", "1 0 0"))
-    shift = axis / np.linalg.norm(axis) * position
-    turn = SO3.from_rpy_radians(*_vector(origin.get("rpy", "0 0 0")))
-    if joint.get("type") == "prismatic":
-        origin.set("xyz", _text(tuple(_vector(origin.get("xyz", "0 0 0")) + turn.apply(shift))))
-    else:
-        origin.set("rpy", _text(_angles(turn.multiply(SO3.exp(shift)))))
-    if joint.get("type") != "continuous":
-        for end in ("lower", "upper"):
-            limit.set(end, str(float(limit.get(end, 0)) - position))
-
-
-def _angles(turn: SO3) -> tuple[float, float, float]:
-    """Roll, pitch and yaw. The roll makes up for any yaw, so a pitch of a quarter turn is safe."""
-    yaw = math.atan2(*turn.as_matrix()[1::-1, 0])
-    rest = SO3.from_z_radians(-yaw).multiply(turn).as_matrix()
-    return math.atan2(-rest[1, 2], rest[1, 1]), math.atan2(-rest[2, 0], rest[0, 0]), yaw
+    limit, axis = (
+        child(joint, "limit"),
+        np.array(child(joint, "axis").get("xyz", "1 0 0").split(), float),
+    )
+    axis /= np.linalg.norm(axis)
+    turn = (0, 0, 0, math.cos(position / 2), *(math.sin(position / 2) * axis))
+    motion = (
+        transform((axis * position).tolist())
+        if joint.get("type") == "prismatic"
+        else to_matrix(turn)
+    )
+    pose = _pose(read_origin(joint) @ motion)
+    child(joint, "origin").attrib = {"xyz": _text(pose[:3]), "rpy": _text(pose[3:])}
+    for end in ("lower", "upper"):
+        limit.set(end, str(float(limit.get(end, 0)) - position))
 
 
 def _weigh_down(link: Element) -> None:
-    inertial, moment = _child(link, "inertial"), str(_FINGER_MASS * 0.02**2)
-    if float(_child(inertial, "mass").get("value", 0)) < _FINGER_MASS:
-        _child(inertial, "mass").set("value", str(_FINGER_MASS))
+    inertial, moment = child(link, "inertial"), str(_FINGER_MASS * 0.02**2)
+    if float(child(inertial, "mass").get("value", 0)) < _FINGER_MASS:
+        child(inertial, "mass").set("value", str(_FINGER_MASS))
         moments = dict.fromkeys(("ixx", "iyy", "izz"), moment)
-        _child(inertial, "inertia").attrib = moments | dict.fromkeys(("ixy", "ixz", "iyz"), "0")
+        child(inertial, "inertia").attrib = moments | dict.fromkeys(("ixy", "ixz", "iyz"), "0")
 
 
 def _report(model: Element, name: str) -> None:
@@ -147,14 +167,33 @@ def _report(model: Element, name: str) -> None:
     _add(publisher, topic=f"/model/{name}/state")
 
 
-def _box(
-    link: Element, kind: str, name: str, size: tuple[float, ...], color: tuple[float, ...] = ()
+def _shape(
+    link: Element,
+    kind: str,
+    name: str,
+    solid: Solid,
+    folder: Path,
+    color: tuple[float, ...] = (),
+    hollow: bool = False,
 ) -> Element:
     part = SubElement(link, kind, name=name)
-    _add(SubElement(SubElement(part, "geometry"), "box"), size=size)
+    geometry = SubElement(part, "geometry")
+    if solid.shape.box:
+        _add(SubElement(geometry, "box"), size=solid.size)
+    elif solid.shape.cylinder:
+        _add(SubElement(geometry, "cylinder"), radius=solid.size[0] / 2, length=solid.size[2])
+    else:
+        (path := folder / f"{name}.obj").write_text(
+            (solid.surface if hollow else solid.hull).to_obj()
+        )
+        _add(SubElement(geometry, "mesh"), uri=path)
     if color:
         _add(SubElement(part, "material"), ambient=(*color, 1), diffuse=(*color, 1))
     return part
+
+
+def _pose(matrix: Matrix) -> tuple[float, ...]:
+    return *matrix[:3, 3].tolist(), *roll_pitch_yaw(matrix)
 
 
 def _plugin(parent: Element, library: str, name: str) -> Element:
@@ -168,14 +207,5 @@ def _add(parent: Element, **children: object) -> Element:
     return parent
 
 
-def _child(parent: Element, tag: str) -> Element:
-    found = parent.find(tag)
-    return SubElement(parent, tag) if found is None else found
-
-
 def _text(value: object) -> str:
     return " ".join(map(str, value)) if isinstance(value, tuple) else str(value)
-
-
-def _vector(text: str) -> np.ndarray:
-    return np.array(text.split(), dtype=float)

@@ -6,9 +6,9 @@ import weakref
 import mujoco
 import numpy as np
 
+from strips_planner.geometry.poses import look_at
 from strips_planner.model.errors import InputError
 from strips_planner.motion.cell import Cell
-from strips_planner.perception.geometry import look_at
 from strips_planner.perception.vision import Picture
 from strips_planner.sim.mujoco.physics import Physics
 

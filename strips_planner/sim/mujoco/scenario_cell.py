@@ -2,29 +2,40 @@
 
 from collections.abc import Collection, Iterable
 
+from strips_planner.geometry.poses import Pose, to_pose, transform
 from strips_planner.model.errors import InputError
 from strips_planner.model.facts import Call, Fact, show
-from strips_planner.model.pose import Pose
+from strips_planner.model.task import Task
 from strips_planner.motion.cell import Cell
 from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.mujoco.ground_truth import GroundTruth
 from strips_planner.sim.mujoco.simulator import Simulator
 from strips_planner.sim.step_faults import StepFaults
+from strips_planner.workcell.vocabulary import Vocabulary
+
+_MOVES = "at", "ontable", "on"
 
 
 class ScenarioCell(Simulator):
-    """A simulator in which a person makes the added `on` and `ontable` facts true.
+    """A simulator in which a person makes the added `on`, `ontable` and `at` facts true.
 
     The person waits until no hand is near. What else that changes is left to the physics.
     """
 
     def __init__(
-        self, cell: Cell, facts: Collection[Fact], disturbances: Iterable[Disturbance], seed: int
+        self,
+        cell: Cell,
+        vocabulary: Vocabulary,
+        task: Task,
+        disturbances: Iterable[Disturbance],
+        seed: int,
     ) -> None:
-        super().__init__(cell, _arrange(cell, facts), seed)
+        super().__init__(cell, _arrange(cell, task.facts), seed, vocabulary=vocabulary)
+        self.machines.made |= {
+            fact: True for fact in task.facts if fact[0] not in vocabulary.sensed
+        }
         self.finished = 0
         """The steps that have finished so far."""
-        self._cell = cell
         self._pending = list(disturbances)
         self._failures = StepFaults()
         self._moves: list[tuple[Fact, frozenset[Fact]]] = []
@@ -35,7 +46,7 @@ class ScenarioCell(Simulator):
             if not possible or any(others) or each.values or each.objects:
                 raise InputError(
                     f"disturbance {number}: a cell stages only 'fail', and 'add' with a fact "
-                    "(on ...) or (ontable ...)"
+                    "(on ...), (ontable ...) or (at ...)"
                 )
 
     def fails(self, call: Call) -> bool:
@@ -53,37 +64,54 @@ class ScenarioCell(Simulator):
     def _interfere(self) -> None:
         self._trigger()
         for move in list(self._moves):
-            (_, block, *below), added = move
-            truth = GroundTruth(self._cell, self.physics)
-            zones = _zones(block, added) or [truth.zone(block) or next(iter(self._cell.zones))]
-            places = [truth.above(below[0])] if below else truth.free_spots(zones[0])
-            place = next((p for p in places if truth.safe(p) and not truth.at(p)), None)
-            if place and truth.clear(block) and not any(map(truth.held, below)):
-                self.physics.move(block, place)
+            (relation, part, *other), added = move
+            truth = GroundTruth(self.cell, self.physics)
+            if relation == "on":
+                poses = [] if truth.held(other[0]) else [truth.above(part, other[0])]
+            else:
+                usual = truth.placements[part].zone or next(iter(self.cell.locations))
+                poses = truth.free_spots(part, [*_locations(part, added), usual][0])
+            pose = next((p for p in poses if truth.safe(p) and truth.is_vacant(part, p)), None)
+            if pose and not any(each.other == part for each in truth.placements.values()):
+                self.physics.move(part, pose)
                 self._moves.remove(move)
 
 
 def _placements(facts: Iterable[Fact]) -> list[Fact]:
-    return sorted(fact for fact in facts if fact[0] in ("on", "ontable"))
+    """One for each part."""
+    listed = sorted(
+        (fact for fact in facts if fact[0] in _MOVES), key=lambda f: (_MOVES.index(f[0]), f)
+    )
+    return sorted({fact[1]: fact for fact in listed}.values())
 
 
-def _zones(block: str, facts: Iterable[Fact]) -> list[str]:
-    return sorted(fact[2] for fact in facts if fact[:2] == ("in", block))
+def _locations(part: str, facts: Iterable[Fact]) -> list[str]:
+    return sorted({fact[2] for fact in facts if fact[:2] in (("in", part), ("at", part))})
 
 
 def _arrange(cell: Cell, facts: Collection[Fact]) -> dict[str, Pose]:
-    """Poses for the stacks that the facts describe."""
-    spots = {str(name): zone.spots(cell.spacing) for name, zone in cell.zones.items()}
+    """Poses for the parts and the stacks that the facts describe."""
+    spots = {name: list(cell.spots(name)) for name in cell.locations}
     above = {fact[2]: fact[1] for fact in facts if fact[0] == "on"}
     poses: dict[str, Pose] = {}
-    for base in sorted(fact for fact in facts if fact[0] == "ontable"):
-        zones = _zones(base[1], facts)
-        if len(zones) != 1 or not spots[zones[0]]:
-            raise InputError(f"{show(base)} needs one fact (in {base[1]} ...), of a zone with room")
-        (x, y), z, block = spots[zones[0]].pop(0), cell.block_size / 2, base[1]
-        while block and block not in poses:
-            poses[block] = (x, y, z, 0.0)
-            z, block = z + cell.block_size, above.get(block, "")
-    if floating := cell.blocks.keys() - poses.keys():
-        raise InputError(f"'{min(floating)}' must start on the table, or alone on another block")
+    for base in _placements(facts):
+        if base[0] == "on":
+            continue
+        locations = _locations(part := base[1], facts)
+        if len(locations) != 1 or not spots.get(locations[0]):
+            raise InputError(
+                f"{show(base)} needs one fact (in {part} ...) or (at {part} ...), with room there"
+            )
+        floor = spots[locations[0]].pop(0).frame
+        while part and part not in poses:
+            half = transform((0, 0, cell.solid(part).size[2] / 2))
+            poses[part], floor, part = (
+                to_pose(floor @ half),
+                floor @ half @ half,
+                above.get(part, ""),
+            )
+    if floating := cell.movables.keys() - poses.keys():
+        raise InputError(
+            f"'{min(floating)}' must start on the table, at a place, or alone on another part"
+        )
     return poses

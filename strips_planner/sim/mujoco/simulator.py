@@ -1,13 +1,19 @@
-"""All that stands in for hardware: the physics and a detector."""
+"""All that stands in for hardware: the physics, a detector and the machines."""
 
 from collections.abc import Callable, Mapping
 
-from strips_planner.model.pose import Pose
+from strips_planner.geometry.poses import Pose, to_matrix
+from strips_planner.model.formulas import TRUE
+from strips_planner.model.state import State
+from strips_planner.model.task import Task
 from strips_planner.motion.cell import Cell
 from strips_planner.motion.commands import Grip, Trajectory
 from strips_planner.perception.poses import Frame
 from strips_planner.sim.mujoco.detector import Detector
+from strips_planner.sim.mujoco.ground_truth import GroundTruth
+from strips_planner.sim.mujoco.machines import Machines
 from strips_planner.sim.mujoco.physics import TICK, Physics
+from strips_planner.workcell.vocabulary import Vocabulary
 
 Engine = Callable[[Cell, Mapping[str, Pose]], Physics]
 
@@ -18,8 +24,16 @@ class Simulator:
     """Physics and a detector: commands in, joints and detections out. The rest judges a run."""
 
     def __init__(
-        self, cell: Cell, start: Mapping[str, Pose], seed: int = 0, engine: Engine = Physics
+        self,
+        cell: Cell,
+        start: Mapping[str, Pose],
+        seed: int = 0,
+        engine: Engine = Physics,
+        vocabulary: Vocabulary | None = None,
     ) -> None:
+        self.cell, self.vocabulary = cell, vocabulary or Vocabulary(cell)
+        self.machines = Machines(self.state)
+        self._own = self.vocabulary.own_predicates()
         self.physics = engine(cell, start)
         self.detector = Detector(seed)
         self.overlap_seconds = 0.0
@@ -32,6 +46,27 @@ class Simulator:
     @property
     def arm_contacts(self) -> int:
         return self.physics.arm_contacts
+
+    @property
+    def contacts(self) -> int:
+        """All that nobody intended."""
+        return max(len(self.physics.contacts.log), self.arm_contacts)
+
+    def state(self) -> State:
+        """The facts that follow from its own poses, with what the machines have made."""
+        truth, vocabulary = GroundTruth(self.cell, self.physics), self.vocabulary
+        facts = {fact for fact, true in self.machines.made.items() if true} | vocabulary.keep(
+            truth.facts
+        )
+        taken = {each.place for each in truth.placements.values()}
+        facts |= vocabulary.keep(
+            ("free", place) for place in self.cell.places if place not in taken
+        )
+        if self._own:
+            poses = {name: to_matrix(pose) for name, pose in (truth.poses | truth.tools).items()}
+            self._own.update_poses(self.time, poses, poses)
+            facts = facts.union(*(each.facts for each in self._own.observe("")))
+        return State.of(Task(vocabulary.domain, vocabulary.objects, frozenset(facts), TRUE))
 
     def command(self, goal: Trajectory | Grip) -> None:
         self.physics.command(goal)
@@ -46,7 +81,7 @@ class Simulator:
         physics.step()
         if round(self.time / TICK) % _TICKS_A_FRAME == 0:
             self._interfere()
-            self.detector.capture(self.time, physics.blocks(), physics.tools())
+            self.detector.capture(self.time, physics.parts(), physics.tools())
         return self.detector.due(self.time)
 
     def _interfere(self) -> None:

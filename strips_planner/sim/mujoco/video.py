@@ -15,7 +15,7 @@ from strips_planner.execution.events import Event
 from strips_planner.files.outputs import GIF, MP4, FileType, Output
 from strips_planner.files.text import FilePath
 from strips_planner.model.errors import InputError
-from strips_planner.sim.mujoco.viewpoint import aim, blocks, for_show
+from strips_planner.sim.mujoco.viewpoint import aim, for_show, parts
 from strips_planner.views.captions import at_work, news
 
 
@@ -67,7 +67,7 @@ class Video:
         poses = [pose for pose in self._poses if events[0].time <= pose[0] < events[-1].time]
         poses.append((events[-1].time, self._poses[-1][1]))
         data, camera = mujoco.MjData(self._model), mujoco.MjvCamera()
-        aim(camera)
+        aim(camera, self._model)
         with (
             mujoco.Renderer(self._model, height, width) as renderer,
             self._output.draft() as draft,
@@ -107,7 +107,7 @@ def _encoder(file: Path, video: _Format) -> Iterator[Callable[[bytes], object]]:
 def _legend(frame: Image.Image, model: mujoco.MjModel) -> None:
     line, right = frame.height // _LINES, frame.width
     pen, font = ImageDraw.Draw(frame), ImageFont.load_default(0.72 * line)
-    for name, body in reversed(blocks(model).items()):
+    for name, body in reversed(parts(model).items()):
         color = (255 * model.geom_rgba[model.body_geomadr[body], :3]).astype(int).tolist()
         width, right = max(line, pen.textlength(name, font) + 6), right - line // 3
         pen.rectangle((right - width, line // 3, right, line // 3 + line), tuple(color))

@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 
 from strips_planner.sim.mujoco.physics import Physics
-from strips_planner.sim.mujoco.viewpoint import aim, blocks, for_show
+from strips_planner.sim.mujoco.viewpoint import aim, for_show, parts
 
 _FRAME = 0.015  # the least seconds between frames: less is smoother, and slows the run
 _EXIT = 30.0  # seconds to wait for the viewer's thread: less exits sooner, and risks a crash
@@ -43,7 +43,7 @@ class Window:
         )
         self._threads = set(threading.enumerate()) - others
         with self._viewer.lock():
-            aim(self._viewer.cam)
+            aim(self._viewer.cam, self._model)
         self._due = time.monotonic() - physics.time
 
     def show(self) -> None:
@@ -71,7 +71,7 @@ class Window:
 
     def _label(self, scene: mujoco.MjvScene) -> None:
         scene.ngeom = 0
-        for name, body in blocks(self._model).items():
+        for name, body in parts(self._model).items():
             label, place = scene.geoms[scene.ngeom], self._data.xpos[body] + _BESIDE
             kind = mujoco.mjtGeom.mjGEOM_LABEL
             mujoco.mjv_initGeom(label, kind, np.zeros(3), place, np.eye(3).ravel(), np.ones(4))

@@ -14,7 +14,14 @@ from strips_planner.model.formulas import literals, substitute
 from strips_planner.model.numbers import Values
 from strips_planner.model.task import Task, TimedLiteral
 from strips_planner.model.temporal_network import SEPARATION
-from strips_planner.model.world import Ending, Heartbeat, Observation, StepCommand, StepOutcome
+from strips_planner.model.world import (
+    Ending,
+    Heartbeat,
+    Observation,
+    Preview,
+    StepCommand,
+    StepOutcome,
+)
 from strips_planner.sim.disturbances import Disturbance
 from strips_planner.sim.robot import Report
 from strips_planner.sim.script import Script
@@ -119,6 +126,9 @@ class SymbolicRobot:
         elif event.kind in _ENDINGS:
             self._goals.discard(event.goal_id)
             self._armed |= bool(self.script.goals)
+
+    def foresee(self, preview: Preview) -> None:
+        """Ignore it: a step takes the same time whatever comes before."""
 
     def advance(self) -> list[Report]:
         """Tell any news at once. Else go a period on, or in long strides towards a far end."""

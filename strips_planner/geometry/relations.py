@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from strips_planner.perception.geometry import Matrix
-from strips_planner.perception.identity import Vector
+from strips_planner.geometry.poses import Matrix, Vector
 
 
 class Body(NamedTuple):

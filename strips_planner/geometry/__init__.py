@@ -1,0 +1,1 @@
+"""Poses, solids, and the things that stand in a cell."""
