@@ -103,9 +103,12 @@ $(UV):
 	$(UV) pip install -q --python .venv -r pyproject.toml --extra bench
 	touch $@
 
+# Pinocchio's wheels ask for NumPy 2, and Jazzy's build of it does not. So the floor overrides.
 .venv-floor/.ready: Makefile pyproject.toml | $(UV)
 	$(UV) venv -q --clear --python $(FLOOR_PYTHON) .venv-floor
-	$(UV) pip install -q --python .venv-floor -r pyproject.toml --extra sim --extra test setuptools $(FLOOR)
+	printf '%s\n' $(FLOOR) > .venv-floor/overrides.txt
+	$(UV) pip install -q --python .venv-floor -r pyproject.toml --extra sim --extra test setuptools cython \
+	  --override .venv-floor/overrides.txt
 	touch $@
 
 .venv-ros/.ready: .python-version pyproject.toml scripts/ros-wheels | $(UV)
@@ -119,8 +122,9 @@ $(UV):
 	touch $@
 
 # A sourced ROS runs in its own Python. pip, unlike uv, keeps that one's NumPy and pytest.
+# Pinocchio, coal and xacro are rosdep's.
 .venv-sourced/.ready: pyproject.toml | $(UV)
 	$(PYTHON) -m venv --system-site-packages .venv-sourced
-	.venv-sourced/bin/pip install -q --disable-pip-version-check '.[sim,test]' \
+	.venv-sourced/bin/pip install -q --disable-pip-version-check '.[test]' mujoco example-robot-data \
 	  "numpy==$$($(PYTHON) -c 'import numpy; print(numpy.__version__)')"
 	touch $@
