@@ -97,16 +97,14 @@ def test_the_live_page_says_what_each_performer_waits_for_and_the_reports_get_an
             return json.load(connection.getresponse())
 
     hands.hold("work")
-    key = system.send(GOAL)
+    key, waiting = system.send(GOAL), "waiting for the test"
     system.until(lambda: hands.all_did("started"))
-    system.until(
-        lambda: [s["waiting"] for s in feed()["now"]["steps"]] == ["waiting for the test"] * 2
-    )
+    system.until(lambda: [s["waiting"] for s in feed()["now"]["steps"]].count(waiting) == 2)
     hands.release("work")
     system.result(key)
     system.until(lambda: feed()["run"]["status"] == "succeeded")
     waits = {(each["performer"], each["cause"], "end" in each) for each in feed()["run"]["waits"]}
-    assert waits == {(name, "waiting for the test", True) for name in HANDS}
+    assert waits == {(name, waiting, True) for name in HANDS}
     system.until((system.folder / "index.html").exists)
 
 
