@@ -33,7 +33,7 @@ else
   WITH_GAZEBO := $(UNSOURCED) scripts/with-package $(GAZEBO_VENV)
 endif
 
-.PHONY: demo test test-core test-floor test-ros test-gazebo lint latency bench bench-makespan bench-features clean
+.PHONY: demo test test-core test-floor test-ros test-gazebo lint latency bench bench-makespan bench-features bench-motion clean
 
 ifneq ($(NATIVE_ROS),)
 demo: $(ROS_VENV)/.ready
@@ -82,8 +82,11 @@ bench-makespan: .venv/.bench
 bench-features: .venv/.bench
 	@.venv/bin/python benchmarks/features.py $(ARGS)
 
+bench-motion: .venv-ompl/.ready
+	@.venv-ompl/bin/python benchmarks/motion.py $(ARGS)
+
 clean:
-	rm -rf .venv .venv-tools .venv-floor .venv-ros .venv-sourced .venv-gazebo build *.egg-info strips_planner/*/*.so
+	rm -rf .venv .venv-tools .venv-floor .venv-ompl .venv-ros .venv-sourced .venv-gazebo build *.egg-info strips_planner/*/*.so
 
 # These two always run natively: under emulation uv crashes, and Cython takes minutes.
 $(UV):
@@ -101,6 +104,12 @@ $(UV):
 
 .venv/.bench: .venv/.ready
 	$(UV) pip install -q --python .venv -r pyproject.toml --extra bench
+	touch $@
+
+# OMPL's wheels stop at Python 3.13.
+.venv-ompl/.ready: pyproject.toml setup.py $(COMPILED) | $(UV)
+	$(UV) venv -q --clear --python 3.13 .venv-ompl
+	$(UV) pip install -q --python .venv-ompl -e '.[sim]' ompl
 	touch $@
 
 # Pinocchio's wheels ask for NumPy 2, and Jazzy's build of it does not. So the floor overrides.
