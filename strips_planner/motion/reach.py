@@ -19,7 +19,9 @@ LEAD = 0.06
 _INCH = 0.015  # between the waypoints of a straight line
 _SHORTEST, _LONGEST = 2, 12  # of those in a way out
 _JUMP = 0.2  # radians between two of them that show a singularity
-_RISE = 0.3  # the least slope at which a load is drawn back
+# The slopes at which a load is drawn back. The second needs less headroom, but an edge may drag on
+# the support, and tip the load in the fingers.
+_STEEP, _RISE = 0.55, 0.3
 _FROM_BELOW = 0.1  # a hand that points up by more than this sine cannot work on a surface
 # The seconds that it is worth to be a second nearer the home posture, and off a joint's limit.
 _POISE, _LIMIT = 0.25, 1.0
@@ -253,6 +255,7 @@ class Reach:
         back = -self.kinematics.tool(configuration)[:3, 2]
         if back[2] > 0.99:
             return [back]
-        rising = back + UP * max(_RISE - back[2], 0)
-        ways = [rising / np.linalg.norm(rising), UP]
+        slopes = dict.fromkeys(max(each, back[2]) for each in (_STEEP, _RISE)[not laden :])
+        rising = (back + UP * (slope - back[2]) for slope in slopes)
+        ways = [*(each / np.linalg.norm(each) for each in rising), UP]
         return ways if laden or back[2] >= _RISE else [back, *ways]
