@@ -71,17 +71,23 @@ def test_a_stop_that_is_lost_on_its_way_is_sent_again(painting):
     assert run.steps("stopped") == ["(paint a)"]
 
 
-def test_a_goal_goes_on_when_the_clock_is_set_back_just_after_it_came(painting):
+@pytest.mark.parametrize(
+    ("seconds", "code"), [(0.4, ResultCode.SUCCEEDED), (100, ResultCode.INTERRUPTED)]
+)
+def test_a_goal_does_not_wait_for_a_clock_that_is_set_back_just_after_it_came(
+    painting, seconds, code
+):
     run = painting("(painted a)", robot={"latency": 0.5})
-    run.wait(100)
+    run.wait(seconds)
     run.achieve()
     handle = run.wires.monitor.handle
     run.wires.monitor.handle = lambda now, *inputs: handle(
-        Now(now.robot, now.steady + 100), *inputs
+        Now(now.robot, now.steady + seconds), *inputs
     )
     run.robot.time = 0.0
     run.robot._observations.clear()
-    assert run.finish().code is ResultCode.SUCCEEDED
+    assert run.finish().code is code
+    assert bool(run.steps("started")) == (code is ResultCode.SUCCEEDED)
     assert run.robot.time < 10
 
 
