@@ -78,6 +78,9 @@ class GazeboPhysics(Physics):
         for name, model in self.gazebo.models.items():
             if robot := self._robots.get(name):
                 moved = {joint.name: joint.axis1.position for joint in model.joint}
+                # Gazebo's fingers sway together, which real ones, being coupled, do not.
+                strokes = [moved[j] / each.multiplier for j, each in self._fingers[name].items()]
+                moved[robot.gripper.joint] = sum(strokes) / len(strokes)
                 zeros = *self._cell.home(name), robot.gripper.open
                 for joint, zero in zip(robot.driven, zeros, strict=True):
                     self.data.joint(self._cell.joint(name, joint)).qpos = zero + moved[joint]
