@@ -36,12 +36,13 @@ class Hand:
         self._asked = max(width - _SQUEEZE, 0.0)
         self._send(self._asked)
 
-    def follow_up(self) -> None:
+    def follow_up(self, lost: bool = False) -> None:
         """Shut the fingers if they have got to where a part should have stopped them.
 
-        Either it is thinner than it was said to be, or it has gone, and this shows which.
+        Either it is thinner than it was said to be, or it has gone, and this shows which. If it is
+        `lost`, they need only be on their way there: the step ends, so this is the last chance.
         """
-        if self._asked and self.gap < self._asked + _SQUEEZE / 4:
+        if self._asked and self.gap < self._asked + _SQUEEZE * (0.75 if lost else 0.25):
             self.grasp(0.0)
 
     def _send(self, gap: float) -> None:

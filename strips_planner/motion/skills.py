@@ -136,4 +136,5 @@ class Skills:
 
     def _check_held(self, part: str) -> None:
         if self._navigator.sight.held.get(self._arm) != part:
+            self._hand.follow_up(lost=True)
             raise StepFailed(f"{part} is not in the hand")

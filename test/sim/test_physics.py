@@ -53,6 +53,16 @@ def test_only_the_fingers_hold_a_block(physics):
     assert physics.contacts.log == []
 
 
+def test_a_part_that_is_taken_from_a_still_hand_falls(physics):
+    move(physics, left=level(-0.2, 0, 0.15, 0))
+    move(physics, left=level(-0.2, 0, 0.02, 0))
+    physics.command(Grip("left", 0, 30))
+    wait(physics)
+    physics.move("a", level(0, 0.3, 0.05, 0))
+    wait(physics)
+    assert physics.parts()["a"][2] == pytest.approx(0.02, abs=0.002)
+
+
 def test_a_hand_that_strikes_a_part_or_the_table_is_counted(physics):
     move(physics, left=level(-0.2, 0.05, 0.15))
     move(physics, left=level(-0.2, 0.05, 0.03))

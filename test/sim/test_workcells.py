@@ -129,3 +129,10 @@ def test_what_guards_a_step_keeps_the_arm_from_approaching_it_early(tmp_path):
 
     assert approaches("(at start (machined ?p))")
     assert not approaches("(over all (machined ?p))")
+
+
+def test_a_hand_that_loses_a_part_just_after_a_handover_is_known_to_be_empty():
+    demo = Demo(read_cell("wall"), seed=3002, disturb=2)
+    demo.succeeds()
+    failed = next(event for event in demo.events if event.kind is EventKind.FAILED)
+    assert (failed.step[0], failed.message.endswith("is not in the hand")) == ("put", True)

@@ -126,9 +126,10 @@ class Physics:
         return least
 
     def move(self, part: str, pose: Pose) -> None:
-        """Put a part at `pose`, at rest, as a person's hand does. The robot never uses this."""
+        """Put a part at `pose` and let go, as a person's hand does. The robot never uses this."""
         joint = self.data.joint(PART + part)
-        joint.qpos, joint.qvel = pose, 0
+        # With no speed at all, one that was held still would go to sleep in the air.
+        joint.qpos, joint.qvel = pose, (0, 0, -0.01, 0, 0, 0)
         mujoco.mj_kinematics(self.model, self.data)
 
     def _count_contacts(self, arms_touch: bool) -> None:
