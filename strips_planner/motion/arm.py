@@ -232,7 +232,7 @@ class Arm:
             next(self._routine)
         except (StepFailed, NoRoute) as failure:
             self._abandon(Ending.FAILED, str(failure), self._findings(failure))
-        if self.busy and not self._stopping:
+        if (self.busy or navigator.preview.steps) and not self._stopping:
             self._hand.follow_up()
         outputs: list[Output] = [*driver.tick(now), *grips, *self._outbox]
         if grips:

@@ -60,6 +60,7 @@ class Skills:
     def _release(self, job: Job) -> Routine:
         navigator, part = self._navigator, job.part
         if not navigator.load or navigator.load.part != part:
+            self._hand.follow_up(lost=True)
             raise StepFailed(f"{self._arm} is not holding {part}")
         if navigator.shares_load:
             if job.skill is Skill.PLACE:
