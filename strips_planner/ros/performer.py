@@ -164,8 +164,9 @@ class Step:
         return failed
 
     def _feed_back(self, fraction: float, waiting: str) -> None:
+        """rclpy may run tasks newest first, so each sends the latest feedback, and not its own."""
         self._feedback, attempt = (fraction, waiting), self._outcome.attempt
-        self.node.executor.create_task(self.node.steps.progress, attempt, fraction, waiting)
+        self.node.executor.create_task(lambda: self.node.steps.progress(attempt, *self._feedback))
 
 
 def _facts(texts: Iterable[str]) -> frozenset[Fact]:
