@@ -56,7 +56,7 @@ def test_an_arm_with_no_step_takes_up_space_and_is_told_to_make_way(authority):
     assert (grants["left"].upto, grants["right"].make_way) == (8, "left")
 
 
-@pytest.mark.parametrize(("urgent", "other"), itertools.permutations(["left", "right"]))
+@pytest.mark.parametrize(("urgent", "other"), list(itertools.permutations(["left", "right"])))
 def test_the_arm_on_the_critical_path_crosses_first_whichever_asks_first(authority, urgent, other):
     routes = route("left", 2, (-1, 0), (0, 0), (0, 1)), route("right", 2, (1, 0), (0, 0), (0, -1))
     grants = tell(authority, *routes, going(other, 0, 20, 3), going(urgent, 0, 20, 9))
